@@ -1,0 +1,92 @@
+import type { Ad } from './ad';
+import { compile } from './compile';
+import type { Expression } from './expression';
+import { Abort, LIMITS } from './limits';
+import type { Run } from './run';
+import { ERROR, Scope, type Value } from './values';
+
+export interface EvaluationOptions {
+  /** Milliseconds since 1970. Without it, an expression that reads the clock is an error. */
+  now?: number;
+  /** Gives numbers in [0, 1). Without it, `random()` draws from a fixed sequence. */
+  random?: () => number;
+}
+
+/** A reproducible source of numbers in [0, 1). */
+export function seededRandom(seed: number): () => number {
+  let state = seed;
+  return () => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return state / 2 ** 32;
+  };
+}
+
+interface Frame {
+  expression: Expression;
+  scope: Scope;
+  caller: Frame | undefined;
+}
+
+class Evaluation implements Run {
+  private steps: number = LIMITS.steps;
+  private depth = 0;
+  private active: Frame | undefined = undefined;
+  private draw: (() => number) | undefined = undefined;
+
+  constructor(private readonly options: EvaluationOptions) {}
+
+  now(): number {
+    if (this.options.now === undefined) throw new Abort();
+    return Math.floor(this.options.now / 1000);
+  }
+
+  random(): number {
+    this.draw ??= this.options.random ?? seededRandom(this.options.now ?? 0);
+    return this.draw();
+  }
+
+  spend(steps: number): void {
+    this.steps -= steps;
+    if (this.steps < 0) throw new Abort();
+  }
+
+  follow(expression: Expression, scope: Scope): Value {
+    this.spend(expression.size);
+    if (expression.syntax.kind === 'literal') return expression.syntax.value;
+    const caller = this.active;
+    for (let frame = caller; frame; frame = frame.caller) {
+      if (frame.expression === expression && frame.scope.ad === scope.ad && frame.scope.top === scope.top)
+        return undefined;
+    }
+    this.spend(this.depth >> 3);
+    this.depth += expression.height;
+    if (this.depth > LIMITS.depth) throw new Abort();
+    this.active = { expression, scope, caller };
+    const value = compile(expression)(scope, this);
+    this.active = caller;
+    this.depth -= expression.height;
+    return value;
+  }
+}
+
+const NO_OPTIONS: EvaluationOptions = {};
+
+/** Does some work under one set of limits. Past them, the answer is `error`. */
+export function withinLimits<T>(options: EvaluationOptions, work: (run: Run) => T): T | typeof ERROR {
+  try {
+    return work(new Evaluation(options));
+  } catch (error) {
+    if (error instanceof Abort) return ERROR;
+    throw error;
+  }
+}
+
+/** The value of an expression inside the ad `my`, matched against `target`. */
+export function evaluate(expression: Expression, my: Ad, target?: Ad, options: EvaluationOptions = NO_OPTIONS): Value {
+  const scope = new Scope(my);
+  if (target) {
+    scope.other = new Scope(target);
+    scope.other.other = scope;
+  }
+  return withinLimits(options, (run) => run.follow(expression, scope));
+}
