@@ -1,0 +1,27 @@
+/** One measured figure, beside its peer's from the same run. */
+export interface Row {
+  measure: string;
+  ours: number;
+  peer?: { name: string; value: number };
+  unit: string;
+  target?: string;
+}
+
+const figure = (value: number): string => Number(value.toPrecision(3)).toLocaleString('en');
+
+export function markdownTable(rows: Row[]): string {
+  const lines = rows.map(({ measure, ours, peer, unit, target }) => [
+    measure,
+    `${figure(ours)} ${unit}`,
+    peer ? `${figure(peer.value)} ${unit} (${peer.name})` : '',
+    peer ? figure(ours / peer.value) : '',
+    target ?? '',
+  ]);
+  return [['Measure', 'gridbroker', 'Peer', 'Ratio', 'Target'], Array(5).fill('---'), ...lines]
+    .map((cells) => `| ${cells.join(' | ')} |`)
+    .join('\n');
+}
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
+}

@@ -1,0 +1,32 @@
+import type { Explanation } from '../model/explanation';
+import type { JobSpec } from '../model/job';
+import type { HostKey, SignInStep, TestStep } from '../model/resource';
+import type { LogStream } from '../model/states';
+
+/** What the engine answers on its private endpoint. It trusts its caller: the web process authorises. */
+export interface EngineService {
+  /** Carries out the stored commands, and resolves once their effects are committed. */
+  wake(): Promise<void>;
+  /** Resolves with the engine's version once it differs from `after`, or after 25 s. Every commit changes it. */
+  changes(input: { after: number }): Promise<number>;
+  /** Undefined for a job that has ended. */
+  explain(input: { job: string }): Promise<Explanation | undefined>;
+  preview(input: { user: string; spec: JobSpec; scripts: boolean }): Promise<Explanation>;
+  /** From the resource, for an attempt that has not ended; undefined once it has. A negative offset counts from the end. */
+  readLog(input: {
+    attempt: string;
+    stream: LogStream;
+    offset: number;
+    length: number;
+  }): Promise<{ base64: string; size: number } | undefined>;
+  /** Resolves once the login's first or next survey has succeeded or failed, and is stored. */
+  survey(input: { login: number }): Promise<void>;
+  /** Runs a tiny real job. */
+  testLogin(input: { login: number }): Promise<TestStep[]>;
+  /** Starts a sign-in, or with `answer` replies to its last prompt. */
+  signIn(input: { login: number; answer?: string }): Promise<SignInStep>;
+  /** The public half of the login's own key, which is made at the first call. */
+  publicKey(input: { login: number }): Promise<string>;
+  /** What the resource's host presents now, for an admin to confirm. */
+  scanHostKeys(input: { resource: number }): Promise<HostKey[]>;
+}

@@ -1,0 +1,25 @@
+/** One thing wrong with an input. `path` is the field ("env.BAND", "outputs.0"), or empty for the whole input. */
+export interface Problem {
+  path: string;
+  message: string;
+  file?: string;
+  line?: number;
+}
+
+export function describeProblem({ file, line, path, message }: Problem): string {
+  const place = file && line ? `${file}:${line}` : (file ?? (line ? `line ${line}` : ''));
+  return [place, path, message].filter(Boolean).join(': ');
+}
+
+/** Input that its author must correct: exit status 2 on the command line, 400 over HTTP. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+
+  constructor(readonly problems: Problem[]) {
+    super(problems.map(describeProblem).join('\n'));
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,39 @@
+export interface Check {
+  what: string;
+  needed: string;
+  offered: string;
+  ok: boolean;
+}
+
+/**
+ * `now`: has room. `later`: fits, but is busy. `unavailable`: fits, but is drained, silent, paused or waits for a
+ * login. `never`: a check fails.
+ */
+export type TargetVerdict = 'now' | 'later' | 'unavailable' | 'never';
+
+export interface TargetRow {
+  resource: string;
+  /** The partition. */
+  target: string;
+  verdict: TargetVerdict;
+  /** The verdict as a short sentence. */
+  reason: string;
+  checks: Check[];
+  /** The value of the job's own Rank, which comes before the score. */
+  rank?: number;
+  startSeconds?: number;
+  /** Expected seconds until the job would finish here. The lowest wins. Absent where it cannot run. */
+  score?: number;
+  /** When the load was measured, in epoch milliseconds. */
+  measuredAt?: number;
+  /** In a preview: the file that the target would receive. */
+  script?: string;
+}
+
+export interface Explanation {
+  summary: string;
+  /** False when no registered resource could ever run the job. */
+  runnable: boolean;
+  /** Best first. */
+  rows: TargetRow[];
+}

@@ -1,0 +1,165 @@
+import { z } from 'zod';
+import { formatArray, parseArray } from './array';
+import * as field from './fields';
+import { ID_PATTERN } from './ids';
+import type { JobSpec, StoredFile } from './job';
+import { BATCH_KINDS } from './kinds';
+import { LIMITS } from './limits';
+import { innerPath, remotePath } from './paths';
+import { exactDuration, exactSize } from './units';
+
+const count = field.wholeNumber(1, LIMITS.cpus);
+
+/** `a100:2`, `a100` or `2`. */
+function parseCounted(text: string): { name?: string; count: number } {
+  const [, alone, name, amount = '1'] = /^(?:(\d{1,6})|([\w.-]{1,60})(?:\s*:\s*(\d{1,6}))?)$/.exec(text.trim()) ?? [];
+  if (!alone && !name) throw new RangeError(`"${text}" is not a count, a name or name:count`);
+  return { name, count: Number(alone ?? amount) };
+}
+
+const gpus = field.scalar(parseCounted).transform(({ name, count }) => (count ? { count, type: name } : undefined));
+
+const hardwareItem = field.scalar((text): [string, number] => {
+  const { name, count } = parseCounted(text);
+  if (!name || !count) throw new RangeError(`"${text}" is not a name or name:count, such as fpga:2`);
+  return [name.toLowerCase(), count];
+});
+
+type HardwareInput = field.Scalar | field.Scalar[] | Record<string, field.Scalar>;
+const hardware = z.preprocess(
+  (input: HardwareInput) =>
+    typeof input === 'object' && input && !Array.isArray(input)
+      ? Object.entries(input).map((entry) => entry.join(':'))
+      : input,
+  field.listOf(hardwareItem),
+);
+
+const directive = field.scalar((text) => {
+  if (/[\r\n]|\\$/.test(field.checkText(text, 4000))) throw new RangeError('must be a single line');
+  return text;
+});
+
+const jobFields = field.fields({
+  name: field.text(LIMITS.nameLength).optional(),
+  command: z
+    .array(field.text(), { error: 'expected a list such as [python3, fit.py]; shell text goes under "script"' })
+    .refine(([program]) => program, 'names no program')
+    .optional(),
+  script: field.shellText.refine((text) => text.trim(), 'is empty').optional(),
+  env: field.mappingOf(/^[A-Za-z_]\w*$/, 'a variable name of letters, digits and _', field.text()).optional(),
+  cpus: count.optional(),
+  nodes: count.optional(),
+  mpi: field.flag.optional(),
+  ranks: count.optional(),
+  memory: field.size.optional(),
+  memoryPerCpu: field.size.optional(),
+  disk: field.size.optional(),
+  time: field.duration.optional(),
+  gpus: gpus.optional(),
+  hardware: hardware.optional(),
+  inputs: field.listOf(field.text(), LIMITS.inputFiles).optional(),
+  outputs: field.listOf(field.scalar(innerPath)).optional(),
+  array: field.scalar(parseArray).optional(),
+  after: field.listOf(field.matching(ID_PATTERN, 'a job id such as 41 or 41.7')).optional(),
+  requirements: field.expression.optional(),
+  rank: field.expression.optional(),
+  resource: field.word.optional(),
+  partition: field.word.optional(),
+  account: field.word.optional(),
+  qos: field.word.optional(),
+  retries: field.wholeNumber(0, LIMITS.retries).optional(),
+  rerun: field.flag.optional(),
+  escalate: field.fields({ memory: field.factor(1, 100).optional(), time: field.factor(1, 100).optional() }).optional(),
+  workdir: field.scalar(remotePath).optional(),
+  needs: field.listOf(field.scalar(remotePath)).optional(),
+  modules: field.listOf(field.matching(/^\w[\w.@+/:-]*$/, 'a module name such as gcc/13.2')).optional(),
+  setup: field.listOf(field.shellText).optional(),
+  image: field.scalar((text) => (/^[a-z]+:\/\/[\w.@+/:-]+$/.test(text) ? text : remotePath(text))).optional(),
+  origin: field
+    .fields({
+      kind: field.oneOf(BATCH_KINDS),
+      directives: field.listOf(directive).default([]),
+      programs: field.listOf(field.word).default([]),
+    })
+    .optional(),
+});
+
+/** A job as users write it, in a file, the form or the API. */
+export type JobFile = z.input<typeof jobFields>;
+
+export const jobFile: z.ZodType<JobSpec, JobFile> = jobFields.transform((file, context): JobSpec => {
+  const { memory, memoryPerCpu, disk, time, setup, ...same } = file;
+  const spec: JobSpec = {
+    ...same,
+    env: file.env ?? {},
+    cpus: file.cpus ?? file.ranks ?? file.nodes ?? 1,
+    mpi: file.mpi ?? false,
+    memoryBytes: memory,
+    memoryPerCpuBytes: memoryPerCpu,
+    diskBytes: disk,
+    timeSeconds: time,
+    hardware: Object.fromEntries(file.hardware ?? []),
+    inputs: file.inputs ?? [],
+    outputs: file.outputs ?? [],
+    after: [...new Set(file.after)],
+    retries: file.retries ?? (file.escalate ? 2 : 0),
+    rerun: file.rerun ?? true,
+    needs: file.needs ?? [],
+    modules: file.modules ?? [],
+    setup: setup?.join('\n'),
+  };
+  for (const [path, message] of contradictions(spec)) context.addIssue({ code: 'custom', path: [path], message });
+  return spec;
+});
+
+function* contradictions(spec: JobSpec): Generator<[path: string, message: string]> {
+  const { cpus, nodes = 1, ranks, escalate } = spec;
+  if (!spec.command && !spec.script) yield ['command', 'give a command or a script'];
+  if (spec.command && spec.script) yield ['script', 'give a command or a script, not both'];
+  if (spec.memoryBytes && spec.memoryPerCpuBytes) yield ['memoryPerCpu', 'give memory or memoryPerCpu, not both'];
+  if (nodes > (ranks ?? cpus)) yield ['nodes', `${nodes} nodes need at least ${nodes} ${ranks ? 'ranks' : 'cpus'}`];
+  if (ranks && cpus % ranks) yield ['ranks', `${cpus} cpus cannot be shared equally by ${ranks} ranks`];
+  if (escalate?.memory && !spec.memoryBytes && !spec.memoryPerCpuBytes) yield ['escalate', 'needs a memory to grow'];
+  if (escalate?.time && !spec.timeSeconds) yield ['escalate', 'needs a time to grow'];
+  if (spec.workdir && spec.inputs.length) {
+    yield ['inputs', 'cannot go with workdir, since they could overwrite your files there'];
+  }
+}
+
+/** The shortest file that gives this spec back. */
+export function toJobFile(spec: JobSpec): JobFile {
+  const { memoryBytes, memoryPerCpuBytes, diskBytes, timeSeconds, gpus, array, ...same } = spec;
+  const file: JobFile = {
+    ...same,
+    mpi: spec.mpi || undefined,
+    memory: memoryBytes && exactSize(memoryBytes),
+    memoryPerCpu: memoryPerCpuBytes && exactSize(memoryPerCpuBytes),
+    disk: diskBytes && exactSize(diskBytes),
+    time: timeSeconds && exactDuration(timeSeconds),
+    gpus: gpus && (gpus.type ? `${gpus.type}:${gpus.count}` : gpus.count),
+    array: array && formatArray(array),
+    retries: spec.retries || spec.escalate ? spec.retries : undefined,
+    rerun: spec.rerun ? undefined : false,
+  };
+  const isSet = (value: unknown): boolean =>
+    value !== undefined && (typeof value !== 'object' || Object.keys(value ?? {}).length > 0);
+  const keys = Object.keys(jobFields.shape) as (keyof JobFile)[];
+  return Object.fromEntries(keys.filter((key) => isSet(file[key])).map((key) => [key, file[key]]));
+}
+
+const storedFile = field.fields({
+  path: field.scalar(innerPath).refine((path) => path !== '.', 'names no file'),
+  hash: field.matching(/^[0-9a-f]{64}$/, 'a SHA-256 hash'),
+  size: field.wholeNumber(0, LIMITS.sizeBytes),
+  executable: field.flag.default(false),
+});
+
+/** The frozen inputs of a submission. No two may claim one path, as a file or as its folder. */
+export const inputFiles: z.ZodType<StoredFile[], z.input<typeof storedFile>[]> = z
+  .array(storedFile)
+  .max(LIMITS.inputFiles, `more than ${LIMITS.inputFiles} files: pack them in an archive`)
+  .superRefine((files, context) => {
+    const paths = files.map(({ path }) => `${path}/`).sort();
+    const clash = paths.find((path, at) => paths[at + 1]?.startsWith(path));
+    if (clash) context.addIssue({ code: 'custom', message: `two inputs claim the path "${clash.slice(0, -1)}"` });
+  });

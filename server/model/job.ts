@@ -1,0 +1,120 @@
+import type { JobArray } from './array';
+import type { BatchKind } from './kinds';
+
+/** What remains of a job script or submit file once its directives have become fields. */
+export interface Origin {
+  kind: BatchKind;
+  /** Directives with no counterpart, each on one line and without its prefix. Kept on a target of the same kind. */
+  directives: string[];
+  /** Programs of that system that the script calls, such as srun. */
+  programs: string[];
+}
+
+/** A job as it is stored and as all code reads it. job-file.ts has the form that users write. */
+export interface JobSpec {
+  name?: string;
+  /** Exactly one of `command` and `script` is set. */
+  command?: string[];
+  script?: string;
+  env: Record<string, string>;
+  /** In all. */
+  cpus: number;
+  /** When absent: one, or as many as it takes for a job with `ranks` or `mpi`. */
+  nodes?: number;
+  /** Start one copy of the command for each rank. */
+  mpi: boolean;
+  /** The processes that share `cpus` equally. With `mpi` the default is one for each cpu. */
+  ranks?: number;
+  /** Per node. At most one of the two memory fields is set. */
+  memoryBytes?: number;
+  memoryPerCpuBytes?: number;
+  diskBytes?: number;
+  timeSeconds?: number;
+  /** Per node. */
+  gpus?: { count: number; type?: string };
+  hardware: Record<string, number>;
+  /** As the user named them. The frozen files are stored beside the spec. */
+  inputs: string[];
+  outputs: string[];
+  array?: JobArray;
+  after: string[];
+  requirements?: string;
+  rank?: string;
+  resource?: string;
+  partition?: string;
+  account?: string;
+  qos?: string;
+  retries: number;
+  rerun: boolean;
+  /** Factors by which memory or time grow for the next try, after a kill for that reason. */
+  escalate?: { memory?: number; time?: number };
+  workdir?: string;
+  needs: string[];
+  modules: string[];
+  setup?: string;
+  image?: string;
+  origin?: Origin;
+}
+
+export const SPEC_VERSION = 1;
+
+/** A file in the content-addressed store, and its place in a job's directory. */
+export interface StoredFile {
+  path: string;
+  /** SHA-256, in hexadecimal. */
+  hash: string;
+  size: number;
+  executable: boolean;
+}
+
+/** What a retry changes for one job of a submission. */
+export type Overrides = Pick<JobSpec, 'memoryBytes' | 'memoryPerCpuBytes' | 'timeSeconds'>;
+
+export function withOverrides(spec: JobSpec, overrides: Overrides | undefined): JobSpec {
+  if (!overrides) return spec;
+  const memory = (overrides.memoryBytes ?? overrides.memoryPerCpuBytes) ? overrides : spec;
+  return {
+    ...spec,
+    memoryBytes: memory.memoryBytes,
+    memoryPerCpuBytes: memory.memoryPerCpuBytes,
+    timeSeconds: overrides.timeSeconds ?? spec.timeSeconds,
+  };
+}
+
+export function rankCount(spec: JobSpec): number {
+  return spec.ranks ?? (spec.mpi ? spec.cpus : (spec.nodes ?? 1));
+}
+
+/** The number of nodes, or undefined when the ranks may spread over any number. */
+export function nodeCount(spec: JobSpec): number | undefined {
+  return spec.nodes ?? (rankCount(spec) > 1 ? undefined : 1);
+}
+
+/** The memory of the whole job, counting one node where the number is open. */
+export function totalMemory(spec: JobSpec): number | undefined {
+  if (spec.memoryPerCpuBytes) return spec.memoryPerCpuBytes * spec.cpus;
+  return spec.memoryBytes && spec.memoryBytes * (spec.nodes ?? 1);
+}
+
+/** The name that everyone sees in the queue, so it never gives away the command. */
+export function jobName(spec: JobSpec): string {
+  return spec.name ?? 'job';
+}
+
+/** Something that must exist on a resource, as the login's account sees it. */
+export interface Need {
+  kind: 'path' | 'directory' | 'module' | 'program' | 'image';
+  name: string;
+}
+
+export function needsOf(spec: JobSpec): Need[] {
+  const each = (kind: Need['kind'], names: (string | undefined)[]): Need[] =>
+    names.flatMap((name) => (name ? [{ kind, name }] : []));
+  return [
+    ...each('directory', [spec.workdir]),
+    ...each('path', spec.needs),
+    ...each('module', spec.modules),
+    ...each('image', [spec.image]),
+    ...each('program', spec.origin?.programs ?? []),
+  ];
+}

@@ -1,0 +1,14 @@
+export const BATCH_KINDS = ['slurm', 'pbs', 'torque', 'sge', 'condor'] as const;
+export type BatchKind = (typeof BATCH_KINDS)[number];
+
+export const RESOURCE_KINDS = [...BATCH_KINDS, 'local'] as const;
+export type ResourceKind = (typeof RESOURCE_KINDS)[number];
+
+export const KIND_LABELS: Record<ResourceKind, string> = {
+  slurm: 'Slurm',
+  pbs: 'OpenPBS / PBS Pro',
+  torque: 'Torque',
+  sge: 'Grid Engine',
+  condor: 'HTCondor',
+  local: 'This machine',
+};

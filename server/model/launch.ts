@@ -1,0 +1,41 @@
+import type { JobSpec, StoredFile } from './job';
+import type { SiteSettings } from './settings';
+
+/** One native submission: a job, or a chunk of an array. Each of its slots is an attempt. */
+export interface Launch {
+  /** Lower-case letters and digits, never used again. The native job's name holds it. */
+  token: string;
+  /** The login's work directory, absolute. */
+  workdir: string;
+  submission: number;
+  spec: JobSpec;
+  inputs: StoredFile[];
+  /** The job in slot n is at n - 1. `index` is its index in the user's array. */
+  jobs: { id: string; index?: number }[];
+  partition: string;
+  /** The job's own, or else the login's. */
+  account?: string;
+  /** The registry's, over the discovered ones. */
+  settings: SiteSettings;
+}
+
+/** Where an attempt is, at its resource. */
+export interface Task {
+  /** The attempt's. */
+  id: string;
+  token: string;
+  slot: number;
+  workdir: string;
+  /** Absent while the reply to the submission is unknown. */
+  nativeId?: string;
+}
+
+/** Inputs are kept here by their hash, so that each is sent once. */
+export const inputDirectory = (workdir: string): string => `${workdir}/inputs`;
+
+export const launchDirectory = ({ workdir, token }: Pick<Task, 'workdir' | 'token'>): string =>
+  `${workdir}/runs/${token}`;
+
+/** Holds the claim, the marks, `stdout`, `stderr`, and `work/`, where the command runs. */
+export const taskDirectory = (task: Pick<Task, 'workdir' | 'token' | 'slot'>): string =>
+  `${launchDirectory(task)}/${task.slot}`;

@@ -1,0 +1,16 @@
+/** Input past these is refused. docs/limits.md lists them for users. */
+export const LIMITS = {
+  documentBytes: 1024 * 1024,
+  arrayJobs: 100_000,
+  arrayIndex: 2 ** 31 - 1,
+  inputFiles: 10_000,
+  listItems: 1_000,
+  nameLength: 200,
+  /** Linux passes no longer argument or variable to a program. */
+  argumentLength: 100_000,
+  expressionLength: 10_000,
+  cpus: 1_000_000,
+  retries: 100,
+  sizeBytes: 2 ** 50,
+  timeSeconds: 366 * 86_400,
+} as const;

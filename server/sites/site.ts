@@ -1,0 +1,77 @@
+import type { Readable } from 'node:stream';
+import type { Need, StoredFile } from '../model/job';
+import type { Launch, Task } from '../model/launch';
+import type { Marks, NativeStatus, SubmitResult } from '../model/native';
+import type { LoginConfig, ResourceConfig } from '../model/resource';
+import type { SiteSettings } from '../model/settings';
+import type { LogStream } from '../model/states';
+import type { LoginSurvey } from '../model/survey';
+import type { SubmittedTask } from '../translators/translator';
+
+export interface SiteOptions {
+  loginId: number;
+  resource: ResourceConfig;
+  login: LoginConfig;
+  /** Whether ssh uses only the key made for this login. Otherwise it uses the server's own keys and configuration. */
+  ownKey: boolean;
+  /** Lines of known_hosts that an admin has confirmed. */
+  hostKeys: string[];
+  dataDirectory: string;
+}
+
+/** A login that waits for a person. Until `connect` or `signIn`, every call fails at once without touching the site. */
+export class LoginError extends Error {
+  override readonly name = 'LoginError';
+
+  constructor(
+    readonly state: 'needsLogin' | 'refused' | 'hostKey',
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The broker's file store, as far as a site needs it. */
+export interface Files {
+  open(hash: string): Readable;
+  save(content: Readable): Promise<{ hash: string; size: number }>;
+}
+
+export interface Collected {
+  /** Absent when empty. */
+  logs: Partial<Record<LogStream, { hash: string; size: number }>>;
+  outputs: StoredFile[];
+  /** The patterns that matched nothing. */
+  unmatched: string[];
+}
+
+/**
+ * One login's effects on its resource. Every call has a time-out. An Error other than a LoginError means silence: nothing
+ * is known, and the call may be repeated, except for `submit`. Maps are keyed by task id.
+ */
+export interface Site {
+  /** Also makes the work directory, private to the account. */
+  survey(): Promise<LoginSurvey>;
+  probe(needs: Need[]): Promise<boolean[]>;
+  /** Sends the inputs that the resource lacks. */
+  stage(launch: Launch, files: Files): Promise<void>;
+  submit(launch: Launch): Promise<SubmitResult>;
+  find(launch: Launch): Promise<Extract<SubmitResult, { result: 'accepted' }> | undefined>;
+  status(tasks: SubmittedTask[], settings: SiteSettings): Promise<Map<string, NativeStatus>>;
+  /** Cheap, and never asks the scheduler. */
+  marks(tasks: Task[]): Promise<Map<string, Marks>>;
+  cancel(tasks: SubmittedTask[], settings: SiteSettings): Promise<void>;
+  hold(tasks: SubmittedTask[], settings: SiteSettings): Promise<void>;
+  release(tasks: SubmittedTask[], settings: SiteSettings): Promise<void>;
+  withdraw(tasks: Task[], settings: SiteSettings): Promise<Task[]>;
+  /** Part of a log that is still growing, and its size so far. A negative offset counts from the end. */
+  readLog(task: Task, stream: LogStream, offset: number, length: number): Promise<{ bytes: Buffer; size: number }>;
+  /** Stores the logs, and the outputs that match the patterns, in one transfer. A task that never ran has none. */
+  collect(tasks: Task[], patterns: string[], files: Files): Promise<Map<string, Collected>>;
+  /** Tries once more after a LoginError. */
+  connect(): Promise<void>;
+  /** Connects, passing ssh's prompts to a person. */
+  signIn(ask: (prompt: string) => Promise<string>): Promise<void>;
+  /** For a login that is removed or changed. A connection otherwise outlives the engine, to spare a new sign-in. */
+  close(): Promise<void>;
+}
