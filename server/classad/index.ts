@@ -1,6 +1,8 @@
 export { type Ad, makeAd, type Plain, requirementsOf } from './ad';
+export { answer, type Case } from './cases';
 export { type EvaluationOptions, evaluate } from './evaluate';
 export type { Expression } from './expression';
+export { type JsonValue, toJson } from './json';
 export { parseAd, parseExpression } from './parser';
 export { printExpression, printValue } from './print';
 export { conjuncts, references } from './references';
