@@ -1,0 +1,349 @@
+-- CreateTable
+CREATE TABLE "Submission" (
+    "id" SERIAL NOT NULL,
+    "ownerId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "idempotencyKey" TEXT,
+    "specVersion" INTEGER NOT NULL,
+    "spec" JSONB NOT NULL,
+    "inputs" JSONB NOT NULL,
+    "jobCount" INTEGER NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Submission_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Job" (
+    "id" TEXT NOT NULL,
+    "submissionId" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "arrayIndex" INTEGER,
+    "ownerId" TEXT NOT NULL,
+    "state" TEXT NOT NULL,
+    "reason" TEXT,
+    "cause" TEXT,
+    "exitCode" INTEGER,
+    "resource" TEXT,
+    "attemptCount" INTEGER NOT NULL DEFAULT 0,
+    "progress" JSONB,
+    "startedAt" TIMESTAMP(3),
+    "endedAt" TIMESTAMP(3),
+
+    CONSTRAINT "Job_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Launch" (
+    "token" TEXT NOT NULL,
+    "loginId" INTEGER NOT NULL,
+    "resource" TEXT NOT NULL,
+    "target" TEXT NOT NULL,
+    "details" JSONB NOT NULL,
+    "scripts" JSONB NOT NULL,
+
+    CONSTRAINT "Launch_pkey" PRIMARY KEY ("token")
+);
+
+-- CreateTable
+CREATE TABLE "Attempt" (
+    "id" TEXT NOT NULL,
+    "token" TEXT NOT NULL,
+    "slot" INTEGER NOT NULL,
+    "jobId" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "phase" TEXT NOT NULL,
+    "nativeId" TEXT,
+    "node" TEXT,
+    "held" BOOLEAN NOT NULL,
+    "outcome" JSONB,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "startedAt" TIMESTAMP(3),
+    "endedAt" TIMESTAMP(3),
+
+    CONSTRAINT "Attempt_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AttemptFile" (
+    "attemptId" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "path" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "size" BIGINT NOT NULL,
+    "executable" BOOLEAN NOT NULL,
+
+    CONSTRAINT "AttemptFile_pkey" PRIMARY KEY ("attemptId","role","path")
+);
+
+-- CreateTable
+CREATE TABLE "Event" (
+    "id" SERIAL NOT NULL,
+    "submissionId" INTEGER NOT NULL,
+    "jobId" TEXT,
+    "at" TIMESTAMP(3) NOT NULL,
+    "state" TEXT NOT NULL,
+    "message" TEXT NOT NULL,
+
+    CONSTRAINT "Event_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Command" (
+    "id" SERIAL NOT NULL,
+    "body" JSONB NOT NULL,
+
+    CONSTRAINT "Command_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Upload" (
+    "ownerId" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "size" BIGINT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Upload_pkey" PRIMARY KEY ("ownerId","hash")
+);
+
+-- CreateTable
+CREATE TABLE "Resource" (
+    "id" SERIAL NOT NULL,
+    "name" TEXT NOT NULL,
+    "config" JSONB NOT NULL,
+    "drained" BOOLEAN NOT NULL DEFAULT false,
+    "hostKeys" JSONB NOT NULL,
+
+    CONSTRAINT "Resource_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Login" (
+    "id" SERIAL NOT NULL,
+    "resourceId" INTEGER NOT NULL,
+    "ownerId" TEXT NOT NULL,
+    "config" JSONB NOT NULL,
+    "ownKey" BOOLEAN NOT NULL,
+    "sharing" TEXT NOT NULL,
+    "state" TEXT NOT NULL DEFAULT 'connecting',
+    "message" TEXT,
+    "survey" JSONB,
+    "surveyedAt" TIMESTAMP(3),
+
+    CONSTRAINT "Login_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Grant" (
+    "loginId" INTEGER NOT NULL,
+    "userId" TEXT NOT NULL,
+
+    CONSTRAINT "Grant_pkey" PRIMARY KEY ("loginId","userId")
+);
+
+-- CreateTable
+CREATE TABLE "Sample" (
+    "resource" TEXT NOT NULL,
+    "at" TIMESTAMP(3) NOT NULL,
+    "cpus" INTEGER NOT NULL,
+    "busyCpus" INTEGER NOT NULL,
+    "waitingJobs" INTEGER NOT NULL,
+
+    CONSTRAINT "Sample_pkey" PRIMARY KEY ("at","resource")
+);
+
+-- CreateTable
+CREATE TABLE "Lease" (
+    "id" INTEGER NOT NULL,
+    "epoch" INTEGER NOT NULL,
+    "url" TEXT NOT NULL,
+    "secret" TEXT NOT NULL,
+
+    CONSTRAINT "Lease_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "User" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "email" TEXT NOT NULL,
+    "emailVerified" BOOLEAN NOT NULL,
+    "image" TEXT,
+    "role" TEXT NOT NULL DEFAULT 'user',
+    "disabled" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "User_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Link" (
+    "id" SERIAL NOT NULL,
+    "hash" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "userId" TEXT,
+    "email" TEXT,
+    "role" TEXT,
+    "createdBy" TEXT,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Link_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ApiToken" (
+    "id" SERIAL NOT NULL,
+    "userId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "start" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "expiresAt" TIMESTAMP(3),
+
+    CONSTRAINT "ApiToken_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Session" (
+    "id" TEXT NOT NULL,
+    "token" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "ipAddress" TEXT,
+    "userAgent" TEXT,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Session_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Account" (
+    "id" TEXT NOT NULL,
+    "accountId" TEXT NOT NULL,
+    "providerId" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "password" TEXT,
+    "accessToken" TEXT,
+    "refreshToken" TEXT,
+    "idToken" TEXT,
+    "accessTokenExpiresAt" TIMESTAMP(3),
+    "refreshTokenExpiresAt" TIMESTAMP(3),
+    "scope" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Account_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Verification" (
+    "id" TEXT NOT NULL,
+    "identifier" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Verification_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Submission_ownerId_idempotencyKey_key" ON "Submission"("ownerId", "idempotencyKey");
+
+-- CreateIndex
+CREATE INDEX "Job_state_submissionId_position_idx" ON "Job"("state", "submissionId", "position");
+
+-- CreateIndex
+CREATE INDEX "Job_ownerId_submissionId_position_idx" ON "Job"("ownerId", "submissionId", "position");
+
+-- CreateIndex
+CREATE INDEX "Job_resource_submissionId_position_idx" ON "Job"("resource", "submissionId", "position");
+
+-- CreateIndex
+CREATE INDEX "Job_startedAt_submissionId_position_idx" ON "Job"("startedAt", "submissionId", "position");
+
+-- CreateIndex
+CREATE INDEX "Job_endedAt_submissionId_position_idx" ON "Job"("endedAt", "submissionId", "position");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Job_submissionId_position_key" ON "Job"("submissionId", "position");
+
+-- CreateIndex
+CREATE INDEX "Attempt_token_idx" ON "Attempt"("token");
+
+-- CreateIndex
+CREATE INDEX "Attempt_phase_idx" ON "Attempt"("phase");
+
+-- CreateIndex
+CREATE INDEX "Attempt_endedAt_idx" ON "Attempt"("endedAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Attempt_jobId_number_key" ON "Attempt"("jobId", "number");
+
+-- CreateIndex
+CREATE INDEX "Event_submissionId_jobId_idx" ON "Event"("submissionId", "jobId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Resource_name_key" ON "Resource"("name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Link_hash_key" ON "Link"("hash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ApiToken_hash_key" ON "ApiToken"("hash");
+
+-- CreateIndex
+CREATE INDEX "ApiToken_userId_idx" ON "ApiToken"("userId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Session_token_key" ON "Session"("token");
+
+-- CreateIndex
+CREATE INDEX "Session_userId_idx" ON "Session"("userId");
+
+-- CreateIndex
+CREATE INDEX "Account_userId_idx" ON "Account"("userId");
+
+-- CreateIndex
+CREATE INDEX "Verification_identifier_idx" ON "Verification"("identifier");
+
+-- AddForeignKey
+ALTER TABLE "Submission" ADD CONSTRAINT "Submission_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Job" ADD CONSTRAINT "Job_submissionId_fkey" FOREIGN KEY ("submissionId") REFERENCES "Submission"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Attempt" ADD CONSTRAINT "Attempt_token_fkey" FOREIGN KEY ("token") REFERENCES "Launch"("token") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Attempt" ADD CONSTRAINT "Attempt_jobId_fkey" FOREIGN KEY ("jobId") REFERENCES "Job"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "AttemptFile" ADD CONSTRAINT "AttemptFile_attemptId_fkey" FOREIGN KEY ("attemptId") REFERENCES "Attempt"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Login" ADD CONSTRAINT "Login_resourceId_fkey" FOREIGN KEY ("resourceId") REFERENCES "Resource"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Login" ADD CONSTRAINT "Login_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Grant" ADD CONSTRAINT "Grant_loginId_fkey" FOREIGN KEY ("loginId") REFERENCES "Login"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Grant" ADD CONSTRAINT "Grant_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "ApiToken" ADD CONSTRAINT "ApiToken_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Session" ADD CONSTRAINT "Session_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Account" ADD CONSTRAINT "Account_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
