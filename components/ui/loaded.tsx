@@ -1,0 +1,39 @@
+import { CloudAlert, RotateCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from './button';
+import { Empty } from './empty';
+
+interface LoadedProps<Data> {
+  query: { data: Data | undefined; error: { message: string } | null; refetch(): unknown };
+  children(data: Data): ReactNode;
+}
+
+/** A query's data, or why there is none yet. Data that was once loaded stays while the server is away. */
+export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
+  if (query.data !== undefined) return children(query.data);
+  if (!query.error) return <Skeleton />;
+  const again = (
+    <Button icon={RotateCw} onClick={() => query.refetch()}>
+      Try again
+    </Button>
+  );
+  return (
+    <Empty icon={CloudAlert} title="This could not be loaded" action={again}>
+      {query.error.message}
+    </Empty>
+  );
+}
+
+export function Skeleton(): ReactNode {
+  return (
+    <div
+      role="status"
+      aria-label="Loading"
+      className="space-y-3 p-4 *:h-4 *:rounded *:bg-line motion-safe:animate-pulse"
+    >
+      <div className="w-2/5" />
+      <div className="w-4/5" />
+      <div className="w-3/5" />
+    </div>
+  );
+}
