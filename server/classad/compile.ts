@@ -22,25 +22,25 @@ function generate(syntax: Syntax): Code {
     }
     case 'name': {
       const { key } = syntax;
-      if (syntax.absolute) return (scope, run) => lookUp(rootOf(scope), key, false, run);
-      return (scope, run) => lookUp(scope, key, true, run);
+      if (syntax.absolute) return (run) => lookUp(rootOf(run.scope), key, false, run);
+      return (run) => lookUp(run.scope, key, true, run);
     }
     case 'select': {
       const base = compile(syntax.base);
       const { key } = syntax;
-      return (scope, run) => select(base(scope, run), key, scope, run);
+      return (run) => select(base(run), key, run);
     }
     case 'subscript': {
       const base = compile(syntax.base);
       const index = compile(syntax.index);
-      return (scope, run) => subscript(base(scope, run), index(scope, run), scope, run);
+      return (run) => subscript(base(run), index(run), run);
     }
     case 'parentheses':
       return compile(syntax.inner);
     case 'unary': {
       const operate = UNARY[syntax.operator];
       const operand = compile(syntax.operand);
-      return (scope, run) => operate(operand(scope, run));
+      return (run) => operate(operand(run));
     }
     case 'binary':
       return binary(BINARY[syntax.operator], compile(syntax.left), compile(syntax.right));
@@ -49,7 +49,7 @@ function generate(syntax: Syntax): Code {
     case 'fallback': {
       const left = compile(syntax.left);
       const right = compile(syntax.right);
-      return (scope, run) => left(scope, run) ?? right(scope, run);
+      return (run) => left(run) ?? right(run);
     }
     case 'conditional':
       return conditional(compile(syntax.condition), compile(syntax.ifTrue), compile(syntax.ifFalse));
@@ -61,16 +61,16 @@ function generate(syntax: Syntax): Code {
       return builtin.compile(codes, syntax.args);
     }
     case 'list':
-      return (scope) => new List(syntax.items, scope);
+      return (run) => new List(syntax.items, run.scope);
     case 'record':
-      return (scope) => new Scope(syntax.ad, scope);
+      return (run) => new Scope(syntax.ad, run.scope);
   }
 }
 
 function binary(operate: Operation, left: Code, right: Code): Code {
-  return (scope, run) => {
-    const a = left(scope, run);
-    const b = right(scope, run);
+  return (run) => {
+    const a = left(run);
+    const b = right(run);
     if (typeof a === 'string' && typeof b === 'string') run.spend(a.length + b.length);
     return operate(a, b);
   };
@@ -78,10 +78,10 @@ function binary(operate: Operation, left: Code, right: Code): Code {
 
 /** The first operand that is `decisive` or an error settles the result. */
 function logical(decisive: boolean, operands: readonly Code[]): Code {
-  return (scope, run) => {
+  return (run) => {
     let result: boolean | undefined = !decisive;
     for (const operand of operands) {
-      const truth = truthOf(operand(scope, run));
+      const truth = truthOf(operand(run));
       if (truth === decisive || truth === ERROR) return truth;
       if (truth === undefined) result = undefined;
     }
@@ -90,8 +90,8 @@ function logical(decisive: boolean, operands: readonly Code[]): Code {
 }
 
 function conditional(condition: Code, ifTrue: Code, ifFalse: Code): Code {
-  return (scope, run) => {
-    const truth = truthOf(condition(scope, run));
-    return truth === true ? ifTrue(scope, run) : truth === false ? ifFalse(scope, run) : truth;
+  return (run) => {
+    const truth = truthOf(condition(run));
+    return truth === true ? ifTrue(run) : truth === false ? ifFalse(run) : truth;
   };
 }

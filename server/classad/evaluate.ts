@@ -33,7 +33,10 @@ class Evaluation implements Run {
   private active: Frame | undefined = undefined;
   private draw: (() => number) | undefined = undefined;
 
-  constructor(private readonly options: EvaluationOptions) {}
+  constructor(
+    public scope: Scope,
+    private readonly options: EvaluationOptions,
+  ) {}
 
   now(): number {
     if (this.options.now === undefined) throw new Abort();
@@ -62,7 +65,10 @@ class Evaluation implements Run {
     this.depth += expression.height;
     if (this.depth > LIMITS.depth) throw new Abort();
     this.active = { expression, scope, caller };
-    const value = compile(expression)(scope, this);
+    const callerScope = this.scope;
+    this.scope = scope;
+    const value = compile(expression)(this);
+    this.scope = callerScope;
     this.active = caller;
     this.depth -= expression.height;
     return value;
@@ -72,9 +78,9 @@ class Evaluation implements Run {
 const NO_OPTIONS: EvaluationOptions = {};
 
 /** Does some work under one set of limits. Past them, the answer is `error`. */
-export function withinLimits<T>(options: EvaluationOptions, work: (run: Run) => T): T | typeof ERROR {
+export function withinLimits<T>(scope: Scope, options: EvaluationOptions, work: (run: Run) => T): T | typeof ERROR {
   try {
-    return work(new Evaluation(options));
+    return work(new Evaluation(scope, options));
   } catch (error) {
     if (error instanceof Abort) return ERROR;
     throw error;
@@ -88,5 +94,5 @@ export function evaluate(expression: Expression, my: Ad, target?: Ad, options: E
     scope.other = new Scope(target);
     scope.other.other = scope;
   }
-  return withinLimits(options, (run) => run.follow(expression, scope));
+  return withinLimits(scope, options, (run) => run.follow(expression, scope));
 }

@@ -28,7 +28,7 @@ function convert(value: Value, run: Run, depth: number): JsonValue {
   if (value instanceof Real) return { type: 'real', value: finiteOrText(value.value) };
   if (value instanceof RelTime) return { type: 'reltime', value: finiteOrText(value.seconds) };
   if (value instanceof AbsTime) return { type: 'abstime', value: { seconds: value.seconds, offset: value.offset } };
-  const entry = (index: Value): JsonValue => convert(subscript(value, index, new Scope(EMPTY_AD), run), run, depth + 1);
+  const entry = (index: Value): JsonValue => convert(subscript(value, index, run), run, depth + 1);
   if (value instanceof List) return { type: 'list', value: value.items.map((_, index) => entry(index)) };
   return {
     type: 'record',
@@ -38,6 +38,6 @@ function convert(value: Value, run: Run, depth: number): JsonValue {
 
 /** A value with every entry of its lists and records evaluated. One that contains itself is an error. */
 export function toJson(value: Value, options: EvaluationOptions = {}): JsonValue {
-  const json = withinLimits(options, (run) => convert(value, run, 0));
+  const json = withinLimits(new Scope(EMPTY_AD), options, (run) => convert(value, run, 0));
   return json === ERROR ? { type: 'error' } : json;
 }

@@ -10,7 +10,7 @@ export interface Dialect {
 }
 
 const TOKEN =
-  /([A-Za-z_]\w*)|(-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?)|=[?!]=|>>>|[<>=!]=|<<|>>|&&|\|\||\?[ \t-\r]*:|[-+*/%~^?:;,.[\](){}&|<>=!]/y;
+  /([A-Za-z_]\w*)|(-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?)|=[?!]=|\.\.|>>>|[<>=!]=|<<|>>|&&|\|\||\?[ \t-\r]*:|[-+*/%~^?:;,.[\](){}&|<>=!]/y;
 const KEYWORDS = new Map<string, Value>([
   ['true', true],
   ['false', false],
@@ -62,7 +62,9 @@ export class Lexer {
       this.end = TOKEN.lastIndex;
       if (match[1]) this.word(match[1]);
       else if (match[2]) this.number(match[2]);
-      else this.token = first === '?' && match[0].length > 1 ? '?:' : match[0];
+      else if (first === '?' && match[0].length > 1) this.token = '?:';
+      // HTCondor reads `a..b` as `a.b`.
+      else this.token = first === '.' ? first : match[0];
     }
   }
 

@@ -45,19 +45,22 @@ export function locate(scope: Scope, key: string, bare: boolean): [Expression, S
 }
 
 export function lookUp(scope: Scope, key: string, bare: boolean, run: Run): Value {
+  const own = scope.ad.get(key);
+  if (own) return run.follow(own, scope);
+  if (key === 'target' && !scope.parent) return scope.other;
   const found = locate(scope, key, bare);
   return found && run.follow(found[0], found[1]);
 }
 
 /** `base.name`, which on a list selects from each item. */
-export function select(base: Value, key: string, scope: Scope, run: Run): Value {
+export function select(base: Value, key: string, run: Run): Value {
   if (base instanceof Scope) return lookUp(base, key, false, run);
   if (!(base instanceof List)) return base === undefined ? undefined : ERROR;
   const selected = base.items.map((item) => new Expression({ kind: 'select', base: item, name: key, key }));
-  return listOf(selected.map((item) => run.follow(item, scope)));
+  return listOf(selected.map((item) => run.follow(item, run.scope)));
 }
 
-export function subscript(base: Value, index: Value, scope: Scope, run: Run): Value {
+export function subscript(base: Value, index: Value, run: Run): Value {
   if (base === ERROR || index === ERROR) return ERROR;
   if (base === undefined || index === undefined) return undefined;
   if (base instanceof Scope && typeof index === 'string') {
@@ -67,5 +70,5 @@ export function subscript(base: Value, index: Value, scope: Scope, run: Run): Va
   }
   if (!(base instanceof List) || !isInteger(index)) return ERROR;
   const item = base.items[int32(index)];
-  return item ? run.follow(item, base.scope ?? scope) : ERROR;
+  return item ? run.follow(item, base.scope ?? run.scope) : ERROR;
 }

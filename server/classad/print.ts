@@ -12,6 +12,8 @@ export interface Style {
   real(real: number): string;
   /** Whether valid UTF-8 is shown as text, not as octal escapes. */
   unicode: boolean;
+  /** Names that need quotes. */
+  reserved: RegExp;
   /** Whether lists and records take a line for each entry. */
   indented?: boolean;
   sorted?: boolean;
@@ -22,6 +24,7 @@ const READABLE: Style = {
   operator: (operator) => operator,
   real: (real) => String(real).replace(/^-?\d+$/, '$&.0'),
   unicode: true,
+  reserved: /^(error|false|is|isnt|true|undefined)$/i,
 };
 
 /** C's `%.15E`, which rounds an exact half to even. */
@@ -35,6 +38,7 @@ export const HTCONDOR: Style = {
   operator: (operator, unary) => (unary ? ` ${operator}` : ({ '=?=': 'is', '=!=': 'isnt' }[operator] ?? operator)),
   real: scientific,
   unicode: false,
+  reserved: /^(error|false|is|isnt|parent|true|undefined)$/i,
   sorted: true,
 };
 
@@ -47,7 +51,6 @@ const ESCAPES: Record<string, string> = {
   '\t': 't',
   '\v': 'v',
 };
-const RESERVED = /^(error|false|is|isnt|true|undefined)$/i;
 
 export class Printer {
   private indent = 0;
@@ -115,7 +118,7 @@ export class Printer {
   }
 
   private name(name: string): string {
-    return /^[A-Za-z_]\w*$/.test(name) && !RESERVED.test(name) ? name : this.quote(name, "'");
+    return /^[A-Za-z_]\w*$/.test(name) && !this.style.reserved.test(name) ? name : this.quote(name, "'");
   }
 
   private quote(bytes: string, quote: string): string {

@@ -2,10 +2,12 @@ import type { Expression } from './expression';
 import type { Scope, Value } from './values';
 
 /** A compiled expression. */
-export type Code = (scope: Scope, run: Run) => Value;
+export type Code = (run: Run) => Value;
 
 /** One evaluation in progress: its clock, its chance and what is left of its limits. */
 export interface Run {
+  /** Where names are looked up. `follow` puts it back when it returns. */
+  scope: Scope;
   /** Whole seconds since 1970. */
   now(): number;
   /** In [0, 1). */

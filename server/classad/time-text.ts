@@ -1,6 +1,6 @@
 // Times as text. A time without an offset is in UTC, so that no result depends on where it is computed.
 import { trim } from './bytes';
-import { AbsTime, RelTime } from './values';
+import { AbsTime, Real } from './values';
 
 const LONGEST = 200;
 const ZONE = /(?:(?<=.)z\s*|(?<=.)([+-])(\d\d):?(\d\d))$/is;
@@ -24,13 +24,13 @@ export function parseAbsTime(text: string): AbsTime | undefined {
   return new AbsTime(date.setUTCHours(field(4), field(5), field(6)) / 1000 - offset, offset);
 }
 
-/** `[-][[[days+]hours:]minutes:]seconds`, or the same with the letters d, h, m and s. */
-export function parseRelTime(text: string): RelTime | undefined {
+/** `[-][[[days+]hours:]minutes:]seconds`, or the same with the letters d, h, m and s. HTCondor makes it a real. */
+export function parseRelTime(text: string): Real | undefined {
   const fields = text.length > LONGEST ? null : DURATION.exec(trim(text).replace(/[ \t-\r]+/g, ' '));
   if (!fields) return undefined;
   const field = (index: number): number => Number(fields[index]) || 0;
   const seconds = field(2) * 86400 + field(3) * 3600 + field(4) * 60 + field(5) + field(6);
-  return new RelTime(fields[1] ? -seconds : seconds);
+  return new Real(fields[1] ? -seconds : seconds);
 }
 
 /** A date whose UTC fields are those of the time in its own zone. */

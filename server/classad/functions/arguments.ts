@@ -47,8 +47,8 @@ export const ARGUMENTS: Library = {
     const words = versionOf(args) === 1 ? (text.match(/[^ \t\n\r]+/g) ?? []) : versionOf(args) === 2 && splitV2(text);
     return words ? listOf(words) : ERROR;
   }),
-  listtoargs: eager(1, 2, (args, run, scope) => {
-    const words = args[0] instanceof List ? [...itemsOf(args[0], run, scope)] : undefined;
+  listtoargs: eager(1, 2, (args, run) => {
+    const words = args[0] instanceof List ? [...itemsOf(args[0], run)] : undefined;
     if (!words?.every((word) => typeof word === 'string')) return ERROR;
     if (versionOf(args) === 2) return joinV2(words);
     return versionOf(args) === 1 && !words.some((word) => /[ \t\n\r]/.test(word))

@@ -1,6 +1,6 @@
 import type { Expression } from '../expression';
 import type { Code, Run } from '../run';
-import { ERROR, type List, type Scope, type Value } from '../values';
+import { ERROR, type List, type Value } from '../values';
 
 export interface Builtin {
   /** Bounds on the number of arguments. */
@@ -12,30 +12,30 @@ export interface Builtin {
 /** Functions by their names in lower case. */
 export type Library = Record<string, Builtin>;
 
-export type Body = (args: Value[], run: Run, scope: Scope) => Value;
+export type Body = (args: Value[], run: Run) => Value;
 
 /** A function that takes the values of all its arguments, and pays for the strings among them. */
 export function eager(fewest: number, most: number, body: Body): Builtin {
   return {
     fewest,
     most,
-    compile: (codes) => (scope, run) => {
+    compile: (codes) => (run) => {
       const args: Value[] = [];
       for (const code of codes) {
-        const value = code(scope, run);
+        const value = code(run);
         run.spend(typeof value === 'string' ? value.length + 2 : 2);
         args.push(value);
       }
-      return body(args, run, scope);
+      return body(args, run);
     },
   };
 }
 
 /** An error among the arguments makes the result an error; failing that, an undefined one makes it undefined. */
 export function strict(fewest: number, most: number, body: Body): Builtin {
-  return eager(fewest, most, (args, run, scope) => {
+  return eager(fewest, most, (args, run) => {
     if (args.includes(ERROR)) return ERROR;
-    return args.includes(undefined) ? undefined : body(args, run, scope);
+    return args.includes(undefined) ? undefined : body(args, run);
   });
 }
 
@@ -45,9 +45,9 @@ export function ofStrings(body: (args: string[], run: Run) => Value): Body {
 }
 
 /** As in HTCondor, a function evaluates the items of a list where it is called, not where the list was written. */
-export function* itemsOf(list: List, run: Run, scope: Scope): Generator<Value> {
+export function* itemsOf(list: List, run: Run): Generator<Value> {
   for (const item of list.items) {
-    const value = run.follow(item, scope);
+    const value = run.follow(item, run.scope);
     run.spend(typeof value === 'string' ? value.length + 2 : 2);
     yield value;
   }

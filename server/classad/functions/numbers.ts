@@ -39,12 +39,12 @@ export const NUMBERS: Library = {
     // HTCondor rounds by adding a half, which makes pow(-2, 3) come out as -7.
     return isInteger(base) && isInteger(exponent) && y >= 0 ? truncate(power(x, y) + 0.5) : new Real(power(x, y));
   }),
-  quantize: eager(2, 2, ([value, steps], run, scope) => {
+  quantize: eager(2, 2, ([value, steps], run) => {
     const real = toReal(value);
     if (real === undefined) return ERROR;
     if (!(steps instanceof List)) return roundUp(value, real, steps);
     let last: Value = 0;
-    for (last of itemsOf(steps, run, scope)) {
+    for (last of itemsOf(steps, run)) {
       const size = toReal(last);
       if (size === undefined) return ERROR;
       if (size >= real) return last;

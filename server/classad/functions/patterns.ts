@@ -25,8 +25,10 @@ function substituting(impliedOptions: string): Builtin {
           output += part;
         }
         done = match.end;
-        if (global && match.start === done) output += subject.charAt(done++);
-        if (!global || done > subject.length) break;
+        if (!global) break;
+        // HTCondor steps over an empty match, and fails when that takes it past the end.
+        if (match.start === done && done === subject.length) return ERROR;
+        if (match.start === done) output += subject.charAt(done++);
       }
       return full ? output + subject.slice(done) : output;
     }),
@@ -41,11 +43,11 @@ export const PATTERNS: Library = {
       ([text = '', subject = '', options = ''], run) => compilePattern(text, options, run)?.test(subject, run) ?? ERROR,
     ),
   ),
-  regexpmember: strict(2, 3, ([text, list, options = ''], run, scope) => {
+  regexpmember: strict(2, 3, ([text, list, options = ''], run) => {
     if (typeof text !== 'string' || !(list instanceof List) || typeof options !== 'string') return ERROR;
     const pattern = compilePattern(text, options, run);
     let otherwise: false | undefined = false;
-    for (const item of itemsOf(list, run, scope)) {
+    for (const item of itemsOf(list, run)) {
       if (item === undefined) otherwise = undefined;
       else if (typeof item !== 'string') return ERROR;
       else if (pattern?.test(item, run)) return true;

@@ -14,14 +14,22 @@ import { compilePattern } from './pcre';
 
 const isReference = ({ syntax }: Expression): boolean => syntax.kind === 'name' || syntax.kind === 'select';
 
-function definitionOf({ syntax }: Expression, scope: Scope, run: Run): [Expression, Scope] | undefined {
-  if (syntax.kind === 'name') return locate(syntax.absolute ? rootOf(scope) : scope, syntax.key, !syntax.absolute);
-  const base = syntax.kind === 'select' && run.follow(syntax.base, scope);
-  return base instanceof Scope && syntax.kind === 'select' ? locate(base, syntax.key, false) : undefined;
+/**
+ * The definition of the attribute that a reference names. HTCondor stays in the ad where this search ended, so the
+ * rest of the calling expression looks its names up there. Policies in real pools see that, and so we do the same.
+ */
+function enterDefinition({ syntax }: Expression, run: Run): Expression | undefined {
+  if (syntax.kind !== 'name' && syntax.kind !== 'select') return undefined;
+  const bare = syntax.kind === 'name' && !syntax.absolute;
+  const base = syntax.kind === 'select' ? run.follow(syntax.base, run.scope) : bare ? run.scope : rootOf(run.scope);
+  if (!(base instanceof Scope)) return undefined;
+  const [definition, scope] = locate(base, syntax.key, bare) ?? [undefined, rootOf(base)];
+  run.scope = scope;
+  return definition;
 }
 
 /** The names that an expression needs from outside its ad, directly or through other attributes. */
-function unresolvedNames(start: Expression, startScope: Scope, run: Run): string[] {
+function unresolvedNames(start: Expression, run: Run): string[] {
   const names = new Map<string, string>();
   const visit = (expression: Expression, scope: Scope, depth: number): void => {
     run.spend(10);
@@ -32,12 +40,13 @@ function unresolvedNames(start: Expression, startScope: Scope, run: Run): string
       return;
     }
     const base = syntax.kind === 'select' ? run.follow(syntax.base, scope) : scope;
+    if (base instanceof List) return;
     const found = base instanceof Scope && locate(base, syntax.key, false);
-    const name = base === undefined ? printExpression(expression) : syntax.name;
+    const name = base === undefined ? new Printer(HTCONDOR).expression(expression) : syntax.name;
     if (found) visit(found[0], found[1], depth + 1);
     else if (!names.has(lower(name))) names.set(lower(name), name);
   };
-  visit(start, startScope, 0);
+  visit(start, run.scope, 0);
   return [...names].sort(([a], [b]) => order(a, b)).map(([, name]) => name.replace(/^target\./i, ''));
 }
 
@@ -48,13 +57,13 @@ function inEachContext(ofUndefined: Value, combine: (results: Value[]) => Value)
     most: 2,
     compile:
       ([, records], args) =>
-      (scope, run) => {
+      (run) => {
         const given = args[0] as Expression;
-        const expression = definitionOf(given, scope, run)?.[0] ?? given;
-        const list = records?.(scope, run);
+        const expression = enterDefinition(given, run) ?? given;
+        const list = records?.(run);
         if (!(list instanceof List)) return list === undefined ? ofUndefined : ERROR;
         return combine(
-          Array.from(itemsOf(list, run, scope), (record) => {
+          Array.from(itemsOf(list, run), (record) => {
             if (!(record instanceof Scope)) return record === undefined ? undefined : ERROR;
             const context = new Scope(record.ad, record.parent ?? record);
             context.other = record.top.other;
@@ -66,12 +75,12 @@ function inEachContext(ofUndefined: Value, combine: (results: Value[]) => Value)
 }
 
 export const REFLECTION: Library = {
-  eval: eager(1, 1, ([value], run, scope) => {
+  eval: eager(1, 1, ([value], run) => {
     const text = toText(value, run);
     if (typeof text !== 'string') return ERROR;
     run.spend(200 + 10 * text.length);
     try {
-      return run.follow(parseIn({ bytes: true }, text), scope);
+      return run.follow(parseIn({ bytes: true }, text), run.scope);
     } catch (error) {
       if (error instanceof ClassAdSyntaxError) return ERROR;
       throw error;
@@ -83,9 +92,9 @@ export const REFLECTION: Library = {
     most: 1,
     compile:
       (_, [reference]) =>
-      (scope, run) => {
+      (run) => {
         if (!reference || !isReference(reference)) return ERROR;
-        const definition = scope.ad.get(lower(printExpression(reference)));
+        const definition = run.scope.ad.get(lower(printExpression(reference)));
         return definition
           ? new Printer({ ...HTCONDOR, indented: true }, (steps) => run.spend(steps)).expression(definition)
           : '';
@@ -96,13 +105,13 @@ export const REFLECTION: Library = {
     most: 2,
     compile:
       ([, filter], [reference]) =>
-      (scope, run) => {
+      (run) => {
         if (!reference || !isReference(reference)) return ERROR;
-        const definition = definitionOf(reference, scope, run);
+        const definition = enterDefinition(reference, run);
         if (!definition) return undefined;
-        const names = unresolvedNames(...definition, run);
+        const names = unresolvedNames(definition, run);
         if (!filter) return names.join(',');
-        const text = filter(scope, run);
+        const text = filter(run);
         if (typeof text !== 'string') throw new Abort();
         const pattern = compilePattern(text, 'i', run);
         return pattern ? names.some((name) => pattern.find(name, 0, run)?.groups[0]) : ERROR;

@@ -93,10 +93,10 @@ export const STRINGS: Library = {
     }
     return joined;
   }),
-  join: eager(0, Number.POSITIVE_INFINITY, (args, run, scope) => {
+  join: eager(0, Number.POSITIVE_INFINITY, (args, run) => {
     const last = args.at(-1);
     if (args.length > 2 || !(last instanceof List)) return join(args, run);
-    return join([args.length === 2 ? args[0] : '', ...itemsOf(last, run, scope)], run);
+    return join([args.length === 2 ? args[0] : '', ...itemsOf(last, run)], run);
   }),
   toupper: changingCase(upper),
   tolower: changingCase(lower),
