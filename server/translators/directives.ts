@@ -1,0 +1,54 @@
+// What all batch systems have in common when a job becomes directives.
+import { type Feature, featureLabel, featuresOf } from '../model/abilities';
+import { InputError } from '../model/errors';
+import type { JobSpec } from '../model/job';
+import { type BatchKind, KIND_LABELS } from '../model/kinds';
+import type { SiteSettings } from '../model/settings';
+
+/** The name of a launch at its scheduler, by which `find` knows it. */
+export const nativeName = (token: string): string => `gb-${token}`;
+
+/** The site's own directives, those for the job's hardware, and those kept from a script of the same kind. */
+export function extraDirectives(kind: BatchKind, spec: JobSpec, settings: SiteSettings): string[] {
+  return [
+    ...(settings.directives ?? []),
+    ...Object.entries(spec.hardware).flatMap(
+      ([name, count]) => settings.hardware?.[name]?.directive?.replaceAll('{count}', `${count}`) ?? [],
+    ),
+    ...(spec.origin?.kind === kind ? spec.origin.directives : []),
+  ];
+}
+
+const FIELD_OF: Partial<Record<Feature, string>> = { gpuType: 'gpus' };
+
+/** Throws an InputError that names all that the job uses and the system cannot express. */
+export function refuseUnsupported(kind: BatchKind, spec: JobSpec, settings: SiteSettings, features: Feature[]): void {
+  const cannot = `${KIND_LABELS[kind]} cannot express`;
+  const problems = [
+    ...featuresOf(spec)
+      .filter((feature) => !features.includes(feature))
+      .map((feature) => ({ path: FIELD_OF[feature] ?? feature, message: `${cannot} ${featureLabel(feature)}` })),
+    ...Object.keys(spec.hardware)
+      .filter((name) => !settings.hardware?.[name])
+      .map((name) => ({ path: 'hardware', message: `${cannot} "${name}" unless a resource declares it` })),
+  ];
+  if (problems.length) throw new InputError(problems);
+}
+
+/** A comment for a stand-alone file, naming the fields that have no effect without the broker. */
+export function brokerOnlyNote(spec: JobSpec, settings: SiteSettings, expressed: string[] = []): string | undefined {
+  const used = {
+    after: spec.after.length,
+    requirements: spec.requirements,
+    rank: spec.rank,
+    resource: spec.resource,
+    retries: spec.retries,
+    escalate: spec.escalate,
+    needs: spec.needs.length,
+    disk: !settings.diskAttribute && spec.diskBytes,
+  };
+  const names = Object.entries(used).flatMap(([name, value]) => (value && !expressed.includes(name) ? [name] : []));
+  return names.length
+    ? `# Only gridbroker acts on these fields, and this file does not: ${names.join(', ')}`
+    : undefined;
+}

@@ -1,0 +1,50 @@
+// The script that makes a job's directory and environment ready, and then becomes its command.
+import type { StoredFile } from '../../model/job';
+import type { Launch } from '../../model/launch';
+import { MiB } from '../../model/units';
+import { batches, quote, quoteAll, quotePath, script } from '../shell';
+import type { Dialect } from './dialect';
+import { commandLine, loadModules } from './software';
+import { variables } from './variables';
+
+export const RUN_FILE = 'run.sh';
+export const SCRIPT_FILE = 'script';
+
+/** Smaller inputs are copied, so that a job may change them. */
+const LINK_FROM_BYTES = 64 * MiB;
+
+/** Tells the supervisor, on descriptor 9, what is being tried. The last step that it hears of is the one that failed. */
+const step = (action: string, text: string | undefined): string | undefined =>
+  text && `echo step ${action} >&9\n${text}`;
+
+export function runScript({ spec, inputs, jobs, settings, submission }: Launch, dialect: Dialect): string {
+  const indices = jobs.flatMap(({ index }) => index ?? []);
+  return script(
+    'gb_launch=$1 gb_inputs=$2 gb_task=$3 gb_slot=$4 gb_node=$5',
+    indices.length > 0 && `set -- ${indices.join(' ')}; shift $((gb_slot - 1)); gb_index=$1`,
+    'set -e --',
+    step('enter the working directory', spec.workdir ? `cd ${quotePath(spec.workdir)}` : 'mkdir -p work; cd work'),
+    step('put the inputs in place', placeInputs(inputs)),
+    step('set the variables', variables(spec, dialect, `${submission}`)),
+    step('load the modules', loadModules(spec)),
+    step('run the setup lines', spec.setup && `eval ${quote(spec.setup)}`),
+    'echo step >&9',
+    `exec ${commandLine(spec, settings, dialect, `"$gb_launch/${SCRIPT_FILE}"`, ['"$gb_launch"', '"$gb_inputs"'])} 9>&-`,
+  );
+}
+
+function placeInputs(inputs: StoredFile[]): string {
+  const files = inputs.map((file) => ({ ...file, path: `./${file.path}` }));
+  const folders = new Set(files.map(({ path }) => path.slice(0, path.lastIndexOf('/'))));
+  folders.delete('.');
+  const executables = files.filter(({ executable }) => executable).map(({ path }) => path);
+  return script(
+    ...batches([...folders]).map((batch) => `mkdir -p ${quoteAll(batch)}`),
+    ...files.map(({ path, hash, size }) =>
+      size < LINK_FROM_BYTES
+        ? `cat "$gb_inputs/${hash}" >${quote(path)}`
+        : `chmod a-w "$gb_inputs/${hash}"; ln -s "$gb_inputs/${hash}" ${quote(path)}`,
+    ),
+    ...batches(executables).map((batch) => `chmod u+x ${quoteAll(batch)}`),
+  );
+}

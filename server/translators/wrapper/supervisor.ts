@@ -1,0 +1,109 @@
+// The script that a scheduler starts: it claims the attempt, watches over the command and records how it ended.
+import { inputDirectory, type Launch, launchDirectory } from '../../model/launch';
+import { CLAIM_TAKEN } from '../../model/native';
+import { quote, script } from '../shell';
+import type { Dialect } from './dialect';
+import { RUN_FILE } from './run';
+
+/** Between SIGTERM and SIGKILL. */
+export const GRACE_SECONDS = 5;
+
+/** Time is counted in steps, so that a suspended job loses at most one. */
+const STEP_SECONDS = 30;
+
+export function supervisor(launch: Launch, dialect: Dialect): string {
+  const isWatched = Boolean(launch.spec.timeSeconds || dialect.overMemory);
+  return script(
+    claim(launch, dialect),
+    functions(dialect),
+    dialect.prologue,
+    'read -r gb_node 2>/dev/null </proc/sys/kernel/hostname || gb_node=$(uname -n)',
+    'gb_mark started "$gb_node" || exit 1',
+    START,
+    isWatched && watch(launch.spec.timeSeconds, dialect.overMemory),
+    'while kill -0 $gb_runner 2>/dev/null; do wait $gb_runner; done',
+    "trap '' HUP INT TERM XCPU ALRM VTALRM USR1 USR2",
+    isWatched && 'gb_pids=$gb_watcher; gb_descend $gb_watcher; kill -KILL $gb_pids 2>/dev/null; wait 2>/dev/null',
+    dialect.epilogue,
+    FINISH,
+  );
+}
+
+function claim(launch: Launch, { index, sandbox }: Dialect): string {
+  return script(
+    `gb_slot=${launch.jobs.length > 1 ? index : 1}`,
+    sandbox
+      ? 'gb_launch=$PWD gb_inputs=$PWD gb_task=$PWD'
+      : `gb_launch=${quote(launchDirectory(launch))} gb_inputs=${quote(inputDirectory(launch.workdir))}
+gb_task=$gb_launch/$gb_slot
+[ -n "$gb_slot" ] && cd "$gb_task" || exit 1`,
+    `mkdir claim 2>/dev/null || { [ -e claim ] && exit ${CLAIM_TAKEN}; exit 1; }`,
+    !sandbox && 'command exec >>stdout 2>>stderr || exit 1',
+    'gb_runner= gb_watcher= gb_why=',
+  );
+}
+
+function functions({ findProcesses = 'gb_descend $gb_runner' }: Dialect): string {
+  return `gb_mark() { echo "$(date +%s.%N) $2" >claim/mark && mv claim/mark "$1"; }
+gb_descend() {
+  for gb_file in /proc/$1/task/*/children; do
+    gb_children=; read -r gb_children <"$gb_file"
+    gb_pids="$gb_pids $gb_children"
+    for gb_child in $gb_children; do gb_descend $gb_child; done
+  done
+} 2>/dev/null
+gb_find() { gb_pids=; ${findProcesses}; }
+gb_any() { for gb_pid; do kill -0 $gb_pid && return; done; }
+gb_stop() {
+  [ -z "$gb_why" ] || return 0
+  gb_why=$1 gb_tenths=${GRACE_SECONDS * 10}
+  gb_find; gb_told=$gb_pids
+  kill -TERM $gb_told; kill -CONT $gb_told
+  while gb_any $gb_runner $gb_told; do
+    [ $((gb_tenths -= 1)) -gt 0 ] || { gb_find; kill -KILL $gb_told $gb_pids $gb_runner; break; }
+    sleep 0.1
+  done
+} 2>/dev/null
+gb_forward() { gb_pids=; gb_descend $gb_runner; set -- $1 $gb_pids; kill -$1 $2; } 2>/dev/null`;
+}
+
+// A shell gives 137 both for `exit 137` and for SIGKILL, but remarks on a foreground command that a signal ended. So the
+// command runs in the foreground of a subshell whose remarks go to a file, and the wrapper stays free to take signals.
+const START = `gb_shell=sh; command -v bash >/dev/null && gb_shell=bash
+(
+  trap : HUP INT QUIT TERM XCPU USR1 USR2
+  (exec $gb_shell "$gb_launch/${RUN_FILE}" "$gb_launch" "$gb_inputs" "$gb_task" "$gb_slot" "$gb_node" 9>&2 2>&8 8>&-)
+  echo "status $?" >&2
+) </dev/null 8>&2 2>>claim/progress &
+gb_runner=$!
+trap 'gb_stop stopped' HUP INT TERM XCPU
+trap 'gb_stop walltime' ALRM
+trap 'gb_stop memory' VTALRM
+trap 'gb_forward USR1' USR1
+trap 'gb_forward USR2' USR2`;
+
+function watch(timeSeconds: number | undefined, overMemory: string | undefined): string {
+  return script(
+    `(
+  trap '' USR1 USR2
+  gb_left=${timeSeconds ?? 2 ** 31 - 1} gb_step=${overMemory ? 1 : STEP_SECONDS}
+  while [ $gb_left -gt 0 ]; do
+    sleep $((gb_left < gb_step ? gb_left : gb_step)) &`,
+    overMemory && `    gb_find; if ${overMemory}; then kill -VTALRM $$; exit; fi`,
+    `    wait $! && kill -0 $$ || exit
+    gb_left=$((gb_left - gb_step))
+  done
+  kill -ALRM $$
+) >/dev/null 2>&1 &
+gb_watcher=$!`,
+  );
+}
+
+// marks.ts reads the line that this writes.
+const FINISH = `gb_status= gb_how=code gb_step='start the job'
+while read -r gb_word gb_rest; do
+  case $gb_word in step) gb_step=$gb_rest ;; status) gb_status=$gb_rest ;; *) gb_how=signal ;; esac
+done <claim/progress
+[ -n "$gb_status" ] || gb_status=137 gb_how=signal
+gb_mark exit "$gb_how $gb_status \${gb_why:--} $gb_step" && [ "$gb_status$gb_why$gb_step" = 0 ] && exit 0
+exit 1`;
