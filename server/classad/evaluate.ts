@@ -1,7 +1,7 @@
 import type { Ad } from './ad';
 import { compile } from './compile';
 import type { Expression } from './expression';
-import { Abort, LIMITS } from './limits';
+import { Abort, Allowance, LIMITS } from './limits';
 import type { Run } from './run';
 import { ERROR, Scope, type Value } from './values';
 
@@ -10,6 +10,8 @@ export interface EvaluationOptions {
   now?: number;
   /** Gives numbers in [0, 1). Without it, `random()` draws from a fixed sequence. */
   random?: () => number;
+  /** Shared by many evaluations, it bounds their cost together. */
+  allowance?: Allowance;
 }
 
 /** A reproducible source of numbers in [0, 1). */
@@ -28,7 +30,7 @@ interface Frame {
 }
 
 class Evaluation implements Run {
-  private steps: number = LIMITS.steps;
+  private readonly allowance: Allowance;
   private depth = 0;
   private active: Frame | undefined = undefined;
   private draw: (() => number) | undefined = undefined;
@@ -36,7 +38,10 @@ class Evaluation implements Run {
   constructor(
     public scope: Scope,
     private readonly options: EvaluationOptions,
-  ) {}
+  ) {
+    this.allowance = options.allowance ?? new Allowance();
+    this.allowance.renew();
+  }
 
   now(): number {
     if (this.options.now === undefined) throw new Abort();
@@ -49,8 +54,7 @@ class Evaluation implements Run {
   }
 
   spend(steps: number): void {
-    this.steps -= steps;
-    if (this.steps < 0) throw new Abort();
+    this.allowance.spend(steps);
   }
 
   follow(expression: Expression, scope: Scope): Value {

@@ -33,6 +33,8 @@ export class Expression {
   code: Code | undefined = undefined;
   /** Set at the first printing. */
   text: string | undefined = undefined;
+  /** Set at the first call of keysRead. */
+  keys: readonly string[] | undefined = undefined;
 
   constructor(readonly syntax: Syntax) {
     for (const child of childrenOf(syntax)) {

@@ -1,10 +1,12 @@
-export { type Ad, makeAd, type Plain, requirementsOf } from './ad';
+export { Ad, makeAd, type Plain, requirementsOf } from './ad';
 export { answer, type Case } from './cases';
 export { type EvaluationOptions, evaluate } from './evaluate';
-export type { Expression } from './expression';
+export { Expression, literal, withoutParentheses } from './expression';
 export { type JsonValue, toJson } from './json';
+export { Allowance } from './limits';
+export { type PlacedAd, parseLongForm } from './long-form';
 export { parseAd, parseExpression } from './parser';
 export { printExpression, printValue } from './print';
-export { conjuncts, references } from './references';
+export { ANY_KEY, CLOCK_KEY, conjuncts, keysRead, references } from './references';
 export { ClassAdSyntaxError } from './syntax-error';
-export { isTrue, rankOf, type Value } from './values';
+export { isTrue, numberOf, rankOf, type Value } from './values';

@@ -1,0 +1,4 @@
+export { clausesOf } from './clauses';
+export type { JobGroup } from './lens';
+export { type Match, Matchmaker } from './matchmaker';
+export { type Offer, Pool } from './pool';
