@@ -102,7 +102,7 @@ export const jobFile: z.ZodType<JobSpec, JobFile> = jobFields.transform((file, c
     inputs: file.inputs ?? [],
     outputs: file.outputs ?? [],
     after: [...new Set(file.after)],
-    retries: file.retries ?? (file.escalate ? 2 : 0),
+    retries: file.retries ?? 0,
     rerun: file.rerun ?? true,
     needs: file.needs ?? [],
     modules: file.modules ?? [],
@@ -138,7 +138,7 @@ export function toJobFile(spec: JobSpec): JobFile {
     time: timeSeconds && exactDuration(timeSeconds),
     gpus: gpus && (gpus.type ? `${gpus.type}:${gpus.count}` : gpus.count),
     array: array && formatArray(array),
-    retries: spec.retries || spec.escalate ? spec.retries : undefined,
+    retries: spec.retries || undefined,
     rerun: spec.rerun ? undefined : false,
   };
   const isSet = (value: unknown): boolean =>
