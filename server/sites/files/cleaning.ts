@@ -1,0 +1,50 @@
+// Frees space in the work directory. Several brokers may share it, so all that is known is read from the directory itself.
+import { type Task, taskDirectory } from '../../model/launch';
+import { quote } from '../../translators/shell';
+import type { Conversation } from '../../translators/translator';
+import { withdrawByClaim } from '../../translators/wrapper';
+import { outputOf } from '../shell/program';
+
+/** In a launch's directory: the hashes of its inputs. A folder without it is not ours. */
+export const MANIFEST = 'gridbroker.inputs';
+/** In a slot's directory. */
+const DISCARDED = 'discarded';
+const KEPT_DAYS = 7;
+
+/** A job may leave directories that even their owner cannot empty. Neither rm nor find follows links. */
+const REMOVE = `remove() {
+  rm -rf "$@" 2>/dev/null && return
+  find "$@" -type d ! -perm -700 -exec chmod u+rwx {} \\; 2>/dev/null
+  rm -rf "$@"
+}`;
+
+export function* discard(tasks: Task[]): Conversation<void> {
+  if (!tasks.length) return;
+  const reply = yield `${REMOVE}
+failed=0
+for slot in ${tasks.map((task) => quote(taskDirectory(task))).join(' ')}; do
+  [ -d "$slot" ] && [ ! -L "$slot" ] && [ ! -L "\${slot%/*}" ] || continue
+  cd "$slot" && remove work tmp stdout stderr ${DISCARDED} && true >${DISCARDED} || failed=1
+done
+exit $failed`;
+  outputOf(reply, 'cannot remove what the jobs left');
+  // A task that was cancelled before it started has no claim yet. This comes last, since it needs room on the disk.
+  yield* withdrawByClaim(tasks);
+}
+
+/** Removes old launches whose slots are all discarded, then old inputs that no launch names, and broken transfers. */
+export function* prune(workdir: string): Conversation<void> {
+  const old = `-mtime +${KEPT_DAYS - 1}`;
+  const reply = yield `${REMOVE}
+cd ${quote(workdir)} || exit
+find runs/ -mindepth 2 -maxdepth 2 -name ${MANIFEST} ${old} | while IFS= read -r manifest; do
+  run=\${manifest%/*}
+  for slot in "$run"/[0-9]*/; do [ -e "$slot${DISCARDED}" ] || continue 2; done
+  [ -n "$(find "$run" -maxdepth 2 -name ${DISCARDED} ! ${old})" ] || remove "$run"
+done
+find inputs/ -maxdepth 1 -name '.incoming-*' ${old} -exec rm -rf {} +
+named=$(find runs/ -mindepth 2 -maxdepth 2 -name ${MANIFEST} -exec cat {} +) || exit
+{ printf '%s\\n' "$named"; find inputs/ -maxdepth 1 -type f -name '${'[0-9a-f]'.repeat(64)}' ${old}; } |
+  awk -F/ 'NF == 1 { named[$1] } NF > 1 && !($NF in named)' | xargs rm -f`;
+  outputOf(reply, 'cannot remove old files');
+}

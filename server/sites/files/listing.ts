@@ -1,0 +1,88 @@
+// Finds the logs and outputs of ended tasks.
+import { isUtf8 } from 'node:buffer';
+import { type Task, taskDirectory } from '../../model/launch';
+import type { LogStream } from '../../model/states';
+import { quote } from '../../translators/shell';
+import { outputOf } from '../shell/program';
+import type { Shells } from '../shell/shells';
+import { matcherOf } from './patterns';
+
+const LONGEST_PATH_BYTES = 65_536;
+const MOST_FILES = 1_000_000;
+
+export type Found = { task: Task; bytes: Buffer } & ({ log: LogStream } | { path: string; patterns: string[] });
+
+export async function listResults(shells: Shells, tasks: Task[], patterns: string[]): Promise<Found[]> {
+  const matchers = patterns.map((pattern) => ({ pattern, matches: matcherOf(pattern) }));
+  const found: Found[] = [];
+  const receive = async (stdout: AsyncIterable<Buffer>): Promise<void> => {
+    let task: Task | undefined;
+    for await (const record of records(stdout)) {
+      const name = textOf(record);
+      if (/^\d+$/.test(name)) task = tasks[Number(name)];
+      if (!task) throw new Error('the list of outputs is unreadable');
+      const bytes = Buffer.concat([Buffer.from(`${taskDirectory(task)}/`), record]);
+      if (name === 'stdout' || name === 'stderr') found.push({ task, bytes, log: name });
+      const path = outputPath(name);
+      if (!path) continue;
+      const matched = matchers.filter(({ matches }) => matches(path)).map(({ pattern }) => pattern);
+      if (matched.length) found.push({ task, bytes, path, patterns: matched });
+      if (found.length > MOST_FILES) throw new Error(`the outputs are more than ${MOST_FILES} files`);
+    }
+  };
+  const reply = await shells.run('transfer', { script: listScript(tasks, patterns.length > 0), receive });
+  outputOf(reply, 'cannot list the outputs');
+  return found;
+}
+
+/** A link counts as the file that it leads to, if that is in the job's directory too. */
+const INNER_LINKS = `for link; do
+  case $(readlink -f "$link") in "$(pwd -P)"/work/*) [ ! -f "$link" ] || printf '%s\\0' "$link" ;; esac
+done`;
+
+/** What the job made unreadable is made readable, or its outputs could never be stored. */
+const LIST_WORK = `[ ! -d work ] || find work \\
+  -type d ! -perm -500 -exec chmod u+rx {} \\; -o \\
+  -type f \\( -perm -400 -o -exec chmod u+r {} \\; \\) -print0 -o \\
+  -type l -exec sh -c ${quote(INNER_LINKS)} sh {} +`;
+
+/** Prints each task's number, then its files, with a NUL after each. */
+function listScript(tasks: Task[], withWork: boolean): string {
+  return `list() {
+  [ -d "$2" ] && [ ! -L "$2" ] || return 0
+  cd "$2" && printf '%s\\0' $1 || return
+  for log in stdout stderr; do
+    if [ -f $log ] && [ -s $log ] && [ ! -L $log ]; then printf '%s\\0' $log; fi
+  done
+  ${withWork ? LIST_WORK : ''}
+}
+${tasks.map((task, at) => `list ${at} ${quote(taskDirectory(task))} || exit`).join('\n')}`;
+}
+
+async function* records(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let rest = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    rest = Buffer.concat([rest, chunk]);
+    for (let end = rest.indexOf(0); end >= 0; end = rest.indexOf(0)) {
+      yield rest.subarray(0, end);
+      rest = rest.subarray(end + 1);
+    }
+    if (rest.length > LONGEST_PATH_BYTES) throw new Error('the list of outputs is unreadable');
+  }
+}
+
+/** A name that is not UTF-8 is kept apart from all others by writing its high bytes as %XX. */
+function textOf(path: Buffer): string {
+  const nameOf = (latin1: string): string => {
+    const bytes = Buffer.from(latin1, 'latin1');
+    if (isUtf8(bytes)) return bytes.toString();
+    return latin1.replace(/[%\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+  };
+  return path.toString('latin1').split('/').map(nameOf).join('/');
+}
+
+/** The resource is not trusted to name only what lies inside the job's directory. */
+function outputPath(name: string): string | undefined {
+  const [top, ...parts] = name.split('/');
+  return top === 'work' && !parts.some((part) => /^\.{0,2}$/.test(part)) ? parts.join('/') : undefined;
+}

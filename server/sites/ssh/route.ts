@@ -1,0 +1,106 @@
+import type { Route, ShellCommand } from '../shell/route';
+import { LoginError, type SiteOptions } from '../site';
+import { openAskpass } from './askpass';
+import { Master } from './master';
+import type { SshHost } from './options';
+
+const CONNECT_SECONDS = 45;
+const SIGN_IN_SECONDS = 300;
+const LONGEST_PAUSE_SECONDS = 30;
+
+/** Decides when a login may try to connect: one attempt at a time, and none while it waits for a person. */
+export class SshRoute implements Route {
+  private readonly master: Master;
+  private attempt?: { done: Promise<void>; controller: AbortController };
+  /** Calls fail with the error until then. */
+  private pause?: { error: unknown; until: number };
+  private silences = 0;
+
+  constructor(
+    private readonly ssh: SshHost,
+    options: SiteOptions,
+  ) {
+    this.master = new Master(ssh, options);
+  }
+
+  async command(): Promise<ShellCommand> {
+    if (this.pause && Date.now() < this.pause.until) throw this.pause.error;
+    await (this.attempt?.done ?? this.connect(CONNECT_SECONDS, ({ signal }) => this.master.start(signal)));
+    return this.master.shell();
+  }
+
+  reset(): void {
+    if (!this.attempt) this.pause = undefined;
+  }
+
+  async signIn(ask: (prompt: string) => Promise<string>): Promise<void> {
+    await this.giveUp('another sign-in has begun');
+    await this.connect(SIGN_IN_SECONDS, (controller) => this.startAsking(ask, controller));
+  }
+
+  async close(): Promise<void> {
+    await this.giveUp('the login was closed');
+    await this.master.stop();
+  }
+
+  private async giveUp(reason: string): Promise<void> {
+    while (this.attempt) {
+      this.attempt.controller.abort(new Error(reason));
+      await this.attempt.done.catch(() => {});
+    }
+  }
+
+  private connect(seconds: number, start: (controller: AbortController) => Promise<void>): Promise<void> {
+    const controller = new AbortController();
+    const late = new Error(`cannot connect to ${this.ssh.host}: no answer within ${seconds} s`);
+    const timer = setTimeout(() => controller.abort(late), seconds * 1000);
+    const attempt = async (): Promise<void> => {
+      try {
+        if (!(await this.master.isUp())) {
+          await this.master.prepare();
+          await start(controller);
+        }
+        this.pause = undefined;
+        this.silences = 0;
+      } catch (error) {
+        this.noteFailure(error);
+        throw error;
+      } finally {
+        clearTimeout(timer);
+        this.attempt = undefined;
+      }
+    };
+    this.attempt = { done: attempt(), controller };
+    return this.attempt.done;
+  }
+
+  private noteFailure(error: unknown): void {
+    if (error instanceof LoginError) this.pause = { error, until: Infinity };
+    // A sign-in that came to nothing leaves the login waiting as before.
+    if (this.pause?.until === Infinity) return;
+    this.pause = { error, until: Date.now() + Math.min(2 ** this.silences++, LONGEST_PAUSE_SECONDS) * 1000 };
+  }
+
+  private async startAsking(ask: (prompt: string) => Promise<string>, controller: AbortController): Promise<void> {
+    let shown = 0;
+    let asked = false;
+    // Instructions, such as a menu of second factors, are not part of the prompt.
+    const relay = async (prompt: string): Promise<string> => {
+      asked = true;
+      this.pause = { error: new LoginError('needsLogin', `${this.ssh.host} waits for a sign-in`), until: Infinity };
+      const said = await this.master.log();
+      const instructions = said.slice(shown).replaceAll('\r', '').slice(-2000);
+      shown = said.length;
+      return ask(instructions + prompt);
+    };
+    const askpass = await openAskpass(this.master.directory, relay, (reason) => controller.abort(reason));
+    try {
+      await this.master.start(controller.signal, askpass.env);
+    } catch (error) {
+      const wrongAnswer = asked && error instanceof LoginError && error.state === 'needsLogin';
+      throw wrongAnswer ? new LoginError('needsLogin', `${this.ssh.host} did not accept the answer`) : error;
+    } finally {
+      await askpass.close();
+    }
+  }
+}
