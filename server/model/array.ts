@@ -19,6 +19,7 @@ export function parseArray(text: string): JobArray {
     throw new RangeError(`${list} may be a count or an index: write 1-${list} or ${list}-${list}`);
   }
   if (limit && !Number(limit)) throw new RangeError('the limit after % must be at least 1');
+  if (Number(limit) > LIMITS.arrayIndex) throw new RangeError(`the limit after % may be at most ${LIMITS.arrayIndex}`);
   const array = { ranges: list.split(',').map(parseRange), ...(limit && { limit: Number(limit) }) };
   const size = arraySize(array);
   if (size > LIMITS.arrayJobs) throw new RangeError(`${size} jobs are more than the limit of ${LIMITS.arrayJobs}`);
@@ -34,6 +35,7 @@ function parseRange(text: string): IndexRange {
   if (range.last < range.first) throw new RangeError(`${text.trim()} ends before it starts`);
   if (range.last > LIMITS.arrayIndex) throw new RangeError(`an index may be at most ${LIMITS.arrayIndex}`);
   if (!range.step) throw new RangeError('the step must be at least 1');
+  if (range.step > LIMITS.arrayIndex) throw new RangeError(`the step may be at most ${LIMITS.arrayIndex}`);
   return range;
 }
 

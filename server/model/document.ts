@@ -1,6 +1,6 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
-import { InputError, messageOf } from './errors';
+import { InputError, messageOf, type Problem } from './errors';
 import { problemsOf } from './fields';
 import { LIMITS } from './limits';
 import { formatSize } from './units';
@@ -9,6 +9,8 @@ import { formatSize } from './units';
 export interface Read<Value, Input> {
   written: Input;
   value: Value;
+  /** Adds the file and the line of the problem's field. */
+  locate(problem: Problem): Problem;
 }
 
 /** Reads YAML or JSON. Throws an InputError that gives each problem's field and line. */
@@ -24,9 +26,11 @@ export function readDocument<Value, Input>(
   // Scalars stay text, so that 007, 1.10 and "no" reach a job as they were typed.
   const lineCounter = new LineCounter();
   const options = { schema: 'failsafe', customTags: ['null' as const], lineCounter, prettyErrors: false };
-  const document = parseDocument(text, options);
-  const [fault] = [...document.errors, ...document.warnings];
-  if (fault) throw refuse(`malformed YAML: ${fault.message}`, lineCounter.linePos(fault.pos[0]).line);
+  // The library's own check for repeated keys takes quadratic time.
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { ...options, uniqueKeys: false });
+  const fault = firstFault(document);
+  if (fault) throw refuse(`malformed YAML: ${fault.message}`, lineCounter.linePos(fault.offset).line);
+  if (!document.contents) throw refuse('is empty');
 
   let written: unknown;
   try {
@@ -35,14 +39,42 @@ export function readDocument<Value, Input>(
   } catch (error) {
     throw refuse(`malformed YAML: ${messageOf(error)}`);
   }
+  const locate = (problem: Problem): Problem => {
+    const offset = offsetOf(document, problem.path.split('.'));
+    return { ...problem, file, line: offset === undefined ? undefined : lineCounter.linePos(offset).line };
+  };
   const result = schema.safeParse(written);
-  if (result.success) return { written: written as Input, value: result.data };
-  throw new InputError(
-    problemsOf(result.error).map((problem) => {
-      const offset = offsetOf(document, problem.path.split('.'));
-      return { ...problem, file, line: offset === undefined ? undefined : lineCounter.linePos(offset).line };
-    }),
-  );
+  if (!result.success) throw new InputError(problemsOf(result.error).map(locate));
+  return { written: written as Input, value: result.data, locate };
+}
+
+function firstFault(document: Document): { message: string; offset: number } | undefined {
+  const [error] = document.errors;
+  if (error) {
+    const message = error.code === 'MULTIPLE_DOCS' ? 'a file holds one document, so remove this ---' : error.message;
+    return { message, offset: error.pos[0] };
+  }
+  const faults: { message: string; offset: number }[] = [];
+  const add = (node: Node, message: string): unknown => faults.push({ message, offset: node.range?.[0] ?? 0 });
+  const anchors = new Set<string | undefined>();
+  visit(document, {
+    Alias(_, node) {
+      if (!anchors.has(node.source)) add(node, `put *${node.source} in quotes, or YAML takes it for an alias`);
+    },
+    Value(_, node) {
+      anchors.add(node.anchor);
+      // YAML would silently drop the ! of `requirements: ! IsDesktop`.
+      if (node.tag?.startsWith('!')) add(node, 'put text that starts with ! in quotes, or YAML takes it for a tag');
+      if (!isMap(node)) return;
+      const seen = new Set<unknown>();
+      for (const { key } of node.items) {
+        if (!isScalar(key)) add(node, 'a key must be plain text');
+        else if (seen.has(key.value)) add(key, `the key "${key.value}" is there twice`);
+        else seen.add(key.value);
+      }
+    },
+  });
+  return faults[0] ?? document.warnings.map(({ message, pos }) => ({ message, offset: pos[0] }))[0];
 }
 
 /** A top-level key with no value is absent. Deeper down, as in `[ls, ~]`, YAML's null is what was typed. */

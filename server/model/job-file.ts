@@ -13,7 +13,8 @@ const count = field.wholeNumber(1, LIMITS.cpus);
 /** `a100:2`, `a100` or `2`. */
 function parseCounted(text: string): { name?: string; count: number } {
   const [, alone, name, amount = '1'] = /^(?:(\d{1,6})|([\w.-]{1,60})(?:\s*:\s*(\d{1,6}))?)$/.exec(text.trim()) ?? [];
-  if (!alone && !name) throw new RangeError(`"${text}" is not a count, a name or name:count`);
+  const isName = name && !/^[\d.-]+$/.test(text.trim());
+  if (!alone && !isName) throw new RangeError(`"${text}" is not a count, a name or name:count`);
   return { name, count: Number(alone ?? amount) };
 }
 
@@ -31,7 +32,7 @@ const hardware = z.preprocess(
     typeof input === 'object' && input && !Array.isArray(input)
       ? Object.entries(input).map((entry) => entry.join(':'))
       : input,
-  field.listOf(hardwareItem),
+  field.listOf(hardwareItem).refine((items) => new Map(items).size === items.length, 'names the same thing twice'),
 );
 
 const directive = field.scalar((text) => {
