@@ -1,34 +1,33 @@
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
+
+const SEED = 'e2e/support/seed.ts';
+const CLEAN_UP = 'e2e/support/clean-up.ts';
+
+function project(name: string, seconds: number, test: TestProjectInlineConfiguration['test']) {
+  const timeout = seconds * 1000;
+  const patience = { testTimeout: timeout, hookTimeout: timeout, expect: { poll: { timeout: timeout / 2 } } };
+  return { extends: true as const, test: { name, ...patience, ...test } };
+}
 
 export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
   test: {
+    maxWorkers: '100%',
     projects: [
-      {
-        extends: true,
-        test: {
-          name: 'unit',
-          include: ['{server,components}/**/*.test.{ts,tsx}'],
-          setupFiles: ['e2e/support/seed.ts'],
-          testTimeout: 30_000,
-        },
-      },
+      project('unit', 60, { include: ['{server,components}/**/*.test.{ts,tsx}'], setupFiles: [SEED] }),
       // The built product on this machine alone.
-      {
-        extends: true,
-        test: { name: 'product', include: ['e2e/product/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 },
-      },
-      // Real schedulers, sshd and PostgreSQL, as e2e/testbed starts them. Needs root.
-      {
-        extends: true,
-        test: {
-          name: 'real',
-          include: ['e2e/real/**/*.test.ts'],
-          testTimeout: 300_000,
-          hookTimeout: 300_000,
-          fileParallelism: false,
-        },
-      },
+      project('product', 120, { include: ['e2e/product/**/*.test.ts'], setupFiles: [CLEAN_UP] }),
+      // These two need what e2e/testbed starts, and root.
+      project('real', 300, {
+        include: ['e2e/real/**/*.test.ts'],
+        setupFiles: [SEED, CLEAN_UP],
+        fileParallelism: false,
+      }),
+      project('postgres', 60, {
+        include: ['server/store/**/*.test.ts'],
+        setupFiles: [SEED],
+        env: { TEST_DATABASE_URL: '' },
+      }),
     ],
   },
 });

@@ -1,0 +1,115 @@
+// Usage: build.mjs [client] [server] [web]. Builds the parts whose sources have changed; by default all of them.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+import { lock } from 'proper-lockfile';
+import { globSync } from 'tinyglobby';
+import { run } from './run.mjs';
+
+const ENTRIES = { cli: 'server/cli/main.ts', engine: 'server/engine/main.ts' };
+const STATE = 'node_modules/.cache/gridbroker';
+
+const parts = {
+  client: {
+    output: 'server/store/generated',
+    sources: () => ['prisma/schema.prisma', 'scripts/generate.mjs', 'scripts/schemas.mjs'],
+    make: () => run('node scripts/generate.mjs'),
+  },
+  server: {
+    output: 'dist/cli.js',
+    sources: () => importedBy(Object.values(ENTRIES)),
+    make: buildServer,
+  },
+  web: {
+    output: 'dist/web',
+    sources: async () => [
+      ...(await importedBy(globSync(['app/**/*.{ts,tsx}', '!**/*.test.*']))),
+      ...globSync(['app/**', '{next,postcss}.config.mjs', 'tsconfig.json']),
+    ],
+    make: buildWeb,
+  },
+};
+
+async function importedBy(entryPoints) {
+  const options = { bundle: true, platform: 'node', format: 'esm', packages: 'external', loader: { '.css': 'empty' } };
+  const { metafile } = await build({ ...options, entryPoints, outdir: STATE, write: false, metafile: true });
+  return Object.keys(metafile.inputs);
+}
+
+async function buildServer() {
+  const { outputFiles } = await build({
+    entryPoints: ENTRIES,
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+    external: ['libsql', 'pg-native'],
+    // Bundled CommonJS libraries call require.
+    banner: { js: "import { createRequire as __cr } from 'node:module'; const require = __cr(import.meta.url);" },
+    write: false,
+  });
+  // Chunks first and each file by rename, so that a command that starts meanwhile finds all that it imports.
+  fs.mkdirSync('dist/chunks', { recursive: true });
+  for (const file of outputFiles.toSorted((a, b) => b.path.length - a.path.length)) {
+    fs.writeFileSync(`${file.path}.new`, file.contents);
+    fs.renameSync(`${file.path}.new`, file.path);
+  }
+  for (const chunk of globSync('dist/chunks/*', { absolute: true })) {
+    if (!outputFiles.some((file) => file.path === chunk)) fs.rmSync(chunk);
+  }
+}
+
+async function buildWeb() {
+  await run('next build');
+  const remove = (directory) => fs.promises.rm(directory, { recursive: true, force: true });
+  await Promise.all([remove('dist/web.new'), remove('dist/web.old')]);
+  // npm pack drops symbolic links, and Turbopack's externals are links.
+  await fs.promises.cp('.next/standalone', 'dist/web.new', { recursive: true, dereference: true });
+  await fs.promises.cp('.next/static', 'dist/web.new/.next/static', { recursive: true });
+  if (fs.existsSync('dist/web')) fs.renameSync('dist/web', 'dist/web.old');
+  fs.renameSync('dist/web.new', 'dist/web');
+  await remove('dist/web.old');
+}
+
+function fingerprint(files) {
+  const hash = createHash('sha256');
+  for (const file of files.toSorted()) hash.update(`${file}\0`).update(fs.readFileSync(file));
+  return hash.digest('hex');
+}
+
+async function refresh(name) {
+  const { output, sources, make } = parts[name];
+  const stamp = `${STATE}/${name}`;
+  const release = await lock(stamp, {
+    realpath: false,
+    stale: 30_000,
+    retries: { retries: 7200, factor: 1, minTimeout: 250 },
+  });
+  try {
+    const current = fingerprint([...(await sources()), 'package-lock.json', 'scripts/build.mjs']);
+    if (fs.existsSync(output) && fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === current) return;
+    console.error(`Building ${output}`);
+    fs.rmSync(stamp, { force: true });
+    await make();
+    fs.writeFileSync(stamp, current);
+  } finally {
+    await release();
+  }
+}
+
+process.chdir(path.join(import.meta.dirname, '..'));
+fs.mkdirSync(STATE, { recursive: true });
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
+try {
+  for (const name of new Set(['client', ...wanted])) {
+    if (!parts[name]) throw new Error(`there is no part "${name}": choose from ${Object.keys(parts).join(', ')}`);
+    await refresh(name);
+  }
+} catch (error) {
+  console.error(`The build failed: ${error.message}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,34 @@
+import { counted } from '../../model/units';
+import type { Controlled } from '../../model/views';
+import { api } from '../client';
+import { type JsonOption, print, tell } from '../output';
+
+export async function cancel(ids: string[], options: JsonOption): Promise<void> {
+  report('Cancelled', await api.jobs.cancel.mutate({ ids }), options);
+}
+
+export async function hold(ids: string[], options: JsonOption): Promise<void> {
+  report('Held', await api.jobs.hold.mutate({ ids }), options);
+}
+
+export async function release(ids: string[], options: JsonOption): Promise<void> {
+  report('Released', await api.jobs.release.mutate({ ids }), options);
+}
+
+interface RetryOptions extends JsonOption {
+  failed?: boolean;
+  memory?: string;
+  time?: string;
+}
+
+export async function retry(ids: string[], options: RetryOptions): Promise<void> {
+  const { failed, memory, time } = options;
+  report('Requeued', await api.jobs.retry.mutate({ ids, failed, memory, time }), options);
+}
+
+function report(verb: string, result: Controlled, options: JsonOption): void {
+  for (const { id, reason } of result.skipped) tell(`${id}: ${reason}`);
+  if (result.count && !result.applied) tell('The engine is away, and will carry this out on its return.');
+  print(options, result, ({ count }) => (count ? `${verb} ${counted(count, 'job')}.` : ''));
+  if (result.skipped.length) process.exitCode = 1;
+}

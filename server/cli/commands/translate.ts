@@ -1,0 +1,29 @@
+import { stringify } from 'yaml';
+import { readDocument } from '../../model/document';
+import { toJobFile } from '../../model/job-file';
+import type { BatchKind } from '../../model/kinds';
+import { resourceFile } from '../../model/resource';
+import { translators } from '../../translators';
+import { readUserFile } from '../files';
+import type { JobFlags } from '../job-flags';
+import { readJob } from '../job-source';
+import type { JsonOption } from '../output';
+import { located } from '../problems';
+
+interface Options extends JobFlags, JsonOption {
+  to: BatchKind | 'job';
+  site?: string;
+}
+
+export async function translate(file: string, { to, site, json, ...flags }: Options): Promise<void> {
+  const { spec, notes, locate } = await readJob(file, flags);
+  if (to === 'job') {
+    process.stdout.write(
+      json ? `${JSON.stringify({ ...spec, notes })}\n` : stringify(toJobFile(spec), { lineWidth: 0 }),
+    );
+    return;
+  }
+  const settings = site ? readDocument(resourceFile, await readUserFile(site), site).value : {};
+  const script = await located(locate, () => translators[to].translate(spec, settings));
+  process.stdout.write(json ? `${JSON.stringify({ kind: to, script, notes })}\n` : script);
+}

@@ -1,0 +1,28 @@
+import type { TargetRow } from '../../model/explanation';
+import { formatDuration } from '../../model/units';
+import { api } from '../client';
+import { type Cell, type JsonOption, print, table } from '../output';
+
+const HEADER = ['TARGET', 'VERDICT', 'RANK', 'FINISH IN', 'CHECK', 'NEEDED', 'OFFERED', 'REASON'];
+
+export async function why(id: string, options: JsonOption & { all?: boolean }): Promise<void> {
+  print(options, await api.jobs.why.query({ id }), ({ summary, rows }) =>
+    rows.length ? `${summary}\n\n${table([HEADER, ...rows.flatMap((row) => lines(row, options.all))])}` : summary,
+  );
+}
+
+/** The target's own line holds its first check. */
+function lines({ resource, target, verdict, rank, score, reason, checks }: TargetRow, all = false): Cell[][] {
+  const failed = checks.filter(({ ok }) => !ok);
+  const shown = all || !failed.length ? checks : failed;
+  const [first = ['', '', ''], ...rest] = shown.map(({ what, needed, offered, ok }) => [
+    ok ? what : `${what} (fails)`,
+    needed,
+    offered,
+  ]);
+  const finish = score === undefined ? undefined : formatDuration(score);
+  return [
+    [`${resource}/${target}`, verdict, rank, finish, ...first, reason],
+    ...rest.map((check) => ['', '', '', '', ...check]),
+  ];
+}

@@ -1,0 +1,22 @@
+import { createReadStream } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { getSystemErrorMap } from 'node:util';
+import { InputError, messageOf } from '../model/errors';
+import { LIMITS } from '../model/limits';
+import { formatSize } from '../model/units';
+
+/** "no such file or directory", without the name of the call that failed. */
+export function reasonOf(error: unknown): string {
+  return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? messageOf(error);
+}
+
+/** A file that the user named, or standard input for `-`. */
+export async function readUserFile(file: string): Promise<string> {
+  const refuse = (message: string): InputError => new InputError([{ file, path: '', message }]);
+  const stream = createReadStream(file, { fd: file === '-' ? 0 : undefined, end: LIMITS.documentBytes });
+  const content = await text(stream).catch((error) => {
+    throw refuse(reasonOf(error));
+  });
+  if (stream.bytesRead > LIMITS.documentBytes) throw refuse(`is larger than ${formatSize(LIMITS.documentBytes)}`);
+  return content;
+}

@@ -1,0 +1,17 @@
+import { InputError, type Problem } from '../model/errors';
+
+/** Adds to the problems that `work` throws the place in the user's file. */
+export async function located<Result>(
+  locate: (problem: Problem) => Problem,
+  work: () => Result | Promise<Result>,
+): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(error.problems.map(locate)) : error;
+  }
+}
+
+export function badInput(message: string, path = ''): InputError {
+  return new InputError([{ path, message }]);
+}

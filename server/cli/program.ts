@@ -1,0 +1,169 @@
+// Every command, its options and its help. A command's code is loaded only when it is called.
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { version } from '../../package.json';
+import { BATCH_KINDS } from '../model/kinds';
+import { JOB_STATES, type JobState } from '../model/states';
+import { ROLES } from '../model/views';
+import { withJobFlags } from './job-flags';
+import { run } from './run';
+
+const DEFAULT_PORT = 7470;
+
+function whole(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+}
+const positive = whole(1, 2 ** 31 - 1);
+
+function states(text: string, earlier: JobState[] = []): JobState[] {
+  const named = text.toLowerCase().split(',') as JobState[];
+  if (named.every((state) => JOB_STATES.includes(state))) return [...earlier, ...named];
+  throw new InvalidArgumentError(`Choose from ${JOB_STATES.join(', ')}.`);
+}
+
+export const program: Command = new Command('gridbroker')
+  .description('Runs your jobs wherever they will finish first.')
+  .version(version)
+  .exitOverride()
+  .addHelpText('after', '\nExit status: 0 done, 1 the work failed or the server cannot be reached, 2 bad input.')
+  .hook('preAction', (_, command) => {
+    const data = command.getOptionValue('data');
+    if (data) process.env.GRIDBROKER_DATA = data;
+  });
+
+function offline(parent: Command, usage: string, description: string): Command {
+  return parent.command(usage).description(description).option('--json', 'print one JSON value and nothing else');
+}
+
+function online(parent: Command, usage: string, description: string): Command {
+  const data = "the server's data directory (default: $GRIDBROKER_DATA or ~/.local/share/gridbroker)";
+  return offline(parent, usage, description).option('--data <directory>', data);
+}
+
+program.commandsGroup('Jobs:');
+withJobFlags(
+  online(program, 'submit <file>', 'submit a job file, a job script or an HTCondor submit file; - is standard input')
+    .option('--wait', 'wait for its end, and exit with 1 unless it succeeded')
+    .option('--key <text>', 'submitting again with the same key gives the first submission back'),
+).action(run('submit', 'submit'));
+online(program, 'status <id>', 'show the state of a job or an array').action(run('status', 'status'));
+online(program, 'wait <id>', 'wait for its end, and exit with 1 unless it succeeded')
+  .option('--timeout <time>', 'give up after this long, such as 90m')
+  .action(run('wait', 'wait'));
+online(program, 'list [array]', 'list the latest jobs, or the jobs of an array')
+  .option('--state <states>', 'only these, such as queued,running', states)
+  .option('--mine', 'only your own')
+  .option('--resource <name>', 'only those at this resource')
+  .option('--search <text>', 'only those with this in their name')
+  .option('--limit <count>', 'the most rows to show (default: 50, or all with --json)', positive)
+  .action(run('list', 'list'));
+online(program, 'logs <id>', "print a job's standard output, unchanged")
+  .option('--stderr', 'its standard error instead')
+  .option('-f, --follow', 'go on until the job ends')
+  .option('--attempt <number>', 'of an earlier attempt', positive)
+  .action(run('logs', 'logs'));
+online(program, 'fetch <id> <directory>', "download a job's outputs; an array gets a folder for each index")
+  .option('--logs', 'also its standard output and error')
+  .action(run('fetch', 'fetchOutputs'));
+online(program, 'why <id>', 'explain why a job waits, with a row for each target')
+  .option('--all', 'also show the checks that passed')
+  .action(run('why', 'why'));
+
+online(program, 'cancel <id...>', 'end jobs, wherever they are').action(run('control', 'cancel'));
+online(program, 'hold <id...>', 'keep jobs from starting').action(run('control', 'hold'));
+online(program, 'release <id...>', 'let held jobs start').action(run('control', 'release'));
+online(program, 'retry <id...>', 'run jobs that have ended again')
+  .option('--failed', 'only those that failed')
+  .option('--memory <size>', 'with this much memory')
+  .option('--time <time>', 'with this much time')
+  .action(run('control', 'retry'));
+
+program.commandsGroup('The server:');
+online(program, 'serve', 'run the dashboard and the engine')
+  .option('--port <number>', '0 takes any free port', whole(0, 65_535), DEFAULT_PORT)
+  .option('--host <address>', 'the address to listen on', '127.0.0.1')
+  .action(run('serve', 'serve'));
+
+const resource = program.command('resource').description('register clusters and sign in to them');
+const sharing = (flag: string): Option =>
+  new Option(flag, 'who else may run under the login').choices(['private', 'admins', 'everyone']);
+online(resource, 'list', 'list the resources and their load').action(run('resource', 'list'));
+online(resource, 'show <name>', "show a resource's partitions and logins")
+  .option('--yaml', 'print its file instead, for "resource edit"')
+  .action(run('resource', 'show'));
+online(resource, 'add <file>', 'register a resource, with the login in the file as yours')
+  .option('--own-key', "make an ssh key for the login, instead of using the server account's")
+  .addOption(sharing('--share <who>'))
+  .action(run('resource', 'add'));
+online(resource, 'edit <file>', 'replace the resource that the file names, and your login there').action(
+  run('resource', 'edit'),
+);
+online(resource, 'drain <name>', 'send it no new work').action(run('resource', 'drain'));
+online(resource, 'resume <name>', 'undo a drain').action(run('resource', 'resume'));
+online(resource, 'remove <name>', 'remove a resource and its logins')
+  .option('--abandon', 'give up on the jobs that are still there')
+  .action(run('resource', 'remove'));
+online(resource, 'trust <name>', "confirm a resource's ssh host keys")
+  .option('--fingerprint <fingerprint...>', 'confirm these without asking')
+  .action(run('resource', 'trust'));
+
+resource.commandsGroup('Logins:');
+const onLogin = (usage: string, description: string): Command =>
+  online(resource, usage, description).option('--login <id>', 'which login, if not your only one there', positive);
+online(resource, 'connect <name>', 'add your own login, and print the public key to install at the site')
+  .requiredOption('--user <account>', "your account's name there")
+  .option('--workdir <path>', "where jobs run (default: a folder in the account's home)")
+  .option('--account <name>', 'the allocation to charge')
+  .option('--metered', 'use it only for jobs that name this resource or allocation')
+  .action(run('login', 'connect'));
+onLogin('key <name>', 'print that public key again').action(run('login', 'key'));
+onLogin('login <name>', "sign in, answering the site's prompts for a password or code").action(run('login', 'signIn'));
+onLogin('test <name>', 'run a tiny real job, and name the step that fails').action(run('login', 'test'));
+onLogin('share <name>', 'say who may run under a login')
+  .addOption(sharing('--with <who>').default('private'))
+  .option('--user <email...>', 'and these users')
+  .action(run('login', 'share'));
+onLogin('disconnect <name>', 'remove your login').action(run('login', 'disconnect'));
+
+const user = program.command('user').description('invite and manage users');
+online(user, 'list', 'list the users').action(run('user', 'list'));
+online(user, 'invite <email>', 'print a one-time link that makes an account')
+  .addOption(new Option('--role <role>').choices(ROLES).default('user'))
+  .action(run('user', 'invite'));
+online(user, 'reset <email>', 'print a one-time link that sets a new password').action(run('user', 'reset'));
+online(user, 'role <email>', "change a user's role")
+  .addArgument(new Argument('<role>').choices(ROLES))
+  .action(run('user', 'setRole'));
+online(user, 'disable <email>', 'lock a user out').action(run('user', 'disable'));
+online(user, 'enable <email>', 'let them in again').action(run('user', 'enable'));
+
+const token = program.command('token').description('manage your API tokens');
+online(token, 'list', 'list your tokens').action(run('token', 'list'));
+online(token, 'create <name>', 'print a new token, for GRIDBROKER_TOKEN')
+  .option('--days <count>', 'let it expire', positive)
+  .action(run('token', 'create'));
+online(token, 'revoke', 'revoke a token')
+  .argument('<id>', 'as "token list" shows it', positive)
+  .action(run('token', 'revoke'));
+
+program.commandsGroup('Without a server:');
+withJobFlags(
+  offline(program, 'translate <file>', 'print a job file or script in the language of another system')
+    .addOption(new Option('--to <kind>', 'the language').choices([...BATCH_KINDS, 'job']).makeOptionMandatory())
+    .option('--site <file>', "a resource file with the site's settings"),
+).action(run('translate', 'translate'));
+offline(program, 'schema', 'print the JSON Schema of a kind of file')
+  .addArgument(new Argument('<kind>').choices(['job', 'resource']))
+  .action(run('schema', 'schema'));
+offline(program.command('classad').description('work with ClassAds'), 'eval [expression]', 'evaluate an expression')
+  .option('--my <ad>', 'the ad that MY refers to')
+  .option('--target <ad>', 'the ad that TARGET refers to')
+  .option('--jsonl', 'evaluate a case from each line of standard input')
+  .action(run('classad', 'evaluateCommand'));
+offline(program, 'match', 'run one negotiation cycle over two files of ads')
+  .requiredOption('--jobs <file>', 'job ads, as condor_q -long prints them')
+  .requiredOption('--machines <file>', 'machine ads, as condor_status -long prints them')
+  .option('--why <job>', 'explain which clauses keep this job from matching')
+  .action(run('match', 'matchCommand'));

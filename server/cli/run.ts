@@ -1,0 +1,30 @@
+const MODULES = {
+  classad: () => import('./commands/classad'),
+  control: () => import('./commands/control'),
+  fetch: () => import('./commands/fetch'),
+  list: () => import('./commands/list'),
+  login: () => import('./commands/login'),
+  logs: () => import('./commands/logs'),
+  match: () => import('./commands/match'),
+  resource: () => import('./commands/resource'),
+  schema: () => import('./commands/schema'),
+  serve: () => import('./commands/serve'),
+  status: () => import('./commands/status'),
+  submit: () => import('./commands/submit'),
+  token: () => import('./commands/token'),
+  translate: () => import('./commands/translate'),
+  user: () => import('./commands/user'),
+  wait: () => import('./commands/wait'),
+  why: () => import('./commands/why'),
+};
+
+type Modules = { [Name in keyof typeof MODULES]: Awaited<ReturnType<(typeof MODULES)[Name]>> };
+type Action = (...parameters: unknown[]) => Promise<void>;
+
+/** Loads the module when the command is called, and hands its export the arguments, then the options. */
+export function run<Module extends keyof Modules>(module: Module, name: keyof Modules[Module]): Action {
+  return async (...parameters) => {
+    const exports = (await MODULES[module]()) as Record<typeof name, Action>;
+    await exports[name](...parameters);
+  };
+}
