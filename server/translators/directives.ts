@@ -25,7 +25,7 @@ const FIELD_OF: Partial<Record<Feature, string>> = { gpuType: 'gpus' };
 export function refuseUnsupported(kind: BatchKind, spec: JobSpec, settings: SiteSettings, features: Feature[]): void {
   const cannot = `${KIND_LABELS[kind]} cannot express`;
   const problems = [
-    ...featuresOf(spec)
+    ...featuresOf({ ...spec, account: undefined, qos: undefined, ...placementOf(kind, spec) })
       .filter((feature) => !features.includes(feature))
       .map((feature) => ({ path: FIELD_OF[feature] ?? feature, message: `${cannot} ${featureLabel(feature)}` })),
     ...Object.keys(spec.hardware)
@@ -51,4 +51,10 @@ export function brokerOnlyNote(spec: JobSpec, settings: SiteSettings, expressed:
   return names.length
     ? `# Only gridbroker acts on these fields, and this file does not: ${names.join(', ')}`
     : undefined;
+}
+
+/** A job's partition, account and QOS. Those of a script from another system mean nothing here. */
+export function placementOf(kind: BatchKind, spec: JobSpec): Pick<JobSpec, 'partition' | 'account' | 'qos'> {
+  const { partition, account, qos } = spec;
+  return (spec.origin?.kind ?? kind) === kind ? { partition, account, qos } : {};
 }

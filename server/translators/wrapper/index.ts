@@ -8,6 +8,7 @@ export type { Dialect } from './dialect';
 export { readMarks, withdrawByClaim } from './marks';
 export { MODULE_INIT } from './software';
 export { standaloneBody } from './standalone';
+export { GRACE_SECONDS } from './supervisor';
 
 /** The name of the file that is submitted. */
 export const JOB_FILE = 'job.sh';

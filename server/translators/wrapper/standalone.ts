@@ -10,8 +10,8 @@ import { variables } from './variables';
  * unless the job has a `workdir`. `dialect.index` must expand to the index in the user's array.
  */
 export function standaloneBody(spec: JobSpec, settings: SiteSettings, dialect: Dialect): string {
-  const isInline = isPlainBash(spec);
-  const needsFile = Boolean(spec.script) && !isInline;
+  const inline = inlineText(spec);
+  const needsFile = Boolean(spec.script) && inline === undefined;
   const software = script(loadModules(spec), spec.setup && `eval ${quote(spec.setup)}`);
   return `${script(
     spec.workdir && `cd ${quotePath(spec.workdir)} || exit 1`,
@@ -23,15 +23,18 @@ export function standaloneBody(spec: JobSpec, settings: SiteSettings, dialect: D
     needsFile && `printf %s ${quote(spec.script ?? '')} >"$gb_task/script"`,
     variables(spec, dialect),
     software && `set -e\n${software}\nset +e`,
-    isInline
-      ? spec.script?.replace(/^#!.*\n?/, '').replace(/\n$/, '')
-      : commandLine(spec, settings, dialect, '"$gb_task/script"', []),
+    inline ?? commandLine(spec, settings, dialect, '"$gb_task/script"', []),
   )}\n`;
 }
 
-/** Whether the script can stand in the file as it is, with no line that a scheduler would take for a directive. */
-function isPlainBash(spec: JobSpec): boolean {
-  if (!spec.script || spec.image || startsRanks(spec) || /^\s*#(\$|PBS|SBATCH|BSUB)|\r/m.test(spec.script))
-    return false;
-  return /^(|(\/usr)?\/bin\/(env )?(ba)?sh)$/.test(interpreterOf(spec.script).join(' '));
+const DIRECTIVE = /^[ \t]*#(\$|PBS|SBATCH|BSUB).*\n?/gm;
+
+/** The script as it can stand in the file: only bash text, with no line that a scheduler would take for a directive. */
+function inlineText(spec: JobSpec): string | undefined {
+  if (!spec.script || spec.image || startsRanks(spec)) return undefined;
+  if (!/^(|(\/usr)?\/bin\/(env )?(ba)?sh)$/.test(interpreterOf(spec.script).join(' '))) return undefined;
+  const text = spec.script
+    .replace(/^#!.*\n?/, '')
+    .replace(/^(?:[ \t]*(?:#.*)?\n)*/, (comments) => comments.replace(DIRECTIVE, ''));
+  return text.match(DIRECTIVE) || text.includes('\r') ? undefined : text.replace(/\n$/, '');
 }

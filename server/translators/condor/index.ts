@@ -1,0 +1,85 @@
+import { type Launch, launchDirectory, type Task } from '../../model/launch';
+import type { SubmitResult } from '../../model/native';
+import type { SiteSettings } from '../../model/settings';
+import { quote, siteWords, unreadable } from '../shell';
+import type { BatchTranslator, Conversation } from '../translator';
+import { readMarks, withdrawByClaim } from '../wrapper';
+import { FEATURES, launchFiles, SUBMIT_FILE } from './description';
+import { translate } from './standalone';
+import { jobAds, keyOf, PLAIN_HOLDS, STATUS, selections, status } from './status';
+import { survey } from './survey';
+
+type Accepted = Extract<SubmitResult, { result: 'accepted' }>;
+
+const TOO_MANY = /MAX_JOBS_(PER_OWNER|PER_SUBMISSION|SUBMITTED)/;
+/** The schedd may have queued the job all the same. */
+const NO_ANSWER = /connect|can't find address|timed? ?out|CEDAR|SECMAN|commit job submission into the queue\.?$/i;
+const NONE_MATCHED = /Couldn't find|no jobs/i;
+
+/** A shadow is what sends a job to a slot. */
+const NEVER_STARTED = `(NumShadowStarts ?: 0) == 0 && member(JobStatus, {${STATUS.idle}, ${STATUS.held}})`;
+
+/** Without a shared directory there is no claim to stop a duplicate, so the job waits until its id is recorded. */
+function accepted(cluster: string | number, { jobs, settings }: Launch): Accepted {
+  return { result: 'accepted', nativeIds: jobs.map((_, at) => `${cluster}.${at}`), held: !settings.sharedFilesystem };
+}
+
+function* submit(launch: Launch): Conversation<SubmitResult> {
+  const reply = yield `cd ${quote(launchDirectory(launch))} && condor_submit -terse ${SUBMIT_FILE}`;
+  if (reply.status === 0) {
+    const [, cluster, last] = /^(\d+)\.0 - \d+\.(\d+)$/m.exec(reply.stdout) ?? [];
+    if (!cluster || Number(last) !== launch.jobs.length - 1) throw unreadable('condor_submit', reply.stdout);
+    return accepted(cluster, launch);
+  }
+  const reason = siteWords(reply);
+  if (TOO_MANY.test(reason)) return { result: 'busy', reason };
+  if (reply.status !== 1 || !/ERROR/.test(reason) || NO_ANSWER.test(reason)) throw new Error(reason);
+  return { result: 'rejected', reason };
+}
+
+function* find(launch: Launch): Conversation<Accepted | undefined> {
+  const first = { token: launch.token, slot: 1 };
+  const { queued, past } = yield* jobAds([first]);
+  const ad = queued.get(keyOf(first)) ?? past.get(keyOf(first));
+  return ad && accepted(ad.ClusterId, launch);
+}
+
+function* control(program: string, condition: string, tasks: Task[]): Conversation<void> {
+  for (const { constraint } of selections(tasks)) {
+    const reply = yield `${program} -constraint ${quote(`${constraint} && ${condition}`)}`;
+    if (reply.status !== 0 && !NONE_MATCHED.test(reply.stderr)) throw new Error(siteWords(reply));
+  }
+}
+
+/** The schedd tests the condition and removes the job in one step, and its records then show which way it went. */
+function* withdraw(tasks: Task[], settings: SiteSettings): Conversation<Task[]> {
+  if (settings.sharedFilesystem) return yield* withdrawByClaim(tasks);
+  yield* control('condor_rm', NEVER_STARTED, tasks);
+  const { queued, past } = yield* jobAds(tasks);
+  const marks = yield* readMarks(tasks);
+  return tasks.filter((task) => {
+    const ad = queued.get(keyOf(task)) ?? past.get(keyOf(task));
+    return ad ? ad.JobStatus === STATUS.removed && !ad.NumShadowStarts : !marks.get(task.id)?.started;
+  });
+}
+
+export const condor: BatchTranslator = {
+  hasQueue: true,
+  features: ({ sharedFilesystem }) => FEATURES.filter((feature) => sharedFilesystem || feature !== 'workdir'),
+  files: launchFiles,
+  translate,
+  survey,
+  submit,
+  find,
+  status,
+  cancel: (tasks) => control('condor_rm', `JobStatus != ${STATUS.removed}`, tasks),
+  // Holding a job that runs would kill it.
+  hold: (tasks) => control('condor_hold', `JobStatus == ${STATUS.idle} && NumJobStarts == 0`, tasks),
+  release: (tasks) =>
+    control(
+      'condor_release',
+      `JobStatus == ${STATUS.held} && member(HoldReasonCode, {${PLAIN_HOLDS.join(', ')}})`,
+      tasks,
+    ),
+  withdraw,
+};
