@@ -32,7 +32,7 @@ export interface JobRow {
   jobCount: number;
   counts: StateCounts;
   state: JobState;
-  /** Of an array that has ended, these three are those of its first job in the array's state. */
+  /** Of an array, these three are those of its first job in the array's state. */
   cause: Cause | null;
   exitCode: number | null;
   /** Null for anyone but the owner and admins. */
@@ -133,7 +133,7 @@ export interface LoadPoint {
   waitingJobs: number;
 }
 
-/** Means over equal intervals. A series starts with its first sample. */
+/** The highest values in each of equal intervals. A series starts with its first sample. */
 export interface Load {
   /** The broker's own queue. */
   queue: LoadPoint[];

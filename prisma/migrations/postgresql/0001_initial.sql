@@ -250,22 +250,28 @@ CREATE TABLE "Verification" (
 );
 
 -- CreateIndex
+CREATE INDEX "Submission_ownerId_id_idx" ON "Submission"("ownerId", "id");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Submission_ownerId_idempotencyKey_key" ON "Submission"("ownerId", "idempotencyKey");
 
 -- CreateIndex
 CREATE INDEX "Job_state_submissionId_position_idx" ON "Job"("state", "submissionId", "position");
 
 -- CreateIndex
-CREATE INDEX "Job_ownerId_submissionId_position_idx" ON "Job"("ownerId", "submissionId", "position");
-
--- CreateIndex
 CREATE INDEX "Job_resource_submissionId_position_idx" ON "Job"("resource", "submissionId", "position");
 
 -- CreateIndex
-CREATE INDEX "Job_startedAt_submissionId_position_idx" ON "Job"("startedAt", "submissionId", "position");
+CREATE INDEX "Job_state_startedAt_submissionId_position_idx" ON "Job"("state", "startedAt", "submissionId", "position");
 
 -- CreateIndex
-CREATE INDEX "Job_endedAt_submissionId_position_idx" ON "Job"("endedAt", "submissionId", "position");
+CREATE INDEX "Job_state_endedAt_submissionId_position_idx" ON "Job"("state", "endedAt", "submissionId", "position");
+
+-- CreateIndex
+CREATE INDEX "Job_submissionId_startedAt_idx" ON "Job"("submissionId", "startedAt");
+
+-- CreateIndex
+CREATE INDEX "Job_submissionId_endedAt_idx" ON "Job"("submissionId", "endedAt");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Job_submissionId_position_key" ON "Job"("submissionId", "position");
@@ -277,7 +283,7 @@ CREATE INDEX "Attempt_token_idx" ON "Attempt"("token");
 CREATE INDEX "Attempt_phase_idx" ON "Attempt"("phase");
 
 -- CreateIndex
-CREATE INDEX "Attempt_endedAt_idx" ON "Attempt"("endedAt");
+CREATE INDEX "Attempt_endedAt_createdAt_idx" ON "Attempt"("endedAt", "createdAt");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Attempt_jobId_number_key" ON "Attempt"("jobId", "number");
@@ -287,6 +293,9 @@ CREATE INDEX "Event_submissionId_jobId_idx" ON "Event"("submissionId", "jobId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Resource_name_key" ON "Resource"("name");
+
+-- CreateIndex
+CREATE INDEX "Sample_resource_at_idx" ON "Sample"("resource", "at");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
