@@ -1,0 +1,30 @@
+import { TRPCError } from '@trpc/server';
+import type { JobRow, Viewer } from '../../model/views';
+import type { Database } from '../../store/database';
+import { ownersOf } from '../../store/jobs';
+import { forbidden, notFound } from '../errors';
+
+export const isAdmin = (viewer: Viewer): boolean => viewer.role === 'admin';
+
+/** Whether the viewer may see and change what belongs to this owner. */
+export const actsFor = (viewer: Viewer, ownerId: string): boolean => viewer.id === ownerId || isAdmin(viewer);
+
+export function requireUser(viewer: Viewer | undefined): Viewer {
+  if (!viewer) throw new TRPCError({ code: 'UNAUTHORIZED', message: 'Sign in, or give a valid API token.' });
+  return viewer;
+}
+
+export const noSuchJob = (id: string): TRPCError => notFound(`There is no job ${id}.`);
+
+export async function requireOwnJobs(db: Database, viewer: Viewer, ids: string[]): Promise<void> {
+  const owners = await ownersOf(db, ids);
+  for (const id of ids) {
+    const ownerId = owners.get(id);
+    if (!ownerId) throw noSuchJob(id);
+    if (!actsFor(viewer, ownerId)) throw forbidden(`Job ${id} belongs to another user.`);
+  }
+}
+
+export function rowFor(viewer: Viewer, row: JobRow): JobRow {
+  return actsFor(viewer, row.owner.id) ? row : { ...row, reason: null };
+}

@@ -1,0 +1,36 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+export interface Secrets {
+  /** Signs session cookies. */
+  sessionKey: string;
+  /** Acts as the first admin. Whoever can read it can read the database too. */
+  adminToken: string;
+}
+
+export function newToken(prefix = ''): string {
+  return prefix + randomBytes(32).toString('base64url');
+}
+
+/** Tokens are random and long, so a fast hash is enough to store them. */
+export function hashOf(token: string): string {
+  return createHash('sha256').update(token).digest('hex');
+}
+
+const fileIn = (dataDirectory: string): string => join(dataDirectory, 'secrets.json');
+
+export function readSecrets(dataDirectory: string): Secrets {
+  return JSON.parse(readFileSync(fileIn(dataDirectory), 'utf8'));
+}
+
+/** Makes them at the first start. */
+export function ensureSecrets(dataDirectory: string): Secrets {
+  const file = fileIn(dataDirectory);
+  if (!existsSync(file)) {
+    const secrets: Secrets = { sessionKey: newToken(), adminToken: newToken('gb_') };
+    writeFileSync(`${file}.new`, JSON.stringify(secrets), { mode: 0o600, flush: true });
+    renameSync(`${file}.new`, file);
+  }
+  return readSecrets(dataDirectory);
+}

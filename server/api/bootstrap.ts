@@ -1,0 +1,22 @@
+import type { Database } from '../store/database';
+import { FileStore } from '../store/file-store';
+import { addFirstAdmin } from '../store/first-start';
+import { firstAdmin, hasPassword } from '../store/users';
+import { issueLink } from './auth/links';
+import { ensureSecrets } from './auth/secrets';
+
+export interface Bootstrapped {
+  /** The same at every start. */
+  adminToken: string;
+  /** Follows the server's address. Each start makes a new one, until the first admin has used it. */
+  setupPath?: string;
+}
+
+/** Runs at every start, once the data directory is locked and the database migrated. */
+export async function bootstrap(db: Database, dataDirectory: string): Promise<Bootstrapped> {
+  const { adminToken } = ensureSecrets(dataDirectory);
+  await new FileStore(dataDirectory).removeAbandoned();
+  const admin = (await firstAdmin(db)) ?? (await addFirstAdmin(db));
+  if (await hasPassword(db, admin.id)) return { adminToken };
+  return { adminToken, setupPath: (await issueLink(db, { kind: 'setup', userId: admin.id })).path };
+}

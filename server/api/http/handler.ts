@@ -1,0 +1,90 @@
+import { buffer } from 'node:stream/consumers';
+import { fetchRequestHandler } from '@trpc/server/adapters/fetch';
+import { getHTTPStatusCodeFromError } from '@trpc/server/http';
+import { TRPC_ERROR_CODES_BY_KEY } from '@trpc/server/rpc';
+import { validate } from '../../model/fields';
+import { formatSize, MiB } from '../../model/units';
+import { authenticate } from '../auth/authenticate';
+import { requireOwnJobs, requireUser } from '../auth/permissions';
+import { notFound, problemsIn, publicError } from '../errors';
+import * as inputs from '../inputs';
+import { appRouter } from '../router';
+import type { Services } from '../services';
+import { archive, output } from './downloads';
+import { logs } from './logs';
+import { checkOrigin } from './origins';
+import type { Call } from './route';
+import { limitedBody } from './streams';
+import { upload } from './uploads';
+
+const PROCEDURES = '/api/trpc';
+const LARGEST_CALL_BYTES = 8 * MiB;
+const LARGEST_BATCH = 100;
+
+const JOB_ROUTES = new Map<string, (call: Call, id: string) => Promise<Response>>([
+  ['logs/stdout', (call, id) => logs(call, id, 'stdout')],
+  ['logs/stderr', (call, id) => logs(call, id, 'stderr')],
+  ['output', output],
+  ['archive', archive],
+]);
+
+const SAFETY_HEADERS = {
+  // no-transform keeps compression from holding back events and from spending the server's time on downloads.
+  'cache-control': 'no-store, no-transform',
+  'content-security-policy': "default-src 'none'; sandbox",
+  'cross-origin-resource-policy': 'same-origin',
+  'x-content-type-options': 'nosniff',
+};
+
+/** Answers everything under /api. */
+export async function handleRequest(services: Services, request: Request): Promise<Response> {
+  const url = new URL(request.url);
+  const isProcedure = url.pathname.startsWith(`${PROCEDURES}/`);
+  let response: Response;
+  try {
+    checkOrigin(request, services.origins);
+    response = await (isProcedure ? callProcedure(services, request) : callRoute(services, request, url));
+  } catch (error) {
+    // A client that has gone away is no fault of ours.
+    response = request.signal.aborted ? new Response(null, { status: 499 }) : errorResponse(error, isProcedure);
+  }
+  for (const [name, value] of Object.entries(SAFETY_HEADERS)) response.headers.set(name, value);
+  return response;
+}
+
+async function callProcedure(services: Services, request: Request): Promise<Response> {
+  const { url, method, headers, signal } = request;
+  const complaint = `The request is larger than ${formatSize(LARGEST_CALL_BYTES)}.`;
+  const body = method === 'POST' ? await buffer(limitedBody(request, LARGEST_CALL_BYTES, complaint)) : undefined;
+  return fetchRequestHandler({
+    endpoint: PROCEDURES,
+    router: appRouter,
+    req: new Request(url, { method, headers, signal, body }),
+    allowMethodOverride: true,
+    maxBatchSize: LARGEST_BATCH,
+    createContext: ({ resHeaders }) => ({ ...services, headers, responseHeaders: resHeaders }),
+  });
+}
+
+async function callRoute(services: Services, request: Request, { pathname, searchParams }: URL): Promise<Response> {
+  const viewer = requireUser(await authenticate(services, request.headers));
+  const call = { ...services, request, viewer, query: Object.fromEntries(searchParams) };
+  if (request.method === 'POST' && pathname === '/api/uploads') return upload(call);
+
+  const [, job, rest = ''] = /^\/api\/jobs\/([^/]+)\/(.+)$/.exec(pathname) ?? [];
+  const route = JOB_ROUTES.get(rest);
+  if (!route || request.method !== 'GET') throw notFound(`There is no route ${request.method} ${pathname}.`);
+  const id = validate(inputs.jobId, job);
+  await requireOwnJobs(services.db, viewer, [id]);
+  return route(call, id);
+}
+
+function errorResponse(thrown: unknown, isProcedure: boolean): Response {
+  const error = publicError(thrown);
+  const { code, message } = error;
+  const status = getHTTPStatusCodeFromError(error);
+  const body = isProcedure
+    ? { error: { message, code: TRPC_ERROR_CODES_BY_KEY[code], data: { code, httpStatus: status } } }
+    : { message, problems: problemsIn(error) };
+  return Response.json(body, { status });
+}

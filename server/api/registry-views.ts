@@ -1,0 +1,129 @@
+// The registry as one user may see it.
+import { mayUseLogin } from '../model/access';
+import { loginConfig, resourceConfig } from '../model/resource';
+import { resourceState } from '../model/states';
+import type { SiteNode, Survey } from '../model/survey';
+import type { LoginView, Person, ResourceDetail, ResourceRow, UserRow, Viewer } from '../model/views';
+import { liveAttempts } from '../store/attempts';
+import type { Database } from '../store/database';
+import type { LoginRecord, ResourceRecord } from '../store/registry';
+import { listUsers } from '../store/users';
+import { isAdmin } from './auth/permissions';
+
+/** A login that someone connected with a key of their own is theirs alone. The others are all admins' to run. */
+export function managesLogin(viewer: Viewer, login: LoginRecord): boolean {
+  return login.ownKey ? login.ownerId === viewer.id : isAdmin(viewer);
+}
+
+function mayUse(user: Viewer, login: LoginRecord): boolean {
+  return mayUseLogin(user, { ...login, readsServerData: login.survey?.readsServerData ?? false });
+}
+
+export class RegistryViews {
+  private constructor(
+    private readonly viewer: Viewer,
+    private readonly users: UserRow[],
+    private readonly attemptsByLogin: Map<number, number>,
+  ) {}
+
+  static async open(db: Database, viewer: Viewer): Promise<RegistryViews> {
+    return new RegistryViews(viewer, await listUsers(db), await liveAttempts(db));
+  }
+
+  row(resource: ResourceRecord): ResourceRow {
+    const { kind, description, ssh } = resourceConfig.parse(resource.config);
+    const usable = resource.logins.filter((login) => mayUse(this.viewer, login));
+    const states = (usable.length ? usable : resource.logins).map(({ state }) => state);
+    const surveyed = this.surveyed(resource);
+    return {
+      name: resource.name,
+      kind,
+      description: description ?? null,
+      state: resourceState(resource.drained, states),
+      drained: resource.drained,
+      host: ssh?.host ?? null,
+      usable: usable.length > 0,
+      load: surveyed?.survey ? loadOf(surveyed.survey) : null,
+      surveyedAt: surveyed?.surveyedAt ?? null,
+      liveAttempts: resource.logins.reduce((sum, { id }) => sum + (this.attemptsByLogin.get(id) ?? 0), 0),
+      sharesAccount: resource.logins.some((login) => this.accountUsers(resource, login).length > 1),
+    };
+  }
+
+  detail(resource: ResourceRecord): ResourceDetail {
+    const survey = this.surveyed(resource)?.survey;
+    const visible = resource.logins.filter((login) => isAdmin(this.viewer) || this.concernsViewer(login));
+    return {
+      ...this.row(resource),
+      partitions: survey?.partitions ?? [],
+      nodes: survey?.nodes ?? [],
+      logins: visible.map((login) => this.login(resource, login)),
+      config: isAdmin(this.viewer) ? resource.config : null,
+      hostKeys: resource.hostKeys,
+    };
+  }
+
+  login(resource: ResourceRecord, login: LoginRecord): LoginView {
+    const { id, state, message, surveyedAt, ownKey, sharing } = login;
+    return {
+      id,
+      resource: resource.name,
+      owner: this.person(login.ownerId),
+      account: accountOf(login) ?? null,
+      state,
+      message,
+      surveyedAt,
+      ownKey,
+      metered: loginConfig.parse(login.config).metered ?? false,
+      sharing,
+      grants: login.grants.map((userId) => this.person(userId)),
+      accountUsers: this.accountUsers(resource, login),
+      adminsOnly: login.survey?.readsServerData ?? false,
+      usable: mayUse(this.viewer, login),
+      config: managesLogin(this.viewer, login) ? login.config : null,
+    };
+  }
+
+  concernsViewer(login: LoginRecord): boolean {
+    return login.ownerId === this.viewer.id || mayUse(this.viewer, login);
+  }
+
+  /** The login with the latest survey. One of the viewer's comes first, since accounts may see different partitions. */
+  private surveyed({ logins }: ResourceRecord): LoginRecord | undefined {
+    const latestFirst = logins.filter(({ survey }) => survey).sort((a, b) => (b.surveyedAt ?? 0) - (a.surveyedAt ?? 0));
+    return latestFirst.find((login) => mayUse(this.viewer, login)) ?? latestFirst[0];
+  }
+
+  /** Only a survey proves that another login reaches the account: anyone can type its name. */
+  private accountUsers({ logins }: ResourceRecord, login: LoginRecord): Person[] {
+    const sameAccount = logins.filter(
+      (other) => other === login || (login.survey && other.survey?.user === login.survey.user),
+    );
+    return this.users
+      .filter((user) => !user.disabled && sameAccount.some((other) => mayUse(user, other)))
+      .map(({ id, name }) => ({ id, name }));
+  }
+
+  private person(id: string): Person {
+    return { id, name: this.users.find((user) => user.id === id)?.name ?? '' };
+  }
+}
+
+function accountOf(login: LoginRecord): string | undefined {
+  const { user, runAs } = loginConfig.parse(login.config);
+  return user ?? runAs ?? login.survey?.user;
+}
+
+function loadOf({ nodes, partitions }: Survey): ResourceRow['load'] {
+  const up = nodes.filter((node) => node.up);
+  const total = (key: keyof Pick<SiteNode, 'cpus' | 'freeCpus' | 'gpus' | 'freeGpus'>): number =>
+    up.reduce((sum, node) => sum + node[key], 0);
+  return {
+    nodes: up.length,
+    cpus: total('cpus'),
+    freeCpus: total('freeCpus'),
+    gpus: total('gpus'),
+    freeGpus: total('freeGpus'),
+    pendingJobs: partitions.reduce((sum, { pendingJobs }) => sum + pendingJobs, 0),
+  };
+}

@@ -1,0 +1,29 @@
+import type { inferRouterInputs, inferRouterOutputs } from '@trpc/server';
+import { accounts } from './routers/accounts';
+import { charts } from './routers/charts';
+import { events } from './routers/events';
+import { jobControl } from './routers/job-control';
+import { jobQueue } from './routers/job-queue';
+import { jobRecords } from './routers/job-records';
+import { jobSubmission, uploads } from './routers/job-submission';
+import { logins } from './routers/logins';
+import { resources } from './routers/resources';
+import { tokens } from './routers/tokens';
+import { users } from './routers/users';
+import { router } from './trpc';
+
+export const appRouter = router({
+  jobs: { ...jobSubmission, ...jobQueue, ...jobRecords, ...jobControl },
+  uploads,
+  events,
+  charts,
+  resources,
+  logins,
+  accounts,
+  users,
+  tokens,
+});
+
+export type AppRouter = typeof appRouter;
+export type RouterInputs = inferRouterInputs<AppRouter>;
+export type RouterOutputs = inferRouterOutputs<AppRouter>;

@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import * as field from '../../model/fields';
+import type { Gantt, Load } from '../../model/views';
+import { gantt } from '../../store/gantt';
+import { loadOver } from '../../store/load';
+import { userProcedure } from '../trpc';
+
+const MOST_BARS = 50_000;
+
+const time = z.number().min(0).max(Date.UTC(9999, 0)).transform(Math.round);
+const period = field
+  .fields({ from: time, to: time })
+  .refine(({ from, to }) => from < to, { path: ['to'], message: 'must be later than "from"' });
+
+export const charts = {
+  gantt: userProcedure
+    .input(period.safeExtend({ resource: field.word.optional(), mine: z.boolean().optional() }))
+    .query(
+      ({ ctx, input }): Promise<Gantt> =>
+        gantt(ctx.db, { ...input, ownerId: input.mine ? ctx.viewer.id : undefined, limit: MOST_BARS }),
+    ),
+
+  load: userProcedure
+    .input(period.safeExtend({ points: z.int().min(1).max(1000).default(120) }))
+    .query(({ ctx, input }): Promise<Load> => loadOver(ctx.db, input.from, input.to, input.points)),
+};

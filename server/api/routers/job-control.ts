@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import type { Command } from '../../model/commands';
+import * as field from '../../model/fields';
+import { jobId, submissionOf } from '../../model/ids';
+import { LIMITS } from '../../model/limits';
+import type { JobState } from '../../model/states';
+import { counted } from '../../model/units';
+import type { Controlled, JobRow, Viewer } from '../../model/views';
+import { addCommand } from '../../store/commands';
+import { jobRows } from '../../store/job-rows';
+import { jobsInStates, LIVE_STATES } from '../../store/jobs';
+import { requireOwnJobs } from '../auth/permissions';
+import { invalid } from '../errors';
+import * as inputs from '../inputs';
+import { type Context, userProcedure } from '../trpc';
+import { wake } from '../wake';
+
+const MOST_IDS = 10_000;
+const MOST_JOBS = 10 * LIMITS.arrayJobs;
+
+const ids = z.array(inputs.jobId).min(1, 'names no job').max(MOST_IDS, `has more than ${MOST_IDS} ids`);
+
+const simpleControl = (kind: 'cancel' | 'hold' | 'release', states: JobState[]) =>
+  userProcedure
+    .input(field.fields({ ids }))
+    .mutation(({ ctx, input }) => control(ctx, input.ids, states, (jobs) => ({ kind, jobs, by: ctx.viewer.name })));
+
+export const jobControl = {
+  cancel: simpleControl('cancel', LIVE_STATES),
+  hold: simpleControl('hold', ['waiting', 'queued', 'pending']),
+  release: simpleControl('release', ['held']),
+
+  retry: userProcedure
+    .input(
+      field.fields({
+        ids,
+        failed: z.boolean().default(false),
+        memory: field.size.optional(),
+        time: field.duration.optional(),
+      }),
+    )
+    .mutation(({ ctx, input: { ids, failed, memory, time } }) =>
+      control(ctx, ids, failed ? ['failed'] : ['failed', 'cancelled'], (jobs) => ({
+        kind: 'retry',
+        jobs,
+        by: ctx.viewer.name,
+        overrides: memory || time ? { memoryBytes: memory, timeSeconds: time } : undefined,
+      })),
+    ),
+};
+
+/** Does nothing unless every id is the viewer's to control. */
+async function control(
+  { db, engine, viewer }: Context & { viewer: Viewer },
+  ids: string[],
+  states: JobState[],
+  commandFor: (jobs: string[]) => Command,
+): Promise<Controlled> {
+  await requireOwnJobs(db, viewer, ids);
+  const jobs = await jobsInStates(db, ids, states, MOST_JOBS + 1);
+  if (jobs.length > MOST_JOBS) throw invalid('ids', `name more than ${counted(MOST_JOBS, 'job')}`);
+  const reached = new Set(jobs.flatMap((job) => [job, jobId(submissionOf(job))]));
+  const unreached = await jobRows(
+    db,
+    [...new Set(ids)].filter((id) => !reached.has(id)),
+  );
+  if (jobs.length) await addCommand(db, commandFor(jobs));
+  return {
+    count: jobs.length,
+    skipped: unreached.map((row) => ({ id: row.id, reason: whySkipped(row, states) })),
+    applied: !jobs.length || (await wake(engine)),
+  };
+}
+
+const either = new Intl.ListFormat('en', { type: 'disjunction' });
+
+function whySkipped({ id, isArray, state }: JobRow, states: JobState[]): string {
+  if (states === LIVE_STATES) return `Job ${id} has already ended.`;
+  return isArray
+    ? `No job of ${id} is in the state ${either.format(states)}.`
+    : `Job ${id} is in the state ${state}, not ${either.format(states)}.`;
+}

@@ -1,0 +1,50 @@
+// What only a job's owner and admins may see.
+import { z } from 'zod';
+import type { Explanation } from '../../model/explanation';
+import { CAUSE_LABELS, isFinal, type JobState } from '../../model/states';
+import type { AttemptView, JobRow, OutputFile, Page, Script } from '../../model/views';
+import { attemptsOf, scriptsOf } from '../../store/attempts';
+import { jobsInStates } from '../../store/jobs';
+import { notFound } from '../errors';
+import * as inputs from '../inputs';
+import { outputCursor, outputPage } from '../outputs';
+import { ownJobProcedure } from '../trpc';
+import { statusOf } from './job-queue';
+
+/** Someone who asks why about an array means the jobs that have not started. */
+const MOST_PUZZLING_FIRST: JobState[] = ['queued', 'pending', 'held', 'waiting', 'suspended', 'running'];
+
+export const jobRecords = {
+  why: ownJobProcedure.query(async ({ ctx: { db, engine, viewer }, input: { id } }): Promise<Explanation> => {
+    const row = await statusOf(db, viewer, id);
+    const state = MOST_PUZZLING_FIRST.find((candidate) => row.counts[candidate]);
+    if (!state) return withoutTargets(row);
+    const [job] = row.isArray ? await jobsInStates(db, [id], [state], 1) : [id];
+    const explanation = job ? await engine.explain({ job }) : undefined;
+    if (!explanation) return withoutTargets(await statusOf(db, viewer, id));
+    return row.isArray ? { ...explanation, summary: `Job ${job}: ${explanation.summary}` } : explanation;
+  }),
+
+  attempts: ownJobProcedure.query(({ ctx, input }): Promise<AttemptView[]> => attemptsOf(ctx.db, input.id)),
+
+  scripts: ownJobProcedure
+    .input(z.object({ attempt: inputs.number }))
+    .query(async ({ ctx, input: { id, attempt } }): Promise<Script[]> => {
+      const scripts = await scriptsOf(ctx.db, id, attempt);
+      if (!scripts) throw notFound(`Job ${id} has no attempt ${attempt}.`);
+      return scripts;
+    }),
+
+  outputs: ownJobProcedure
+    .input(z.object({ cursor: outputCursor.nullish(), logs: z.boolean().default(false) }))
+    .query(
+      ({ ctx, input }): Promise<Page<OutputFile>> =>
+        outputPage(ctx.db, input.id, input.logs, input.cursor ?? undefined),
+    ),
+};
+
+function withoutTargets({ isArray, counts, jobCount, state, cause, reason }: JobRow): Explanation {
+  const detail = reason ?? (cause && isFinal(state) ? `${CAUSE_LABELS[cause]}.` : `The job is ${state}.`);
+  const tally = `${counts[state]} of ${jobCount} jobs ${isFinal(state) ? state : `are ${state}`}. The first: `;
+  return { summary: isArray ? tally + detail : detail, runnable: true, rows: [] };
+}

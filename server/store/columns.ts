@@ -1,0 +1,26 @@
+// Values on their way to and from columns, and pieces of the queries that Prisma cannot express.
+import { Prisma } from './database';
+
+/** A raw query gives a time as a Date, but SQLite gives the result of min() or max() as a number. */
+export function epoch(time: Date | bigint | number | null): number | null {
+  return time === null ? null : Number(time);
+}
+
+/** The types of Json columns are interfaces, which Prisma's own type does not accept. */
+export function json(value: object): Prisma.InputJsonValue {
+  return value as Prisma.InputJsonValue;
+}
+
+/** Joins the conditions that are present. */
+export function all(...conditions: (Prisma.Sql | undefined | false | '')[]): Prisma.Sql {
+  const present = conditions.filter((condition) => typeof condition === 'object');
+  return present.length ? Prisma.join(present, ' AND ') : Prisma.sql`TRUE`;
+}
+
+export function among(column: string, values: readonly (string | number)[]): Prisma.Sql {
+  return values.length ? Prisma.sql`${Prisma.raw(column)} IN (${Prisma.join(values)})` : Prisma.sql`FALSE`;
+}
+
+export function isDuplicate(error: unknown): boolean {
+  return error instanceof Error && 'code' in error && error.code === 'P2002';
+}

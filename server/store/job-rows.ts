@@ -1,0 +1,120 @@
+// Rows of the queue. An array's row is read from indexes alone, so that its size matters little.
+import { submissionOf } from '../model/ids';
+import { type Cause, isFinal, JOB_STATES, type JobState, overallState } from '../model/states';
+import type { JobRow, StateCounts } from '../model/views';
+import { among, epoch } from './columns';
+import type { Database } from './database';
+
+interface JobRecord {
+  id: string;
+  arrayIndex: number | null;
+  state: JobState;
+  cause: Cause | null;
+  exitCode: number | null;
+  reason: string | null;
+  resource: string | null;
+  attemptCount: number;
+  startedAt: Date | null;
+  endedAt: Date | null;
+  name: string;
+  createdAt: Date;
+  ownerId: string;
+  ownerName: string;
+}
+
+/** In the order of the ids, leaving out those that do not exist. `reason` is not yet hidden from other users. */
+export async function jobRows(db: Database, ids: string[]): Promise<JobRow[]> {
+  const rows = await singleRows(db, ids);
+  const arrays = ids.filter((id) => !rows.has(id) && !id.includes('.')).map(Number);
+  for (const row of arrays.length ? await arrayRows(db, arrays) : []) rows.set(row.id, row);
+  return ids.flatMap((id) => rows.get(id) ?? []);
+}
+
+async function singleRows(db: Database, ids: string[]): Promise<Map<string, JobRow>> {
+  const records = await db.$queryRaw<JobRecord[]>`
+    SELECT j.id, j."arrayIndex", j.state, j.cause, j."exitCode", j.reason, j.resource, j."attemptCount", j."startedAt",
+      j."endedAt", s.name, s."createdAt", s."ownerId", u.name AS "ownerName"
+    FROM "Job" j JOIN "Submission" s ON s.id = j."submissionId" JOIN "User" u ON u.id = s."ownerId"
+    WHERE ${among('j.id', ids)}`;
+  return new Map(records.map((record) => [record.id, toRow(record)]));
+}
+
+function toRow({ createdAt, startedAt, endedAt, ownerId, ownerName, ...same }: JobRecord): JobRow {
+  return {
+    ...same,
+    owner: { id: ownerId, name: ownerName },
+    isArray: false,
+    jobCount: 1,
+    counts: { [same.state]: 1 },
+    submittedAt: Number(createdAt),
+    startedAt: epoch(startedAt),
+    endedAt: epoch(endedAt),
+  };
+}
+
+interface StateGroup {
+  submissionId: number;
+  state: JobState;
+  count: bigint;
+  firstJob: string;
+  /** Of the whole array. */
+  startedAt: Date | bigint | null;
+  endedAt: Date | bigint | null;
+}
+
+async function arrayRows(db: Database, submissions: number[]): Promise<JobRow[]> {
+  const groups = await db.$queryRaw<StateGroup[]>`
+    SELECT g."submissionId", g.state, g.count,
+      (SELECT id FROM "Job" WHERE state = g.state AND "submissionId" = g."submissionId" ORDER BY position LIMIT 1)
+        AS "firstJob",
+      (SELECT min("startedAt") FROM "Job" WHERE "submissionId" = g."submissionId" AND "startedAt" IS NOT NULL)
+        AS "startedAt",
+      (SELECT max("endedAt") FROM "Job" WHERE "submissionId" = g."submissionId") AS "endedAt"
+    FROM (
+      SELECT state, "submissionId", count(*) AS count FROM "Job"
+      WHERE ${among('state', JOB_STATES)} AND ${among('"submissionId"', submissions)} GROUP BY state, "submissionId"
+    ) g`;
+  const summaries = submissions.flatMap((submission) => {
+    const own = groups.filter(({ submissionId }) => Number(submissionId) === submission);
+    const counts: StateCounts = Object.fromEntries(own.map(({ state, count }) => [state, Number(count)]));
+    const telling = own.find(({ state }) => state === overallState(counts));
+    return telling ? [{ ...telling, counts }] : [];
+  });
+  const firstJobs = await singleRows(
+    db,
+    summaries.map(({ firstJob }) => firstJob),
+  );
+  const used = await resourcesUsed(db, submissions);
+
+  return summaries.flatMap(({ firstJob, state, counts, startedAt, endedAt }) => {
+    const first = firstJobs.get(firstJob);
+    if (!first) return [];
+    const submission = submissionOf(firstJob);
+    const resources = used.filter(({ id }) => id === submission).map(({ name }) => name);
+    return {
+      ...first,
+      id: String(submission),
+      isArray: true,
+      arrayIndex: null,
+      jobCount: Object.values(counts).reduce((sum, count) => sum + count, 0),
+      counts,
+      state,
+      resource: resources.sort().join(', ') || null,
+      attemptCount: 0,
+      startedAt: epoch(startedAt),
+      endedAt: isFinal(state) ? epoch(endedAt) : null,
+    };
+  });
+}
+
+/** Steps through the index from one name to the next, since removed resources count too. */
+function resourcesUsed(db: Database, submissions: number[]): Promise<{ id: number; name: string }[]> {
+  return db.$queryRaw`
+    WITH RECURSIVE names(name) AS (
+      SELECT min(resource) FROM "Job" WHERE resource IS NOT NULL
+      UNION ALL SELECT (SELECT min(resource) FROM "Job" WHERE resource > name) FROM names WHERE name IS NOT NULL
+    )
+    SELECT s.id, names.name FROM names, "Submission" s
+    WHERE ${among('s.id', submissions)}
+      AND EXISTS (SELECT 1 FROM "Job" WHERE resource = names.name AND "submissionId" = s.id)`;
+}

@@ -1,0 +1,45 @@
+// Finding jobs by the ids that users type, each of which names one job or a whole array.
+import { submissionOf } from '../model/ids';
+import { FINAL_STATES, JOB_STATES, type JobState } from '../model/states';
+import type { StateCounts } from '../model/views';
+import { among } from './columns';
+import { type Database, Prisma } from './database';
+
+export const LIVE_STATES: JobState[] = JOB_STATES.filter((state) => !FINAL_STATES.includes(state));
+
+/** Holds for the rows of "Job" AS j that the ids name. */
+export function namedBy(ids: string[]): Prisma.Sql {
+  const submissions = ids.filter((id) => !id.includes('.')).map(Number);
+  const jobs = ids.filter((id) => id.includes('.'));
+  if (!jobs.length) return among('j."submissionId"', submissions);
+  return Prisma.sql`(${among('j."submissionId"', submissions)} OR ${among('j.id', jobs)})`;
+}
+
+/** The owner for each id that exists. */
+export async function ownersOf(db: Database, ids: string[]): Promise<Map<string, string>> {
+  if (!ids.length) return new Map();
+  const rows = await db.$queryRaw<{ id: string; ownerId: string }[]>`
+    SELECT id, "ownerId" FROM "Job" WHERE ${among('id', ids)}
+    UNION SELECT CAST(id AS text), "ownerId" FROM "Submission" WHERE ${among('id', ids.map(submissionOf))}`;
+  return new Map(rows.map(({ id, ownerId }) => [id, ownerId]));
+}
+
+/** The ids of single jobs, in order. */
+export async function jobsInStates(
+  db: Database,
+  ids: string[],
+  states: readonly JobState[],
+  limit: number,
+): Promise<string[]> {
+  // The concatenation keeps the planner from walking every job in these states.
+  const rows = await db.$queryRaw<{ id: string }[]>`
+    SELECT j.id FROM "Job" j WHERE ${namedBy(ids)} AND ${among(`j.state || ''`, states)}
+    ORDER BY j."submissionId", j.position LIMIT ${limit}`;
+  return rows.map(({ id }) => id);
+}
+
+export async function liveCounts(db: Database, ownerId?: string): Promise<StateCounts> {
+  const where = { state: { in: LIVE_STATES }, ownerId };
+  const groups = await db.job.groupBy({ by: ['state'], where, _count: true });
+  return Object.fromEntries(groups.map(({ state, _count }) => [state, _count]));
+}

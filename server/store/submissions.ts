@@ -1,0 +1,75 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { arrayIndices } from '../model/array';
+import { type JobSpec, jobName, SPEC_VERSION, type StoredFile } from '../model/job';
+import { isDuplicate, json } from './columns';
+import { addCommand } from './commands';
+import { type Database, Prisma, type Transaction } from './database';
+
+const JOBS_PER_STATEMENT = 5000;
+
+export interface Definition {
+  spec: JobSpec;
+  inputs: StoredFile[];
+}
+
+export interface NewSubmission extends Definition {
+  ownerId: string;
+  idempotencyKey?: string;
+}
+
+/** Stores the jobs and the command that admits them. Undefined when the owner has used the key before. */
+export async function addSubmission(db: Database, submission: NewSubmission): Promise<number | undefined> {
+  const { ownerId, idempotencyKey, spec, inputs } = submission;
+  const indices = spec.array ? arrayIndices(spec.array) : [undefined];
+  const data = {
+    ownerId,
+    idempotencyKey,
+    name: jobName(spec),
+    specVersion: SPEC_VERSION,
+    spec: json(spec),
+    inputs: json(inputs),
+    jobCount: indices.length,
+    createdAt: new Date(),
+  };
+  try {
+    return await db.$transaction(async (tx) => {
+      const { id } = await tx.submission.create({ data, select: { id: true } });
+      await addJobs(tx, id, submission, indices);
+      await addCommand(tx, { kind: 'admit', submission: id });
+      return id;
+    });
+  } catch (error) {
+    if (idempotencyKey !== undefined && isDuplicate(error)) return undefined;
+    throw error;
+  }
+}
+
+/** createMany takes ten times as long. Only integers are written into the statement's text. */
+async function addJobs(
+  tx: Transaction,
+  id: number,
+  { ownerId, spec }: NewSubmission,
+  indices: (number | undefined)[],
+): Promise<void> {
+  for (let first = 0; first < indices.length; first += JOBS_PER_STATEMENT) {
+    if (first) await nextTurn();
+    const places = indices
+      .slice(first, first + JOBS_PER_STATEMENT)
+      .map((index, at) => `(${first + at},${index ?? 'NULL'})`);
+    await tx.$executeRaw`
+      INSERT INTO "Job" (id, "submissionId", position, "arrayIndex", "ownerId", state)
+      SELECT ${String(id)} || coalesce('.' || column2, ''), CAST(${id} AS integer), column1, CAST(column2 AS integer),
+        ${ownerId}, ${spec.after.length ? 'waiting' : 'queued'}
+      FROM (VALUES ${Prisma.raw(places.join())}) AS places`;
+  }
+}
+
+export async function submissionWithKey(db: Database, ownerId: string, key: string): Promise<number | undefined> {
+  const where = { ownerId_idempotencyKey: { ownerId, idempotencyKey: key } };
+  return (await db.submission.findUnique({ where, select: { id: true } }))?.id;
+}
+
+export async function definitionOf(db: Database, id: number): Promise<Definition> {
+  const row = await db.submission.findUniqueOrThrow({ where: { id }, select: { spec: true, inputs: true } });
+  return row as unknown as Definition;
+}

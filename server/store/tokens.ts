@@ -1,0 +1,33 @@
+// API tokens, stored by their hash.
+import type { TokenView, Viewer } from '../model/views';
+import { epoch } from './columns';
+import type { Database } from './database';
+
+type TokenRecord = Omit<TokenView, 'createdAt' | 'expiresAt'> & { createdAt: Date; expiresAt: Date | null };
+
+function toView({ id, name, start, createdAt, expiresAt }: TokenRecord): TokenView {
+  return { id, name, start, createdAt: Number(createdAt), expiresAt: epoch(expiresAt) };
+}
+
+export async function addToken(
+  db: Database,
+  token: { userId: string; name: string; hash: string; start: string; expiresAt?: Date },
+): Promise<TokenView> {
+  return toView(await db.apiToken.create({ data: { ...token, createdAt: new Date() } }));
+}
+
+export async function listTokens(db: Database, userId: string): Promise<TokenView[]> {
+  return (await db.apiToken.findMany({ where: { userId }, orderBy: { id: 'asc' } })).map(toView);
+}
+
+/** False when the user has no such token. */
+export async function removeToken(db: Database, userId: string, id: number): Promise<boolean> {
+  return (await db.apiToken.deleteMany({ where: { id, userId } })).count > 0;
+}
+
+export async function userWithToken(db: Database, hash: string): Promise<Viewer | undefined> {
+  const [user] = await db.$queryRaw<Viewer[]>`
+    SELECT u.id, u.name, u.email, u.role FROM "ApiToken" t JOIN "User" u ON u.id = t."userId"
+    WHERE t.hash = ${hash} AND NOT u.disabled AND (t."expiresAt" IS NULL OR t."expiresAt" > ${new Date()})`;
+  return user;
+}
