@@ -51,7 +51,10 @@ export class Inputs {
       });
     fill(archive, missing, open).catch(() => archive.destroy());
     try {
-      const reply = await this.shells.run('transfer', { script: unpack(directory), input: archive });
+      const reply = await this.shells.run('transfer', {
+        script: unpack(directory),
+        input: archive as AsyncIterable<Buffer>,
+      });
       if (unreadable) throw unreadable;
       outputOf(reply, failure);
     } finally {

@@ -11,8 +11,7 @@ export class Frames {
   async *until(marker: string): AsyncGenerator<Buffer> {
     for (;;) {
       const at = this.rest.indexOf(marker);
-      // The tail may be the start of the marker.
-      const safe = at >= 0 ? at : Math.max(0, this.rest.length - marker.length + 1);
+      const safe = at >= 0 ? at : startOfPartial(this.rest, marker);
       const bytes = this.rest.subarray(0, safe);
       this.rest = this.rest.subarray(at >= 0 ? at + marker.length : safe);
       if (bytes.length) yield bytes;
@@ -22,9 +21,16 @@ export class Frames {
         yield this.rest;
         throw new Error('the connection closed');
       }
-      this.rest = Buffer.concat([this.rest, next.value]);
+      this.rest = this.rest.length ? Buffer.concat([this.rest, next.value]) : next.value;
     }
   }
+}
+
+/** Where a tail begins that may be the start of the marker. Without one, the end. */
+function startOfPartial(bytes: Buffer, marker: string): number {
+  let at = Math.max(0, bytes.length - marker.length + 1);
+  while (!marker.startsWith(bytes.toString('latin1', at))) at++;
+  return at;
 }
 
 /** Adds the chunks to `kept`, where they stay if the stream fails. */
