@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 
 const SEED = 'e2e/support/seed.ts';
@@ -8,6 +9,8 @@ function project(name: string, seconds: number, test: TestProjectInlineConfigura
   const patience = { testTimeout: timeout, hookTimeout: timeout, expect: { poll: { timeout: timeout / 2 } } };
   return { extends: true as const, test: { name, ...patience, ...test } };
 }
+
+const postgresUrl = execSync('eval "$(e2e/testbed/postgres env)"; printf %s "$TEST_DATABASE_URL"').toString();
 
 export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
@@ -26,7 +29,7 @@ export default defineConfig({
       project('postgres', 60, {
         include: ['server/store/**/*.test.ts'],
         setupFiles: [SEED],
-        env: { TEST_DATABASE_URL: '' },
+        env: { TEST_DATABASE_URL: postgresUrl },
       }),
     ],
   },

@@ -37,6 +37,15 @@ async function importedBy(entryPoints) {
   return Object.keys(metafile.inputs);
 }
 
+/** Half of zod is translations of its messages. */
+const englishOnlyZod = {
+  name: 'english-only-zod',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    })),
+};
+
 async function buildServer() {
   const { outputFiles } = await build({
     entryPoints: ENTRIES,
@@ -48,6 +57,11 @@ async function buildServer() {
     format: 'esm',
     target: 'node20',
     external: ['libsql', 'pg-native'],
+    // Compiling is most of a short command's time. Names stay, for stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    plugins: [englishOnlyZod],
     // Bundled CommonJS libraries call require.
     banner: { js: "import { createRequire as __cr } from 'node:module'; const require = __cr(import.meta.url);" },
     write: false,
@@ -67,8 +81,10 @@ async function buildWeb() {
   await run('next build');
   const remove = (directory) => fs.promises.rm(directory, { recursive: true, force: true });
   await Promise.all([remove('dist/web.new'), remove('dist/web.old')]);
-  // npm pack drops symbolic links, and Turbopack's externals are links.
-  await fs.promises.cp('.next/standalone', 'dist/web.new', { recursive: true, dereference: true });
+  // Only these, since Next's tracing may sweep in any file of the checkout. npm pack would drop symbolic links.
+  for (const name of ['.next', 'node_modules']) {
+    await fs.promises.cp(`.next/standalone/${name}`, `dist/web.new/${name}`, { recursive: true, dereference: true });
+  }
   await fs.promises.cp('.next/static', 'dist/web.new/.next/static', { recursive: true });
   if (fs.existsSync('dist/web')) fs.renameSync('dist/web', 'dist/web.old');
   fs.renameSync('dist/web.new', 'dist/web');

@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { InputError, messageOf } from '../model/errors';
-import { tell } from './output';
+import { print, tell } from './output';
 import { program } from './program';
 
 // A reader that has seen enough, such as `head`, is no failure.
@@ -18,6 +18,6 @@ try {
     // Commander has printed its own.
     if (!isUsage) tell(messageOf(error));
     const problems = error instanceof InputError ? error.problems : undefined;
-    if (process.argv.includes('--json')) console.log(JSON.stringify({ error: messageOf(error), problems }));
+    print({ json: process.argv.includes('--json') }, { error: messageOf(error), problems }, () => '');
   }
 }

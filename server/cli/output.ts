@@ -5,7 +5,7 @@ export interface JsonOption {
 /** With --json the value is all that goes to standard output. */
 export function print<Value>({ json }: JsonOption, value: Value, describe: (value: Value) => string): void {
   const text = json ? JSON.stringify(value) : printable(describe(value));
-  if (text) console.log(text);
+  if (text) process.stdout.write(`${text}\n`);
 }
 
 /** For the person at the terminal, never for a script. */

@@ -11,7 +11,7 @@ const DRAIN_MILLISECONDS = 500;
 /** Longer than proxies keep theirs, so that none sends a request on a connection that is closing. */
 const KEEP_ALIVE_MILLISECONDS = 75_000;
 
-const starting: RequestListener = (_, response) => response.writeHead(503, { 'retry-after': 1 }).end('Starting\n');
+const starting: RequestListener = (_, response) => response.writeHead(503, { 'retry-after': '1' }).end('Starting\n');
 
 /** Next's own server cannot take any free port, and cuts off uploads after five minutes. */
 export class WebServer {
@@ -35,6 +35,8 @@ export class WebServer {
   async load(directory: string): Promise<RequestListener> {
     const { config } = JSON.parse(readFileSync(join(directory, '.next/required-server-files.json'), 'utf8'));
     Object.assign(process.env, { NODE_ENV: 'production', __NEXT_PRIVATE_STANDALONE_CONFIG: JSON.stringify(config) });
+    // Next logs to standard output, which is kept for the command's own result.
+    console.log = console.error;
     const createApp: typeof next = createRequire(join(directory, 'server.js'))('next');
     const app = createApp({ dir: directory, port: this.port, httpServer: this.server });
     await app.prepare();
