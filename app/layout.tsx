@@ -1,6 +1,6 @@
 import type { Metadata } from 'next';
-import { ThemeProvider } from 'next-themes';
 import type { ReactNode } from 'react';
+import { Providers } from '@/components/shell/providers';
 import './globals.css';
 
 export const metadata: Metadata = { title: { default: 'gridbroker', template: '%s · gridbroker' } };
@@ -9,7 +9,7 @@ export default function RootLayout({ children }: { children: ReactNode }): React
   return (
     <html lang="en" suppressHydrationWarning>
       <body>
-        <ThemeProvider attribute="class">{children}</ThemeProvider>
+        <Providers>{children}</Providers>
       </body>
     </html>
   );

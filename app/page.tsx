@@ -1,10 +1,5 @@
-import type { ReactNode } from 'react';
-import { Logo } from '@/components/ui/logo';
+import { redirect } from 'next/navigation';
 
-export default function Page(): ReactNode {
-  return (
-    <main className="bg-night p-4">
-      <Logo />
-    </main>
-  );
+export default function Page(): never {
+  redirect('/queue');
 }

@@ -1,8 +1,8 @@
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
-import { Button, IconButton } from './button';
-import { ErrorNotice } from './notice';
+import { ActionForm, type ActionFormProps } from './action-form';
+import { IconButton } from './button';
 
 interface DialogProps {
   title: string;
@@ -37,34 +37,11 @@ export function Dialog({ title, description, onClose, children }: DialogProps): 
   );
 }
 
-interface FormDialogProps extends DialogProps {
-  action: string;
-  danger?: boolean;
-  mutation: { isPending: boolean; error: { message: string } | null };
-  onSubmit(): void;
-}
-
 /** A dialog that ends in one action. With no children it asks for confirmation. */
-export function FormDialog({ action, danger, mutation, onSubmit, children, ...dialog }: FormDialogProps): ReactNode {
+export function FormDialog({ title, description, onClose, ...form }: DialogProps & ActionFormProps): ReactNode {
   return (
-    <Dialog {...dialog}>
-      <form
-        className="space-y-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          event.stopPropagation();
-          onSubmit();
-        }}
-      >
-        {children}
-        <ErrorNotice error={mutation.error} />
-        <div className="flex justify-end gap-2">
-          <Button onClick={dialog.onClose}>Back</Button>
-          <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={mutation.isPending}>
-            {action}
-          </Button>
-        </div>
-      </form>
+    <Dialog {...{ title, description, onClose }}>
+      <ActionForm {...form} onBack={onClose} />
     </Dialog>
   );
 }

@@ -72,7 +72,7 @@ export function Input({ label, hint, error, className, mono, suggestions, ...res
   );
 }
 
-export function Textarea({
+export function TextArea({
   label,
   hint,
   error,
@@ -141,4 +141,9 @@ export function Checkbox({
       </span>
     </label>
   );
+}
+
+/** Side by side where there is room. */
+export function FieldRow({ children }: { children: ReactNode }): ReactNode {
+  return <div className="grid gap-4 sm:auto-cols-fr sm:grid-flow-col">{children}</div>;
 }

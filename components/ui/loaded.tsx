@@ -11,15 +11,18 @@ interface LoadedProps<Data> {
 /** A query's data, or why there is none yet. Data that was once loaded stays while the server is away. */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
   if (query.data !== undefined) return children(query.data);
-  if (!query.error) return <Skeleton />;
+  return query.error ? <Failure error={query.error} onRetry={() => query.refetch()} /> : <Skeleton />;
+}
+
+export function Failure({ error, onRetry }: { error: { message: string }; onRetry(): void }): ReactNode {
   const again = (
-    <Button icon={RotateCw} onClick={() => query.refetch()}>
+    <Button icon={RotateCw} onClick={onRetry}>
       Try again
     </Button>
   );
   return (
     <Empty icon={CloudAlert} title="This could not be loaded" action={again}>
-      {query.error.message}
+      {error.message}
     </Empty>
   );
 }

@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { toast } from 'sonner';
 import { TONES } from './badge';
 
 const ICONS = { neutral: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
@@ -33,4 +34,9 @@ export function Notice({ tone = 'neutral', title, action, children }: NoticeProp
 
 export function ErrorNotice({ error }: { error?: { message: string } | null }): ReactNode {
   return error && <Notice tone="bad">{error.message}</Notice>;
+}
+
+/** For an action that has no form to show its error in. */
+export function toastError({ message }: { message: string }): void {
+  toast.error(message, { duration: 10_000 });
 }

@@ -4,8 +4,8 @@ import type { ReactNode } from 'react';
 interface SegmentedProps<Value extends string> {
   label: string;
   value: Value;
-  choices: (readonly [value: Value, label: ReactNode])[];
-  onChange(value: Value): void;
+  choices: (readonly [value: NoInfer<Value>, label: ReactNode])[];
+  onChange(value: NoInfer<Value>): void;
 }
 
 export function Segmented<Value extends string>({ label, value, choices, onChange }: SegmentedProps<Value>): ReactNode {

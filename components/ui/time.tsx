@@ -51,3 +51,13 @@ export function Elapsed({ from, to }: { from: number; to?: number | null }): Rea
   const now = useNow();
   return <span className="whitespace-nowrap tabular-nums">{formatDuration(((to ?? now) - from) / 1000)}</span>;
 }
+
+/** The age of a query's data. */
+export function Updated({ query }: { query: { dataUpdatedAt: number } }): ReactNode {
+  if (!query.dataUpdatedAt) return null;
+  return (
+    <span className="text-xs text-muted">
+      Updated <Ago at={query.dataUpdatedAt} />
+    </span>
+  );
+}

@@ -1,0 +1,1 @@
+export { Doorway as default } from '@/components/account/doorway';

@@ -1,0 +1,5 @@
+import type { Metadata } from 'next';
+
+export { GanttPage as default } from '@/components/gantt/gantt-page';
+
+export const metadata: Metadata = { title: 'Gantt' };

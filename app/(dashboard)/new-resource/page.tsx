@@ -1,0 +1,5 @@
+import type { Metadata } from 'next';
+
+export { NewResourcePage as default } from '@/components/registry/new-resource-page';
+
+export const metadata: Metadata = { title: 'Add a resource' };

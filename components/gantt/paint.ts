@@ -1,0 +1,92 @@
+import { BAND_PADDING, type Band, type Interval } from './layout';
+import type { TimeWindow } from './window';
+
+/** The parts of a bar, by the name of their colour. */
+export const SHADES = {
+  waiting: 'Waiting at the resource',
+  active: 'Running',
+  good: 'Succeeded',
+  bad: 'Failed',
+  neutral: 'Cancelled or moved',
+} as const;
+export type Shade = keyof typeof SHADES;
+
+export interface Bar extends Interval {
+  job: string;
+  label: string;
+  startedAt: number | null;
+  /** Of the part after the wait. */
+  shade: Shade;
+}
+
+export interface Scene {
+  bands: Band<Bar>[];
+  view: TimeWindow;
+  now: number;
+}
+
+/** Writes pixels itself, since 100,000 calls of fillRect take longer than a frame. */
+export function paint(canvas: HTMLCanvasElement, { bands, view, now }: Scene): void {
+  const context = canvas.getContext('2d', { willReadFrequently: true });
+  const { width, height } = canvas;
+  if (!context || !width || !height) return;
+  const scale = width / canvas.clientWidth;
+  const colours = pixelValues(context);
+  const image = context.createImageData(width, height);
+  const pixels = new Uint32Array(image.data.buffer);
+  const perMillisecond = width / (view.to - view.from);
+  const xOf = (at: number): number => Math.round((at - view.from) * perMillisecond);
+  const labels: [text: string, left: number, middle: number, room: number][] = [];
+
+  for (const band of bands) {
+    const gap = band.laneHeight >= 4 ? Math.min(3, band.laneHeight / 5) : 0;
+    const thickness = Math.max(1, Math.round((band.laneHeight - gap) * scale));
+    for (const [row, lane] of band.lanes.entries()) {
+      const top = Math.round((band.top + BAND_PADDING + row * band.laneHeight + gap / 2) * scale);
+      const fill = (left: number, right: number, shade: Shade): void => {
+        const [from, to] = [Math.max(0, left), Math.min(width, right)];
+        for (let y = top; y < top + thickness && from < to; y++)
+          pixels.fill(colours[shade], y * width + from, y * width + to);
+      };
+      for (const bar of lane) {
+        const end = bar.endedAt ?? now;
+        if (end < view.from || bar.createdAt > view.to) continue;
+        // However short a bar or its run was, it stays in sight.
+        const least = Math.ceil((gap ? 2 : 1) * scale);
+        const left = xOf(bar.createdAt);
+        const right = Math.max(left + least, xOf(end) - (gap ? 1 : 0));
+        const start = Math.max(left, Math.min(xOf(bar.startedAt ?? end), right - least));
+        fill(left, start, 'waiting');
+        fill(start, right, bar.shade);
+        const room = Math.min(width, right) - Math.max(0, start);
+        if (band.laneHeight >= 16 && room > 30 * scale)
+          labels.push([bar.label, Math.max(0, start), top + thickness / 2, room]);
+      }
+    }
+  }
+  context.putImageData(image, 0, 0);
+
+  const style = getComputedStyle(canvas);
+  context.font = `500 ${11 * scale}px ${style.fontFamily}`;
+  context.fillStyle = style.getPropertyValue('--color-night');
+  context.textBaseline = 'middle';
+  for (const [text, left, middle, room] of labels) {
+    context.save();
+    context.beginPath();
+    context.rect(left, 0, room - 3 * scale, height);
+    context.clip();
+    context.fillText(text, left + 5 * scale, middle + scale / 2);
+    context.restore();
+  }
+}
+
+/** The theme's colours as the canvas stores them. */
+function pixelValues(context: CanvasRenderingContext2D): Record<Shade, number> {
+  const style = getComputedStyle(context.canvas);
+  const entries = Object.keys(SHADES).map((shade) => {
+    context.fillStyle = style.getPropertyValue(`--color-bar-${shade}`);
+    context.fillRect(0, 0, 1, 1);
+    return [shade, new Uint32Array(context.getImageData(0, 0, 1, 1).data.buffer)[0]];
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,42 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { submissionOf } from '@/server/model/ids';
+import { formatDuration, formatSize } from '@/server/model/units';
+import type { AttemptView, JobDetail } from '@/server/model/views';
+import { Card, Facts } from '../ui/card';
+import { Elapsed, Moment } from '../ui/time';
+import { TargetName } from './targets';
+
+const jobLink = (id: string | number): ReactNode => (
+  <Link key={id} href={`/jobs/${id}`} className="link mr-2">
+    {id}
+  </Link>
+);
+
+export function Details({ job, attempt }: { job: JobDetail; attempt?: AttemptView }): ReactNode {
+  const { startedAt, endedAt } = attempt ?? job;
+  const usage = attempt?.outcome?.usage;
+  const after = job.definition?.spec.after;
+  return (
+    <Card title="Details">
+      <Facts
+        facts={{
+          Owner: job.owner.name,
+          Array: job.arrayIndex !== null && jobLink(submissionOf(job.id)),
+          After: Boolean(after?.length) && after?.map(jobLink),
+          Resource: attempt ? <TargetName {...attempt} /> : job.resource,
+          'Native id': attempt?.nativeId && <span className="font-mono text-[13px]">{attempt.nativeId}</span>,
+          Node: attempt?.node,
+          Submitted: <Moment at={job.submittedAt} />,
+          Started: startedAt && <Moment at={startedAt} />,
+          Ended: endedAt && <Moment at={endedAt} />,
+          'Ran for': startedAt && <Elapsed from={startedAt} to={endedAt} />,
+          'Exit code': attempt ? attempt.outcome?.exitCode : job.exitCode,
+          Signal: attempt?.outcome?.signal,
+          'Cpu time': usage?.cpuSeconds !== undefined && formatDuration(usage.cpuSeconds),
+          'Peak memory': usage?.maxMemoryBytes !== undefined && formatSize(usage.maxMemoryBytes),
+        }}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,106 @@
+'use client';
+import { skipToken, useQuery } from '@tanstack/react-query';
+import { CopyPlus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { CAUSE_LABELS, type JobState } from '@/server/model/states';
+import type { JobDetail } from '@/server/model/views';
+import { api } from '../api';
+import { countIn, useJobActions } from '../queue/actions';
+import { Button, LinkButton } from '../ui/button';
+import { Loaded } from '../ui/loaded';
+import { Notice } from '../ui/notice';
+import { PageHeader } from '../ui/page-header';
+import { StateBadge } from '../ui/state-badge';
+import { Updated } from '../ui/time';
+import { Definition } from './definition';
+import { Details } from './details';
+import { Files } from './files';
+import { Attempts, Timeline } from './history';
+import { Members } from './members';
+import { Output } from './output';
+import { Why } from './why';
+
+const NOT_STARTED: JobState[] = ['waiting', 'queued', 'held', 'pending'];
+
+export function JobPage({ id }: { id: string }): ReactNode {
+  const query = useQuery(api.jobs.get.queryOptions({ id }));
+  const actions = useJobActions();
+  return (
+    <Loaded query={query}>
+      {(job) => (
+        <>
+          <PageHeader
+            title={
+              <>
+                <span className="font-normal text-muted">{job.id}</span> {job.name} <StateBadge state={job.state} />
+              </>
+            }
+            description={<Updated query={query} />}
+          >
+            {actions.offeredFor([job]).map(({ label, icon, onSelect }) => (
+              <Button key={label} icon={icon} onClick={onSelect}>
+                {label}
+              </Button>
+            ))}
+            {job.definition && (
+              <LinkButton href={`/submit?from=${job.id}`} icon={CopyPlus}>
+                Submit again
+              </LinkButton>
+            )}
+          </PageHeader>
+          <Ending job={job} />
+          {job.isArray && <Members array={job} />}
+          <Body job={job} />
+          {actions.dialog}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Ending({ job: { state, cause, reason, isArray } }: { job: JobDetail }): ReactNode {
+  if (!cause || (state !== 'failed' && state !== 'cancelled')) return null;
+  return (
+    <Notice
+      tone={state === 'failed' ? 'bad' : 'neutral'}
+      title={`${isArray ? `First ${state} job: ` : ''}${CAUSE_LABELS[cause]}`}
+    >
+      {reason}
+    </Notice>
+  );
+}
+
+function Body({ job }: { job: JobDetail }): ReactNode {
+  const { id, definition } = job;
+  const attempts = useQuery(api.jobs.attempts.queryOptions(definition && !job.isArray ? { id } : skipToken)).data ?? [];
+  const [chosen, setChosen] = useState<number>();
+  const attempt = attempts.find(({ number }) => number === chosen) ?? attempts.at(-1);
+  const hasRun = job.isArray ? job.startedAt !== null : attempts.some(({ phase }) => phase === 'ended');
+  return (
+    <div className="grid items-start gap-5 xl:grid-cols-[minmax(0,1fr)_21rem]">
+      <div className="min-w-0 space-y-5">
+        {definition ? (
+          <>
+            {countIn([job], NOT_STARTED) > 0 && <Why id={id} />}
+            {attempt && attempts.length > 1 && (
+              <Attempts
+                attempts={attempts}
+                shown={attempt}
+                onShow={(number) => setChosen(number === attempts.at(-1)?.number ? undefined : number)}
+              />
+            )}
+            {attempt && (attempt.startedAt || attempt.outcome) && <Output id={id} attempt={attempt} />}
+            {hasRun && <Files id={id} workdir={definition.spec.workdir} />}
+            <Definition id={id} file={definition.file} attempt={attempt} />
+          </>
+        ) : (
+          <Notice>Only {job.owner.name} and admins can see this job's command, variables, files and logs.</Notice>
+        )}
+      </div>
+      <div className="min-w-0 space-y-5">
+        <Details job={job} attempt={attempt} />
+        <Timeline id={id} />
+      </div>
+    </div>
+  );
+}

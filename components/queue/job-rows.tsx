@@ -1,0 +1,140 @@
+import { useQuery } from '@tanstack/react-query';
+import clsx from 'clsx';
+import { ChevronDown, ChevronRight } from 'lucide-react';
+import Link from 'next/link';
+import { type ReactNode, useState } from 'react';
+import { CAUSE_LABELS, FINAL_STATES, isFinal, type JobState } from '@/server/model/states';
+import { counted } from '@/server/model/units';
+import type { JobRow } from '@/server/model/views';
+import { api } from '../api';
+import { IconButton } from '../ui/button';
+import { Loaded } from '../ui/loaded';
+import { Menu } from '../ui/menu';
+import { StateBadge, StateBar } from '../ui/state-badge';
+import { Ago, Elapsed, Moment } from '../ui/time';
+import { countIn, type JobActions } from './actions';
+
+/** Columns give way in this order as the screen narrows. */
+export const WIDE = 'max-xl:hidden';
+export const MEDIUM = 'max-md:hidden';
+
+interface RowProps {
+  row: JobRow;
+  actions: JobActions;
+  selected: ReadonlyMap<string, JobRow>;
+  onSelect(rows: JobRow[], chosen: boolean): void;
+  /** The filter, which an opened array keeps to. */
+  states?: JobState[];
+  nested?: boolean;
+}
+
+export function Row(props: RowProps): ReactNode {
+  const { row, actions, selected, onSelect, nested } = props;
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <tr
+        className={clsx('*:py-1.5!', selected.has(row.id) ? 'bg-accent/5' : nested ? 'bg-page/70' : 'hover:bg-page/70')}
+      >
+        <td>
+          <input
+            type="checkbox"
+            className="block"
+            aria-label={`Select job ${row.id}`}
+            checked={selected.has(row.id)}
+            onChange={({ target }) => onSelect([row], target.checked)}
+          />
+        </td>
+        <td className="w-2/5 max-w-0 md:w-1/4">
+          <div className={clsx('flex items-center gap-1', nested && 'pl-4')}>
+            <Link
+              href={`/jobs/${row.id}`}
+              prefetch={false}
+              title={row.name}
+              className="flex min-w-0 gap-2 hover:underline"
+            >
+              <span className="text-muted">{row.id}</span> <span className="truncate font-medium">{row.name}</span>
+            </Link>
+            {row.isArray && (
+              <IconButton
+                label={`Jobs of array ${row.id}`}
+                icon={open ? ChevronDown : ChevronRight}
+                aria-expanded={open}
+                onClick={() => setOpen(!open)}
+              />
+            )}
+          </div>
+        </td>
+        <td className="w-2/5 max-w-0 md:w-1/3">
+          <div className="flex items-center gap-2.5">
+            <StateBadge state={row.state} />
+            <Progress row={row} />
+          </div>
+        </td>
+        <td className={clsx(MEDIUM, 'max-w-40 truncate')}>{row.resource}</td>
+        <td className={clsx(WIDE, 'max-w-36 truncate text-muted')}>{row.owner.name}</td>
+        <td className={clsx(MEDIUM, 'text-muted')}>
+          <Ago at={row.submittedAt} />
+        </td>
+        <td className={clsx(WIDE, 'text-muted')}>{row.startedAt && <Moment at={row.startedAt} />}</td>
+        <td className={clsx(WIDE, 'text-muted')}>{row.endedAt && <Moment at={row.endedAt} />}</td>
+        <td className={MEDIUM}>{row.startedAt && <Elapsed from={row.startedAt} to={row.endedAt} />}</td>
+        <td>
+          <div className="size-7">
+            <Menu label={`Actions for job ${row.id}`} items={actions.offeredFor([row])} />
+          </div>
+        </td>
+      </tr>
+      {open && <Members {...props} />}
+    </>
+  );
+}
+
+function Progress({ row }: { row: JobRow }): ReactNode {
+  if (row.isArray) {
+    return (
+      <div className="flex min-w-0 flex-1 items-center gap-2 text-xs whitespace-nowrap text-muted max-sm:hidden">
+        <div className="max-w-28 flex-1">
+          <StateBar counts={row.counts} />
+        </div>
+        <span className="truncate">
+          {countIn([row], [...FINAL_STATES])}/{row.jobCount}
+          {Boolean(row.counts.failed) && <span className="text-bad">, {row.counts.failed} failed</span>}
+        </span>
+      </div>
+    );
+  }
+  const cause = row.cause === 'exit' ? `Exit code ${row.exitCode}` : row.cause && CAUSE_LABELS[row.cause];
+  const plain = row.cause === 'success' || row.cause === 'cancelled';
+  return (
+    <span className="truncate text-xs text-muted max-sm:hidden" title={row.reason ?? undefined}>
+      {isFinal(row.state) ? !plain && cause : row.reason}
+    </span>
+  );
+}
+
+/** The first few jobs of an array. Its own page has them all. */
+function Members({ row, ...rest }: RowProps): ReactNode {
+  const members = useQuery(api.jobs.list.queryOptions({ array: row.id, states: rest.states, order: 'asc', limit: 10 }));
+  return (
+    <>
+      {members.data?.rows.map((member) => (
+        <Row key={member.id} {...rest} row={member} nested />
+      ))}
+      {members.data?.nextCursor !== null && (
+        <tr className="bg-page/70">
+          <td />
+          <td colSpan={2}>
+            <Loaded query={members}>
+              {() => (
+                <Link href={`/jobs/${row.id}`} className="link ml-4">
+                  See all {counted(row.jobCount, 'job')}
+                </Link>
+              )}
+            </Loaded>
+          </td>
+        </tr>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,89 @@
+import { type ReactNode, useState } from 'react';
+import type { Partition, SiteNode } from '@/server/model/survey';
+import { counted, formatDuration, formatSize } from '@/server/model/units';
+import { Badge } from '../ui/badge';
+import { Card, Columns, Table } from '../ui/card';
+import { InUse } from './summary';
+
+function limitsOf({ maxTimeSeconds, maxNodes, maxCpus, maxMemoryBytes }: Partition): string {
+  const limits = [
+    maxTimeSeconds && formatDuration(maxTimeSeconds),
+    maxNodes && counted(maxNodes, 'node'),
+    maxCpus && counted(maxCpus, 'cpu'),
+    maxMemoryBytes && formatSize(maxMemoryBytes),
+  ];
+  return limits.filter(Boolean).join(', ') || 'None';
+}
+
+export function Partitions({ partitions }: { partitions: Partition[] }): ReactNode {
+  return (
+    <Card title="Partitions" flush>
+      <Table label="Partitions">
+        <Columns names={['Name', 'Nodes', 'Limits for a job', 'Pending jobs', 'Attributes']} />
+        <tbody>
+          {partitions.map((partition) => (
+            <tr key={partition.name}>
+              <td className="font-medium whitespace-nowrap">
+                {partition.name} {partition.isDefault && <Badge>Default</Badge>}{' '}
+                {!partition.up && <Badge tone="bad">Down</Badge>}
+              </td>
+              <td>{partition.nodes.length}</td>
+              <td>{limitsOf(partition)}</td>
+              <td>{partition.pendingJobs}</td>
+              <td className="font-mono text-xs text-muted">
+                {Object.entries(partition.attributes)
+                  .map(([name, value]) => `${name}=${value}`)
+                  .join(' ')}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </Table>
+    </Card>
+  );
+}
+
+const SHOWN_NODES = 50;
+
+export function Nodes({ nodes }: { nodes: SiteNode[] }): ReactNode {
+  const [search, setSearch] = useState('');
+  const found = nodes.filter(({ name }) => name.includes(search.trim()));
+  const finder = nodes.length > SHOWN_NODES && (
+    <input
+      type="search"
+      aria-label="Find a node"
+      placeholder="Find a node"
+      className="control h-8.5"
+      onChange={({ target }) => setSearch(target.value)}
+    />
+  );
+  return (
+    <Card title="Nodes" actions={finder} flush>
+      <Table label="Nodes">
+        <Columns names={['Name', 'Cpus', 'Memory', 'GPUs']} />
+        <tbody>
+          {found.slice(0, SHOWN_NODES).map((node) => (
+            <tr key={node.name}>
+              <td className="font-medium whitespace-nowrap">
+                {node.name} {!node.up && <Badge tone="bad">Down</Badge>}
+              </td>
+              <td>{node.up ? <InUse noun="cpus" total={node.cpus} free={node.freeCpus} /> : node.cpus}</td>
+              <td className="whitespace-nowrap">
+                {node.up && node.freeMemoryBytes !== undefined && `${formatSize(node.freeMemoryBytes)} free of `}
+                {node.memoryBytes !== undefined && formatSize(node.memoryBytes)}
+              </td>
+              <td className="whitespace-nowrap">
+                {node.gpus ? `${node.freeGpus} free of ${node.gpus} ${node.gpuType ?? ''}` : '–'}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </Table>
+      {found.length > SHOWN_NODES && (
+        <p className="border-t px-4 py-2 text-xs text-muted">
+          The first {SHOWN_NODES} of {found.length}
+        </p>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,74 @@
+'use client';
+import { useQuery } from '@tanstack/react-query';
+import { Plus, Server, Users } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import type { ResourceRow } from '@/server/model/views';
+import { api } from '../api';
+import { useViewer } from '../shell/viewer';
+import { Badge } from '../ui/badge';
+import { LinkButton } from '../ui/button';
+import { Empty } from '../ui/empty';
+import { Loaded } from '../ui/loaded';
+import { PageHeader } from '../ui/page-header';
+import { ResourceBadge } from '../ui/state-badge';
+import { LoadSummary, Measured, whereabouts } from './summary';
+
+export function RegistryPage(): ReactNode {
+  const { isAdmin } = useViewer();
+  const resources = useQuery(api.resources.list.queryOptions());
+  return (
+    <>
+      <PageHeader title="Registry" description="The resources that jobs can go to">
+        {isAdmin && (
+          <LinkButton href="/new-resource" variant="primary" icon={Plus}>
+            Add a resource
+          </LinkButton>
+        )}
+      </PageHeader>
+      <Loaded query={resources}>
+        {(list) =>
+          list.length ? (
+            <ul className="grid gap-4 md:grid-cols-2 xl:grid-cols-3">
+              {list.map((resource) => (
+                <Tile key={resource.name} resource={resource} />
+              ))}
+            </ul>
+          ) : (
+            <Empty icon={Server} title="No resources">
+              Jobs wait until an admin adds one.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function Tile({ resource }: { resource: ResourceRow }): ReactNode {
+  const { name, state, description, usable, sharesAccount } = resource;
+  return (
+    <li className="relative flex min-w-0 flex-col gap-4 rounded-lg border bg-surface p-4 hover:border-edge">
+      <div className="flex-1">
+        <div className="flex items-center justify-between gap-2">
+          <h2 className="truncate text-base font-semibold">
+            <Link href={`/registry/${name}`} className="after:absolute after:inset-0">
+              {name}
+            </Link>
+          </h2>
+          <ResourceBadge state={state} />
+        </div>
+        <p className="text-muted wrap-anywhere">{whereabouts(resource)}</p>
+        {description && <p className="mt-1 wrap-anywhere">{description}</p>}
+      </div>
+      <LoadSummary resource={resource} />
+      <div className="flex min-h-5 flex-wrap items-center gap-2">
+        <span className="flex-1 text-xs whitespace-nowrap text-muted">
+          <Measured resource={resource} />
+        </span>
+        {sharesAccount && <Badge icon={Users}>Shared account</Badge>}
+        {!usable && <Badge>You have no login</Badge>}
+      </div>
+    </li>
+  );
+}

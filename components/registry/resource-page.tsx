@@ -1,0 +1,107 @@
+'use client';
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { Fingerprint, List, Pause, Pencil, Play, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { ResourceDetail } from '@/server/model/views';
+import { api } from '../api';
+import { Logins } from '../logins/login-list';
+import { useViewer } from '../shell/viewer';
+import { Button, LinkButton } from '../ui/button';
+import { Card } from '../ui/card';
+import { Loaded } from '../ui/loaded';
+import { Menu } from '../ui/menu';
+import { Notice, toastError } from '../ui/notice';
+import { PageHeader } from '../ui/page-header';
+import { ResourceBadge } from '../ui/state-badge';
+import { EditDialog, Fingerprints, HostKeyDialog, RemoveDialog } from './dialogs';
+import { Nodes, Partitions } from './discovered';
+import { LoadSummary, Measured, whereabouts } from './summary';
+
+const DIALOGS = { edit: EditDialog, hostKey: HostKeyDialog, remove: RemoveDialog };
+
+export function ResourcePage({ name }: { name: string }): ReactNode {
+  const query = useQuery(api.resources.get.queryOptions({ name }));
+  return <Loaded query={query}>{(resource) => <Resource resource={resource} />}</Loaded>;
+}
+
+function Resource({ resource }: { resource: ResourceDetail }): ReactNode {
+  const { isAdmin } = useViewer();
+  const [open, setOpen] = useState<keyof typeof DIALOGS>();
+  const drain = useMutation(api.resources.drain.mutationOptions({ onError: toastError }));
+  const { name, state, description, drained, host, hostKeys, logins, partitions, nodes } = resource;
+  const OpenDialog = open && DIALOGS[open];
+  return (
+    <>
+      <PageHeader
+        title={
+          <>
+            {name} <ResourceBadge state={state} />
+          </>
+        }
+        description={[whereabouts(resource), description].filter(Boolean).join(' · ')}
+      >
+        <LinkButton href={`/queue?resource=${encodeURIComponent(name)}`} icon={List}>
+          Jobs
+        </LinkButton>
+        {isAdmin && (
+          <>
+            <Button icon={Pencil} onClick={() => setOpen('edit')}>
+              Edit
+            </Button>
+            <Button icon={drained ? Play : Pause} onClick={() => drain.mutate({ name, drained: !drained })}>
+              {drained ? 'Resume' : 'Drain'}
+            </Button>
+            <Menu
+              label="More actions"
+              items={[
+                host !== null && { label: 'Check the host key', icon: Fingerprint, onSelect: () => setOpen('hostKey') },
+                { label: 'Remove', icon: Trash2, onSelect: () => setOpen('remove') },
+              ]}
+            />
+          </>
+        )}
+      </PageHeader>
+      {drained && <Notice title="Drained">It gets no new jobs. Those that are there go on.</Notice>}
+      {logins.some((login) => login.state === 'hostKey') && (
+        <Notice
+          tone={hostKeys.length ? 'bad' : 'warn'}
+          title={hostKeys.length ? 'The host key has changed' : 'The host key is not confirmed yet'}
+          action={
+            isAdmin && (
+              <Button icon={Fingerprint} onClick={() => setOpen('hostKey')}>
+                Check the host key
+              </Button>
+            )
+          }
+        >
+          Nothing is sent to {host} until an admin has confirmed its key.
+        </Notice>
+      )}
+      <div className="grid items-start gap-5 xl:grid-cols-[minmax(0,1fr)_21rem]">
+        <div className="min-w-0 space-y-5">
+          <Logins logins={logins} resources={[resource]} />
+          {partitions.length > 0 && <Partitions partitions={partitions} />}
+          {nodes.length > 0 && <Nodes nodes={nodes} />}
+        </div>
+        <div className="min-w-0 space-y-5">
+          <Card
+            title="Load"
+            actions={
+              <span className="text-xs text-muted">
+                <Measured resource={resource} />
+              </span>
+            }
+          >
+            <LoadSummary resource={resource} />
+          </Card>
+          {hostKeys.length > 0 && (
+            <Card title="Confirmed host keys">
+              <Fingerprints keys={hostKeys} />
+            </Card>
+          )}
+        </div>
+      </div>
+      {OpenDialog && <OpenDialog resource={resource} onClose={() => setOpen(undefined)} />}
+    </>
+  );
+}

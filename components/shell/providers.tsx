@@ -1,0 +1,17 @@
+'use client';
+import { QueryClientProvider } from '@tanstack/react-query';
+import { ThemeProvider } from 'next-themes';
+import type { ReactNode } from 'react';
+import { Toaster } from 'sonner';
+import { queryClient } from '../api';
+
+const TOAST = { className: 'border-edge! bg-surface! font-sans text-ink! **:text-ink!' };
+
+export function Providers({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <ThemeProvider attribute="class" disableTransitionOnChange>
+      <QueryClientProvider client={queryClient}>{children}</QueryClientProvider>
+      <Toaster toastOptions={TOAST} />
+    </ThemeProvider>
+  );
+}

@@ -1,0 +1,72 @@
+import { File, FilePlus, FileQuestionMark, Folder, FolderPlus, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { counted, formatSize } from '@/server/model/units';
+import { IconButton } from '../ui/button';
+import { Meter } from '../ui/meter';
+import { DropZone, PickButton } from './drop-zone';
+import type { Attachment, Attachments } from './use-attachments';
+
+interface InputsProps {
+  attachments: Attachments;
+  /** Named by an imported file, and not attached yet. */
+  missing: string[];
+  onDismiss(name: string): void;
+}
+
+const ITEM = 'flex items-center gap-2 py-1 pr-1.5 pl-3 [&>svg]:size-4 [&>svg]:shrink-0';
+
+export function Inputs({ attachments: { list, add, remove }, missing, onDismiss }: InputsProps): ReactNode {
+  return (
+    <fieldset className="min-w-0">
+      <legend className="mb-1 font-medium">Input files</legend>
+      <DropZone onFiles={add} className="border border-dashed border-edge">
+        <ul className="max-h-64 divide-y overflow-y-auto border-b empty:hidden">
+          {list.map((attachment) => (
+            <li key={attachment.name} className={ITEM}>
+              {attachment.name.endsWith('/') ? <Folder className="text-muted" /> : <File className="text-muted" />}
+              <span className="min-w-0 flex-1 truncate font-mono text-[13px]">{attachment.name}</span>
+              <Status {...attachment} />
+              <IconButton label={`Remove ${attachment.name}`} icon={X} onClick={() => remove(attachment.name)} />
+            </li>
+          ))}
+          {missing.map((name) => (
+            <li key={name} className={`${ITEM} text-warn`}>
+              <FileQuestionMark />
+              <span className="min-w-0 flex-1 truncate font-mono text-[13px]">{name}</span>
+              <span className="text-xs">Still to add</span>
+              <IconButton label={`Do without ${name}`} icon={X} onClick={() => onDismiss(name)} />
+            </li>
+          ))}
+        </ul>
+        <div className="flex flex-wrap items-center gap-2 p-3">
+          <p className="flex-1 basis-48 text-muted">Drop files or folders for the job's directory</p>
+          <PickButton picks="files" icon={FilePlus} onFiles={add}>
+            Add files
+          </PickButton>
+          <PickButton picks="folder" icon={FolderPlus} onFiles={add}>
+            Add a folder
+          </PickButton>
+        </div>
+      </DropZone>
+    </fieldset>
+  );
+}
+
+function Status({ name, fileCount, bytes, sentBytes, files, error }: Attachment): ReactNode {
+  if (error)
+    return (
+      <span role="alert" className="text-xs text-bad">
+        Not uploaded: {error}
+      </span>
+    );
+  return (
+    <>
+      {!files && <Meter label={`Uploading ${name}`} value={sentBytes} max={bytes} />}
+      <span className="text-xs whitespace-nowrap text-muted tabular-nums">
+        {name.endsWith('/') && `${counted(fileCount, 'file')}, `}
+        {!files && `${formatSize(sentBytes)} of `}
+        {formatSize(bytes)}
+      </span>
+    </>
+  );
+}

@@ -1,0 +1,22 @@
+import type { JobSpec } from '@/server/model/job';
+import { type JobFile, jobFile } from '@/server/model/job-file';
+import { assignments, counts, lines, shellWords, verbatim, words } from '../form/codecs';
+import type { FormShape } from '../form/draft';
+
+/** For files in the form that `toJobFile` gives. */
+export const JOB_FORM: FormShape<JobSpec, JobFile> = {
+  schema: jobFile,
+  codecs: {
+    script: verbatim,
+    setup: verbatim,
+    command: shellWords,
+    env: assignments,
+    outputs: lines,
+    needs: lines,
+    after: words,
+    modules: words,
+    hardware: counts,
+    'origin.directives': lines,
+    'origin.programs': words,
+  },
+};

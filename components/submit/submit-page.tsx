@@ -1,0 +1,185 @@
+'use client';
+import { skipToken, useMutation, useQuery } from '@tanstack/react-query';
+import { FileUp, Send } from 'lucide-react';
+import { useRouter, useSearchParams } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import { toast } from 'sonner';
+import { messageOf } from '@/server/model/errors';
+import type { StoredFile } from '@/server/model/job';
+import type { JobFile } from '@/server/model/job-file';
+import { LIMITS } from '@/server/model/limits';
+import { api, ownPace } from '../api';
+import { useForm } from '../form/use-form';
+import { Button } from '../ui/button';
+import { Card } from '../ui/card';
+import { FieldRow, Input, TextArea } from '../ui/field';
+import { Loaded } from '../ui/loaded';
+import { ErrorNotice, Notice } from '../ui/notice';
+import { PageHeader } from '../ui/page-header';
+import { PickButton } from './drop-zone';
+import { type Imported, importJob, missingInputs } from './import-job';
+import { Inputs } from './inputs';
+import { AdvancedFields } from './job-fields';
+import { JOB_FORM } from './job-form';
+import type { PickedFile } from './picked-files';
+import { Preview } from './preview';
+import { useAttachments } from './use-attachments';
+import { WorkField } from './work-field';
+
+export function SubmitPage(): ReactNode {
+  const from = useSearchParams().get('from');
+  const earlier = useQuery(api.jobs.get.queryOptions(from ? { id: from } : skipToken, ownPace(false)));
+  if (!from) return <SubmitForm start={{}} stored={[]} />;
+  return (
+    <Loaded query={earlier}>
+      {({ definition }) =>
+        definition ? (
+          <SubmitForm key={from} from={from} start={definition.file} stored={definition.inputs} />
+        ) : (
+          <Notice tone="bad">Only its owner and admins can submit job {from} again.</Notice>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function SubmitForm({ from, start, stored }: { from?: string; start: JobFile; stored: StoredFile[] }): ReactNode {
+  const router = useRouter();
+  const form = useForm(JOB_FORM, start);
+  const attachments = useAttachments(stored);
+  const [imported, setImported] = useState<Imported | Error>();
+  const [named, setNamed] = useState<string[]>([]);
+  const submit = useMutation(
+    api.jobs.submit.mutationOptions({
+      onSuccess({ id }) {
+        toast.success(`Submitted job ${id}`);
+        router.push(`/jobs/${id}`);
+      },
+    }),
+  );
+
+  const names = attachments.list.map(({ name }) => name);
+  const inputs = attachments.list.flatMap(({ files }) => files ?? []);
+  const missing = missingInputs(
+    named,
+    inputs.map(({ path }) => path),
+  );
+  const unsent = attachments.list.find(({ files }) => !files);
+  const obstacle = unsent
+    ? unsent.error
+      ? `Add ${unsent.name} again, or remove it`
+      : `Uploading ${unsent.name}`
+    : missing.length > 0 && `Add or remove the input ${missing[0]}`;
+
+  function readText(text: string, name?: string): boolean {
+    try {
+      const result = importJob(text, name);
+      const { inputs: wanted = [], ...job } = result.job;
+      form.load(job);
+      setNamed([wanted].flat().map(String));
+      setImported(result);
+      return true;
+    } catch (error) {
+      setImported(new Error(messageOf(error)));
+      return false;
+    }
+  }
+
+  async function readFile([picked]: PickedFile[]): Promise<void> {
+    if (!picked) return;
+    if (picked.file.size > LIMITS.documentBytes)
+      setImported(new Error(`${picked.path} is too large for a script. Add it as an input file.`));
+    else readText(await picked.file.text(), picked.path);
+  }
+
+  return (
+    <>
+      <PageHeader
+        title="Submit a job"
+        description={from ? `Filled in from job ${from}` : 'Only the script is required'}
+      >
+        <PickButton picks="file" icon={FileUp} onFiles={readFile}>
+          Open a script or job.yaml
+        </PickButton>
+      </PageHeader>
+      <form
+        className="grid items-start gap-5 xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]"
+        onKeyDown={(event) => {
+          // Enter in a field would send a job that is half described.
+          if (event.key !== 'Enter') return;
+          if (event.ctrlKey || event.metaKey) event.currentTarget.requestSubmit();
+          if (event.target instanceof HTMLInputElement) event.preventDefault();
+        }}
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (obstacle || submit.isPending || submit.isSuccess || !form.check()) return;
+          submit.mutate({ job: { ...form.input, inputs: names }, inputs });
+        }}
+      >
+        <div className="min-w-0 space-y-5">
+          {imported && <ImportNotice imported={imported} />}
+          <Card>
+            <Input label="Name" placeholder="fit-spectra" {...form.field('name')} />
+            <WorkField form={form} onText={readText} onFiles={readFile} />
+            <FieldRow>
+              <Input label="Cpus" placeholder="1" hint="In all" inputMode="numeric" {...form.field('cpus')} />
+              <Input label="Memory" hint="Per node, such as 8G" {...form.field('memory')} />
+              <Input label="Time" hint="At most, such as 1h30m" {...form.field('time')} />
+            </FieldRow>
+            <Inputs
+              attachments={attachments}
+              missing={missing}
+              onDismiss={(name) => setNamed(named.filter((other) => other !== name))}
+            />
+            <TextArea
+              rows={1}
+              label="Output files"
+              placeholder="results/*.csv"
+              hint="Paths or patterns to bring back, one on each line"
+              {...form.field('outputs')}
+            />
+          </Card>
+          <Card flush>
+            <AdvancedFields form={form} />
+          </Card>
+        </div>
+        <Preview job={form.input}>
+          <ErrorNotice error={submit.error} />
+          <div className="flex items-center justify-between gap-3">
+            <p className="min-w-0 truncate text-xs text-muted">{obstacle || 'Ctrl+Enter also submits'}</p>
+            <Button
+              type="submit"
+              variant="primary"
+              icon={Send}
+              busy={submit.isPending || submit.isSuccess}
+              disabled={Boolean(obstacle)}
+            >
+              Submit job
+            </Button>
+          </div>
+        </Preview>
+      </form>
+    </>
+  );
+}
+
+function ImportNotice({ imported }: { imported: Imported | Error }): ReactNode {
+  if (imported instanceof Error)
+    return (
+      <Notice tone="bad" title="That could not be read">
+        {imported.message}
+      </Notice>
+    );
+  const { source, notes } = imported;
+  return (
+    <Notice tone="good" title={`Filled in from your ${source}`}>
+      {notes.length > 0 && (
+        <ul className="list-disc pl-4">
+          {[...new Set(notes)].map((note) => (
+            <li key={note}>{note}</li>
+          ))}
+        </ul>
+      )}
+    </Notice>
+  );
+}

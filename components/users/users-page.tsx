@@ -1,0 +1,122 @@
+'use client';
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { KeyRound, Shield, UserCheck, UserPlus, UserX, X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { UserRow } from '@/server/model/views';
+import { api } from '../api';
+import { AdminsOnly } from '../shell/admins-only';
+import { useViewer } from '../shell/viewer';
+import { Badge } from '../ui/badge';
+import { Button, IconButton } from '../ui/button';
+import { Card, Columns, Table } from '../ui/card';
+import { Loaded } from '../ui/loaded';
+import { Menu } from '../ui/menu';
+import { toastError } from '../ui/notice';
+import { PageHeader } from '../ui/page-header';
+import { Moment, Updated } from '../ui/time';
+import { InviteDialog, LinkDialog } from './link-dialog';
+
+export function UsersPage(): ReactNode {
+  const [inviting, setInviting] = useState(false);
+  return (
+    <AdminsOnly>
+      <PageHeader title="Users" description="Nobody can sign up without an invitation">
+        <Button variant="primary" icon={UserPlus} onClick={() => setInviting(true)}>
+          Invite someone
+        </Button>
+      </PageHeader>
+      <Accounts />
+      <Invitations />
+      {inviting && <InviteDialog onClose={() => setInviting(false)} />}
+    </AdminsOnly>
+  );
+}
+
+function Accounts(): ReactNode {
+  const users = useQuery(api.users.list.queryOptions());
+  return (
+    <Card title="Accounts" actions={<Updated query={users} />} flush>
+      <Loaded query={users}>
+        {(list) => (
+          <Table label="Accounts">
+            <Columns names={['Name', 'Email', 'Role', 'Joined', '']} />
+            <tbody>
+              {list.map((user) => (
+                <Account key={user.id} user={user} />
+              ))}
+            </tbody>
+          </Table>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function Account({ user: { id, name, email, role, disabled, createdAt } }: { user: UserRow }): ReactNode {
+  const isOther = useViewer().id !== id;
+  const update = useMutation(api.users.update.mutationOptions({ onError: toastError }));
+  const reset = useMutation(api.users.resetLink.mutationOptions({ onError: toastError }));
+  const otherRole = role === 'admin' ? 'user' : 'admin';
+  return (
+    <tr>
+      <td className="font-medium">
+        {name} {!isOther && <Badge>You</Badge>} {disabled && <Badge tone="bad">Disabled</Badge>}
+      </td>
+      <td>{email}</td>
+      <td className="capitalize">{role}</td>
+      <td className="text-muted">
+        <Moment at={createdAt} />
+      </td>
+      <td className="text-right">
+        <Menu
+          label={`Actions for ${name}`}
+          items={[
+            isOther && {
+              label: `Make ${otherRole}`,
+              icon: Shield,
+              onSelect: () => update.mutate({ id, role: otherRole }),
+            },
+            !disabled && { label: 'Link to reset the password', icon: KeyRound, onSelect: () => reset.mutate({ id }) },
+            isOther && {
+              label: disabled ? 'Enable' : 'Disable',
+              icon: disabled ? UserCheck : UserX,
+              onSelect: () => update.mutate({ id, disabled: !disabled }),
+            },
+          ]}
+        />
+        {reset.data && <LinkDialog link={reset.data} email={email} onClose={reset.reset} />}
+      </td>
+    </tr>
+  );
+}
+
+function Invitations(): ReactNode {
+  const invitations = useQuery(api.users.invitations.queryOptions()).data;
+  const revoke = useMutation(api.users.revokeInvitation.mutationOptions({ onError: toastError }));
+  if (!invitations?.length) return null;
+  return (
+    <Card title="Open invitations" flush>
+      <Table label="Open invitations">
+        <Columns names={['Email', 'Role', 'Expires', '']} />
+        <tbody>
+          {invitations.map(({ id, email, role, expiresAt }) => (
+            <tr key={id}>
+              <td className="font-medium">{email}</td>
+              <td className="capitalize">{role}</td>
+              <td className="text-muted">
+                <Moment at={expiresAt} />
+              </td>
+              <td className="text-right">
+                <IconButton
+                  label={`Revoke the invitation of ${email}`}
+                  icon={X}
+                  onClick={() => revoke.mutate({ id })}
+                />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </Table>
+    </Card>
+  );
+}

@@ -1,0 +1,61 @@
+import { expect } from '@playwright/test';
+import { cli } from '../support/server';
+import { ADMIN, expectAccessible, fill, goTo, press, signIn, test, title } from './fixtures';
+
+test('an invited user sees the queue but no secrets, and manages their own account', async ({ page, server }) => {
+  await server.api.jobs.submit.mutate({ job: { name: 'private', script: 'echo secret' } });
+  await goTo(page, 'Users');
+  await press(page, 'Invite someone');
+  await fill(page, { Email: 'guest@example.org' });
+  await press(page, 'Make the link');
+  const link = await page.getByRole('figure', { name: 'link' }).innerText();
+  await page.keyboard.press('Escape');
+  await press(page, 'Sign out');
+  await expect(title(page)).toHaveText('Sign in');
+  await expectAccessible(page);
+
+  await page.goto(server.setupLink!);
+  await expect(title(page)).toHaveText('This link does not work');
+  await page.goto(link.trim());
+  await fill(page, { Name: 'Guest', Password: 'first password' });
+  await expectAccessible(page);
+  await press(page, 'Create account');
+  await expect(title(page)).toHaveText('Submit a job');
+  await expect(page.getByRole('navigation').getByRole('link')).toHaveText([
+    'Submit',
+    'Queue',
+    'Gantt',
+    'Registry',
+    'Settings',
+  ]);
+
+  await page.goto('/jobs/1');
+  await expect(page.getByText(`Only ${ADMIN.name} and admins can see`)).toBeVisible();
+  await expect(page.getByRole('main')).not.toContainText('secret');
+  await page.goto('/registry/local');
+  await expect(title(page)).toContainText('local');
+  await expect(page.getByRole('main').getByRole('button')).toHaveCount(0);
+
+  await goTo(page, 'Settings');
+  await press(page, 'New token');
+  await fill(page.getByRole('dialog'), { Name: 'laptop' });
+  await press(page, 'Make the token');
+  const exports = await page.getByRole('figure', { name: 'token' }).innerText();
+  const env = Object.fromEntries([...exports.matchAll(/export (\w+)=(\S+)/g)].map((match) => match.slice(1)));
+  expect((await cli(['list'], { env })).status).toBe(0);
+  await page.keyboard.press('Escape');
+  await press(page, 'Revoke laptop');
+  await press(page, 'Revoke');
+  await expect(page.getByText('No tokens')).toBeVisible();
+  expect((await cli(['list'], { env })).status).not.toBe(0);
+
+  await fill(page, { 'Current password': 'first password', 'New password': 'second password' });
+  await press(page, 'Change password');
+  await expect(page.getByText('Password changed')).toBeVisible();
+  await page.context().clearCookies();
+  await page.goto('/jobs/1');
+  await signIn(page, { email: 'guest@example.org', password: 'first password' });
+  await expect(page.getByRole('main').getByRole('alert')).toBeVisible();
+  await signIn(page, { email: 'guest@example.org', password: 'second password' });
+  await expect(title(page)).toContainText('1 private');
+});

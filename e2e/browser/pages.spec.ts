@@ -1,0 +1,50 @@
+import { expect } from '@playwright/test';
+import { startServer } from '../support/server';
+import { expectAccessible, goTo, test, title } from './fixtures';
+
+const PATHS = [
+  '/submit',
+  '/queue',
+  '/jobs/1',
+  '/jobs/2',
+  '/gantt',
+  '/registry',
+  '/registry/local',
+  '/new-resource',
+  '/users',
+  '/settings',
+];
+
+test('every page passes axe and fits the screen: light and wide, dark and narrow', async ({ page, server }) => {
+  await server.api.jobs.submit.mutate({ job: { name: 'long-name-'.repeat(19), script: 'echo some; exit 3' } });
+  await server.api.jobs.submit.mutate({ job: { script: 'true', array: '1-3', cpus: 9999 } });
+  await server.cli(['wait', '1']);
+  for (const [colorScheme, width] of [
+    ['light', 1400],
+    ['dark', 375],
+  ] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 900 });
+    for (const path of PATHS) {
+      await page.goto(path);
+      await expect(title(page)).toBeVisible();
+      await expectAccessible(page);
+      expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBeLessThanOrEqual(width);
+    }
+  }
+});
+
+test('a page says when the server is away, and catches up when it is back', async ({ page, server }) => {
+  await goTo(page, 'Queue');
+  await expect(page.getByText('No jobs yet')).toBeVisible();
+  await server.kill();
+  const lost = page.getByText('The connection to the server is lost');
+  await expect(lost).toBeVisible();
+  await expect(page.getByText('No jobs yet')).toBeVisible();
+
+  const restarted = await startServer({ data: server.data, port: server.port });
+  await restarted.api.jobs.submit.mutate({ job: { name: 'afterwards', script: 'true' } });
+  await expect(page.getByRole('row', { name: 'afterwards' })).toContainText('Succeeded');
+  await expect(lost).toBeHidden();
+  await restarted.stop();
+});

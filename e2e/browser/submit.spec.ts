@@ -1,0 +1,73 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { scratch } from '../support/server';
+import { card, expectAccessible, field, fill, goTo, openGanttBar, pickFiles, press, test, title } from './fixtures';
+
+test('a job goes from the form to its output, its files and its bar, and again', async ({ page }) => {
+  const folder = scratch({ 'greet.sh': '#!/bin/sh\necho "<b>hello</b>"\n', 'data/deep/é 1.txt': 'from a folder\n' });
+  await fill(page, { Name: 'first', Script: './greet.sh; cat data/deep/* | tee copy.txt', Memory: 'lots' });
+  await expect(field(page, 'Memory')).toHaveAccessibleDescription(/"lots" is not a size/);
+  await press(page, 'Submit job');
+  await expect(field(page, 'Memory')).toBeFocused();
+
+  await fill(page, { Memory: '900T' });
+  await expect(page.getByText('No resource could ever run this job')).toBeVisible();
+  await fill(page, { Memory: '100M', 'Output files': 'copy.txt' });
+  await expect(page.getByRole('list', { name: 'Ranking' })).toContainText(/local.*Can start now/);
+
+  await pickFiles(page, 'Add files', join(folder, 'greet.sh'));
+  await pickFiles(page, 'Add a folder', join(folder, 'data'));
+  await expect(page.getByText('1 file, 14 B')).toBeVisible();
+  await press(page, 'Submit job');
+
+  await expect(title(page)).toHaveText('1 first Succeeded');
+  await expect(page.getByRole('log')).toHaveText('<b>hello</b>\nfrom a folder\n');
+  await expect(card(page, 'Timeline')).toContainText(/Queued.*Succeeded/);
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('link', { name: 'copy.txt' }).click(),
+  ]);
+  expect(readFileSync(await download.path(), 'utf8')).toBe('from a folder\n');
+
+  await openGanttBar(page, '1 first', 'local');
+
+  await page.getByRole('link', { name: 'Submit again' }).click();
+  await expect(field(page, 'Memory')).toHaveValue('100M');
+  await field(page, 'Name').press('Control+Enter');
+  await expect(title(page)).toHaveText('2 first Succeeded');
+  await expect(page.getByRole('log')).toContainText('from a folder');
+});
+
+test('a pasted script or an opened job file fills in the form', async ({ page, context }) => {
+  await context.grantPermissions(['clipboard-read', 'clipboard-write']);
+  const script =
+    '#!/bin/bash\n#SBATCH -J sweep -t 90 --mem=200 --array=1-2\n#SBATCH --constraint=avx\necho "task $SLURM_ARRAY_TASK_ID"\n';
+  await page.evaluate((text) => navigator.clipboard.writeText(text), script);
+  await field(page, 'Script').press('Control+V');
+  await expect(page.getByRole('status').filter({ hasText: 'Filled in from your Slurm script' })).toContainText(
+    '--constraint',
+  );
+  for (const [label, value] of Object.entries({ Name: 'sweep', Time: '1h30m', Memory: '200M', Array: '1-2' })) {
+    await expect(field(page, label)).toHaveValue(value);
+  }
+  await expectAccessible(page);
+  await press(page, 'Submit job');
+  await page.getByRole('link', { name: '1.2 sweep' }).click();
+  await expect(page.getByRole('log')).toContainText('task 2');
+
+  await goTo(page, 'Submit');
+  const folder = scratch({
+    'bad.yaml': 'script: ls\nmemroy: 1G\n',
+    'job.yaml': '\uFEFFcommand: [cat, a b.txt]\r\ninputs: [a b.txt]\r\n',
+    'a b.txt': 'content',
+  });
+  await pickFiles(page, 'Open a script or job.yaml', join(folder, 'bad.yaml'));
+  await expect(page.getByText('bad.yaml:2: memroy: unknown key; did you mean "memory"?')).toBeVisible();
+  await pickFiles(page, 'Open a script or job.yaml', join(folder, 'job.yaml'));
+  await expect(field(page, 'Command')).toHaveValue("cat 'a b.txt'");
+  await expect(page.getByRole('button', { name: 'Submit job' })).toBeDisabled();
+  await pickFiles(page, 'Add files', join(folder, 'a b.txt'));
+  await press(page, 'Submit job');
+  await expect(page.getByRole('log')).toContainText('content');
+});
