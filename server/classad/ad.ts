@@ -5,11 +5,14 @@ import { Real, truncate } from './values';
 /** The names of an ad, in order. Ads with the same names share one layout, so that each costs only its values. */
 export class Layout {
   private static readonly recent = new Map<string, Layout>();
-  /** From each name in lower case to its position. Of two that are the same, the later counts. */
+  /** The names in lower case. */
+  readonly keys: readonly string[];
+  /** From each key to its position. Of two that are the same, the later counts. */
   readonly positions: ReadonlyMap<string, number>;
 
   private constructor(readonly names: readonly string[]) {
-    this.positions = new Map(names.map((name, position) => [lower(name), position]));
+    this.keys = names.map(lower);
+    this.positions = new Map(this.keys.map((key, position) => [key, position]));
   }
 
   static of(names: readonly string[]): Layout {

@@ -1,10 +1,11 @@
 export { Ad, makeAd, type Plain, requirementsOf } from './ad';
+export { parseAds } from './ad-file';
+export { fromBytes } from './bytes';
 export { answer, type Case } from './cases';
 export { type EvaluationOptions, evaluate } from './evaluate';
 export { Expression, literal, withoutParentheses } from './expression';
 export { type JsonValue, toJson } from './json';
 export { Allowance } from './limits';
-export { type PlacedAd, parseLongForm } from './long-form';
 export { parseAd, parseExpression } from './parser';
 export { printExpression, printValue } from './print';
 export { ANY_KEY, CLOCK_KEY, conjuncts, keysRead, references } from './references';

@@ -14,6 +14,12 @@ const TIME_LITERALS = new Map<string, typeof parseAbsTime | typeof parseRelTime>
   ['reltime', parseRelTime],
 ]);
 
+export interface PlacedAd {
+  ad: Ad;
+  /** Where it starts in the text. */
+  offset: number;
+}
+
 class Parser {
   private depth = 0;
 
@@ -24,6 +30,19 @@ class Parser {
     if (this.lexer.token === '=') this.lexer.expected('`==` to compare');
     if (this.lexer.token !== 'end') this.lexer.expected('an operator');
     return expression;
+  }
+
+  records(): PlacedAd[] {
+    const ads: PlacedAd[] = [];
+    const closer = this.accept('{') ? '}' : 'end';
+    while (!this.accept(closer)) {
+      const offset = this.lexer.start;
+      this.expect('[', closer === '}' ? '`[` or `}`' : '`[`');
+      ads.push({ ad: this.attributes(), offset });
+      this.accept(',');
+    }
+    this.expect('end', 'the end');
+    return ads;
   }
 
   private accept(token: string): boolean {
@@ -108,7 +127,7 @@ class Parser {
   private primary(): Expression {
     const { token, value, start } = this.lexer;
     if (this.accept('literal')) return literal(value);
-    if (this.accept('[')) return this.record();
+    if (this.accept('[')) return this.node({ kind: 'record', ad: this.attributes() });
     if (this.accept('{')) return this.node({ kind: 'list', items: this.sequence('}') });
     if (this.accept('(')) {
       const inner = this.expression();
@@ -149,7 +168,7 @@ class Parser {
     return items;
   }
 
-  private record(): Expression {
+  private attributes(): Ad {
     const attributes: [string, Expression][] = [];
     while (!this.accept(']')) {
       if (this.accept(';')) continue;
@@ -159,7 +178,7 @@ class Parser {
       attributes.push([name, this.expression()]);
       if (this.lexer.token !== ']') this.expect(';', '`;` or `]`');
     }
-    return this.node({ kind: 'record', ad: Ad.of(attributes) });
+    return Ad.of(attributes);
   }
 }
 
@@ -180,4 +199,9 @@ export function parseAd(text: string): Ad {
   const { syntax } = parseExpression(text);
   if (syntax.kind !== 'record') throw new ClassAdSyntaxError('expected an ad such as `[ Memory = 4096 ]`', text, 0);
   return syntax.ad;
+}
+
+/** Reads records one after another, or a list of them. @throws ClassAdSyntaxError */
+export function parseRecords(text: string): PlacedAd[] {
+  return new Parser(new Lexer(text, {})).records();
 }

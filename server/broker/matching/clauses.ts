@@ -1,19 +1,11 @@
 import { type Ad, conjuncts, type Expression, literal, requirementsOf } from '../../classad';
+import { obtain } from './obtain';
 
 /** Past this, Requirements stay whole: each clause has an allowance of steps, and their sum must be bounded. */
 const MOST_CLAUSES = 64;
 const NO_REQUIREMENTS = literal(undefined);
 
 const split = new WeakMap<Expression, Expression[]>();
-
-function conjunctsOf(expression: Expression): Expression[] {
-  let clauses = split.get(expression);
-  if (!clauses) {
-    clauses = conjuncts(expression);
-    split.set(expression, clauses);
-  }
-  return clauses;
-}
 
 /** The key of the attribute, if the expression is just `name`, or `scope.name` with one of the given scopes. */
 export function keyNamed({ syntax }: Expression, ad: Ad, scopes: readonly string[]): string | undefined {
@@ -31,7 +23,7 @@ export function clausesOf(ad: Ad): Expression[] {
   const clauses: Expression[] = [];
   const opened = [requirements];
   for (const expression of opened) {
-    for (const clause of conjunctsOf(expression)) {
+    for (const clause of obtain(split, expression, conjuncts)) {
       const key = keyNamed(clause, ad, OWN_SCOPES);
       const definition = key === undefined ? undefined : ad.get(key);
       if (definition && !opened.includes(definition)) opened.push(definition);

@@ -1,3 +1,4 @@
+export { type Analysis, analyse, type Suggestion } from './analyse';
 export { clausesOf } from './clauses';
 export type { JobGroup } from './lens';
 export { type Match, Matchmaker } from './matchmaker';

@@ -7,14 +7,20 @@ export interface Match {
   machine: string;
 }
 
+interface Job {
+  id: string;
+  ad: Ad;
+  line: Line;
+}
+
 /** The waiting jobs of one group, oldest first. */
 interface Line {
   group: JobGroup;
   /** Any of their ads. */
   ad: Ad;
   priority: number;
-  jobs: Set<string>;
-  /** Whether the last cycle left no free machine for them. */
+  jobs: Set<Job>;
+  /** Whether the last cycle left no free machine for them. Then only a change can give them one. */
   isStuck: boolean;
 }
 
@@ -22,15 +28,18 @@ interface Line {
 export class Matchmaker {
   private readonly pool = new Pool<string>();
   private readonly changedMachines = new Set<string>();
-  private readonly jobs = new Map<string, Ad>();
-  private readonly arrivals = new Set<string>();
+  private readonly jobs = new Map<string, Job>();
   private readonly lines = new Map<JobGroup, Line>();
-  private readonly lineOf = new Map<string, Line>();
-  private poolVersion = 0;
+  private groupedAt = this.pool.version;
+
+  /** Groups of jobs that are waiting. */
+  get groups(): number {
+    return this.lines.size;
+  }
 
   setMachine(id: string, ad: Ad): void {
     this.pool.set(id, ad);
-    this.changedMachines.add(id);
+    if (this.lines.size) this.changedMachines.add(id);
   }
 
   removeMachine(id: string): void {
@@ -41,30 +50,31 @@ export class Matchmaker {
   /** A job that changes goes to the back. */
   setJob(id: string, ad: Ad): void {
     this.removeJob(id);
-    this.jobs.set(id, ad);
-    this.arrivals.add(id);
+    this.regroup();
+    const job = { id, ad, line: this.lineFor(ad) };
+    this.jobs.set(id, job);
+    job.line.jobs.add(job);
   }
 
   removeJob(id: string): void {
-    if (!this.jobs.delete(id)) return;
-    this.arrivals.delete(id);
-    const line = this.lineOf.get(id);
-    this.lineOf.delete(id);
-    if (line?.jobs.delete(id) && !line.jobs.size) this.lines.delete(line.group);
+    const job = this.jobs.get(id);
+    if (!job) return;
+    this.jobs.delete(id);
+    job.line.jobs.delete(job);
+    if (!job.line.jobs.size) this.lines.delete(job.line.group);
   }
 
   /** Serves the groups by JobPrio, and then in the order they came. Jobs and machines that are matched are removed. */
   cycle(now: number): Match[] {
-    this.lineUp(now);
+    this.regroup();
     const matches: Match[] = [];
-    const isOpen = (line: Line): boolean => !line.isStuck || line.group.readsClock;
-    const due = [...this.lines.values()].filter((line) => isOpen(line) || this.changedMachines.size);
+    const mayTakeAny = (line: Line): boolean => !line.isStuck || line.group.readsClock;
+    const due = [...this.lines.values()].filter((line) => mayTakeAny(line) || this.changedMachines.size);
     for (const line of due.sort((a, b) => b.priority - a.priority)) {
-      const among = isOpen(line) ? undefined : this.changedMachines;
-      const offers = this.pool.matches(line.ad, now, { limit: line.jobs.size, among });
+      const among = mayTakeAny(line) ? undefined : this.changedMachines;
       const waiting = line.jobs.values();
-      for (const { id: machine } of offers) {
-        const job = waiting.next().value as string;
+      for (const { id: machine } of this.pool.matches(line.ad, now, { limit: line.jobs.size, among })) {
+        const job = (waiting.next().value as Job).id;
         matches.push({ job, machine });
         this.removeJob(job);
         this.removeMachine(machine);
@@ -75,25 +85,24 @@ export class Matchmaker {
     return matches;
   }
 
-  private lineUp(now: number): void {
-    const isOutdated = this.poolVersion !== this.pool.version;
-    if (isOutdated) this.lines.clear();
-    this.poolVersion = this.pool.version;
-    for (const id of isOutdated ? this.jobs.keys() : this.arrivals) {
-      const ad = this.jobs.get(id) as Ad;
-      const group = this.pool.groupOf(ad);
-      const line = this.lines.get(group) ?? this.openLine(group, ad, now);
-      line.jobs.add(id);
-      this.lineOf.set(id, line);
+  private regroup(): void {
+    if (this.groupedAt === this.pool.version) return;
+    this.groupedAt = this.pool.version;
+    this.lines.clear();
+    for (const job of this.jobs.values()) {
+      job.line = this.lineFor(job.ad);
+      job.line.jobs.add(job);
     }
-    this.arrivals.clear();
   }
 
-  private openLine(group: JobGroup, ad: Ad, now: number): Line {
-    const jobPrio = ad.get('jobprio');
-    const priority = rankOf(jobPrio && evaluate(jobPrio, ad, undefined, { now }));
-    const line = { group, ad, priority, jobs: new Set<string>(), isStuck: false };
-    this.lines.set(group, line);
+  private lineFor(ad: Ad): Line {
+    const group = this.pool.groupOf(ad);
+    let line = this.lines.get(group);
+    if (!line) {
+      const jobPrio = ad.get('jobprio');
+      line = { group, ad, priority: rankOf(jobPrio && evaluate(jobPrio, ad)), jobs: new Set(), isStuck: false };
+      this.lines.set(group, line);
+    }
     return line;
   }
 }

@@ -1,9 +1,12 @@
-import type { Ad, Expression } from '../../classad';
+import type { Ad } from '../../classad';
+import type { Answers } from './answers';
+import { bestPassing, scoreOf } from './best';
 import { clausesOf } from './clauses';
-import { highest } from './highest';
-import { Definitions, type JobGroup, type Lens } from './lens';
-import { Memo, RANK, TRUTH } from './memo';
-import { Policies, type Policy } from './policies';
+import { Definitions } from './definitions';
+import type { JobGroup, Lens } from './lens';
+import { Memo, type Question } from './memo';
+import { Policies } from './policies';
+import { Rows } from './rows';
 
 export interface Offer<Id> {
   id: Id;
@@ -20,8 +23,8 @@ export interface Search<Id> {
   among?: Iterable<Id>;
 }
 
-/** Past this, what has been remembered is dropped and worked out again when needed. */
-const MEMO_BYTES = 128 * 2 ** 20;
+/** Past this novelty, a clause is put only to the best machines, since other jobs gain little from its answers. */
+const NOVEL = 0.25;
 const MATCHING_KEYS = ['requirements', 'constraint', 'rank', 'jobprio'];
 
 /** Machine ads, indexed to answer which of them match a job. Each machine has a row in the index. */
@@ -32,12 +35,14 @@ export class Pool<Id> {
   private readonly ids: Id[] = [];
   private readonly ads: Ad[] = [];
   private readonly vacant: number[] = [];
-  /** 1 for each row that is in use. */
-  private occupied = new Uint8Array(64);
+  private readonly occupied = new Rows();
   private readonly definitions = new Definitions();
   private readonly requirements = new Policies();
   private readonly ranks = new Policies();
   private cached: { memo: Memo; lens: Lens } | undefined;
+
+  /** Past `memoBytes`, what has been remembered is dropped, and worked out again when it is needed. */
+  constructor(private readonly memoBytes: number = 128 * 2 ** 20) {}
 
   get size(): number {
     return this.rows.size;
@@ -46,19 +51,19 @@ export class Pool<Id> {
   /** Adds a machine, or replaces its ad. */
   set(id: Id, ad: Ad): void {
     this.delete(id);
-    const row = this.vacant.pop() ?? this.newRow();
+    const row = this.takeRow();
     this.rows.set(id, row);
     this.ids[row] = id;
     this.ads[row] = ad;
-    this.occupied[row] = 1;
+    this.occupied.add(row);
     for (const clause of clausesOf(ad)) this.requirements.add(row, clause);
     const rank = ad.get('rank');
     if (rank) this.ranks.add(row, rank);
-    if (this.definitions.learn(ad)) {
-      this.version++;
-      this.cached = undefined;
-    }
-    this.cached?.memo.forget(row);
+    const readsMore = this.definitions.learn(ad);
+    if (readsMore) this.version++;
+    const memo = this.cached?.memo;
+    if (memo && !readsMore && row < memo.capacity && memo.bytes <= this.memoBytes) memo.forget(row);
+    else this.cached = undefined;
   }
 
   delete(id: Id): void {
@@ -66,9 +71,7 @@ export class Pool<Id> {
     if (row === undefined) return;
     this.rows.delete(id);
     this.vacant.push(row);
-    this.occupied[row] = 0;
-    this.requirements.remove(row);
-    this.ranks.remove(row);
+    this.occupied.delete(row);
   }
 
   /** Jobs that get the same group have the same matches, ranks and priority, until `version` changes. */
@@ -79,71 +82,44 @@ export class Pool<Id> {
   /** The machines that accept the job and that it accepts: by the job's Rank, and then by the machine's. */
   matches(job: Ad, now: number, { limit = this.size, among }: Search<Id> = {}): Offer<Id>[] {
     const { memo } = this.index();
-    const score = (subjects: Iterable<Expression | Policy>, rows: Int32Array): Float64Array => {
-      const sums = new Float64Array(rows.length);
-      for (const subject of subjects) memo.probe(subject, RANK, job, now).addTo(sums, rows);
-      return sums;
-    };
-    const rows = among ? this.rowsOf(among) : this.allRows();
-    let count = rows.length;
-    for (const subject of [...clausesOf(job), ...this.requirements.all()]) {
-      count = memo.probe(subject, TRUTH, job, now).filter(rows, count);
-      if (!count) return [];
+    const answers = (question: Question): Answers => memo.answers(question, job, now);
+    const rows = among ? this.rowsOf(among) : this.occupied.copy();
+    const novel: Question[] = [];
+    for (const clause of memo.clauses([...clausesOf(job), ...this.requirements.all()])) {
+      if (clause.novelty > NOVEL) novel.push(clause);
+      else if (!answers(clause).filter(rows)) return [];
     }
     const rank = job.get('rank');
-    const [finalists, ranks] = leading(
-      limit,
-      rows.subarray(0, count),
-      score(rank ? [rank] : [], rows.subarray(0, count)),
-    );
-    const machineRanks = score(this.ranks.all(), finalists);
-    return highest(limit, ranks, machineRanks).map((at) => ({
-      id: this.ids[finalists[at] as number] as Id,
-      rank: ranks[at] as number,
-      machineRank: machineRanks[at] as number,
-    }));
+    const byJob = memo.ranks(rank ? [rank] : []).map(answers);
+    const byMachine = memo.ranks(this.ranks.all()).map(answers);
+    return bestPassing(limit, rows, [byJob, byMachine], (some) => novel.every((clause) => answers(clause).filter(some)))
+      .map((row) => ({ id: this.ids[row] as Id, rank: scoreOf(byJob, row), machineRank: scoreOf(byMachine, row) }))
+      .sort((a, b) => b.rank - a.rank || b.machineRank - a.machineRank);
   }
 
   private index(): { memo: Memo; lens: Lens } {
-    if (!this.cached || this.cached.memo.bytes > MEMO_BYTES) {
-      const memo = new Memo(this.ads, this.occupied.length, this.definitions);
+    if (!this.cached || this.cached.memo.bytes > this.memoBytes) {
+      // A little room to grow, so that machines that join one by one do not each empty the memo.
+      const memo = new Memo(this.ads, 32 * Math.ceil(1 + (1.1 * this.ads.length) / 32), this.definitions);
       this.cached = { memo, lens: memo.lenses.on(MATCHING_KEYS) };
     }
     return this.cached;
   }
 
-  private newRow(): number {
-    if (this.ads.length === this.occupied.length) {
-      const larger = new Uint8Array(2 * this.occupied.length);
-      larger.set(this.occupied);
-      this.occupied = larger;
-      this.cached = undefined;
-    }
-    return this.ads.length;
+  private takeRow(): number {
+    const row = this.vacant.pop();
+    if (row === undefined) return this.ads.length;
+    this.requirements.remove(row);
+    this.ranks.remove(row);
+    return row;
   }
 
-  private allRows(): Int32Array {
-    const rows = new Int32Array(this.size);
-    for (let row = 0, count = 0; count < rows.length; row++) {
-      rows[count] = row;
-      count += this.occupied[row] as number;
+  private rowsOf(ids: Iterable<Id>): Rows {
+    const rows = new Rows();
+    for (const id of ids) {
+      const row = this.rows.get(id);
+      if (row !== undefined) rows.add(row);
     }
     return rows;
   }
-
-  private rowsOf(ids: Iterable<Id>): Int32Array {
-    return Int32Array.from([...ids].flatMap((id) => this.rows.get(id) ?? []));
-  }
-}
-
-/** The rows that may be among the best `count` once ties are broken, and their ranks. Reuses both arrays. */
-function leading(count: number, rows: Int32Array, ranks: Float64Array): [Int32Array, Float64Array] {
-  const least = ranks[highest(count, ranks).at(-1) ?? 0] as number;
-  let kept = 0;
-  for (let at = 0; at < rows.length; at++) {
-    if ((ranks[at] as number) < least) continue;
-    rows[kept] = rows[at] as number;
-    ranks[kept++] = ranks[at] as number;
-  }
-  return [rows.subarray(0, kept), ranks.subarray(0, kept)];
 }

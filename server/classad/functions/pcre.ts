@@ -61,8 +61,10 @@ export interface Match {
 
 export class Pattern {
   private readonly markers: number[];
+  private readonly stepsPerByte: number;
 
   constructor(private readonly regex: RE2JS) {
+    this.stepsPerByte = Math.ceil((regex.programSize() / 4) * (1 + regex.groupCount() / 16));
     this.markers = Object.entries(regex.namedGroups()).flatMap(([name, index]) =>
       name.startsWith(FINAL_NEWLINE) ? index : [],
     );
@@ -88,7 +90,7 @@ export class Pattern {
   }
 
   private pay(length: number, run: Run): void {
-    run.spend(30 + (((length + 8) * this.regex.programSize()) / 4) * (1 + this.regex.groupCount() / 16));
+    run.spend(30 + (length + 8) * this.stepsPerByte);
   }
 }
 
@@ -97,7 +99,7 @@ const recent = new Map<string, { pattern: Pattern | undefined; cost: number }>()
 /** Undefined if the pattern is malformed, or uses back-references or look-ahead, which need backtracking. */
 export function compilePattern(text: string, options: string, run: Run): Pattern | undefined {
   if (text.length > LIMITS.patternLength) throw new Abort();
-  const flags = [...'imsx'].filter((flag) => options.includes(flag)).join('');
+  const flags = options && [...'imsx'].filter((flag) => options.includes(flag)).join('');
   const id = `${flags}/${text}`;
   let entry = recent.get(id);
   if (!entry) {

@@ -1,14 +1,7 @@
-// Ads as `condor_status -long` prints them: a line `Name = expression` for each attribute, and a blank line between ads.
 import { Ad, Layout } from './ad';
 import type { Expression } from './expression';
-import { parseIn } from './parser';
+import { type PlacedAd, parseIn, parseRecords } from './parser';
 import { ClassAdSyntaxError } from './syntax-error';
-
-export interface PlacedAd {
-  ad: Ad;
-  /** Of its first attribute, from 1. */
-  line: number;
-}
 
 interface Attribute {
   source: string;
@@ -31,8 +24,8 @@ function parseAttribute(source: string, text: string, offset: number): Attribute
   }
 }
 
-/** Most lines recur from ad to ad. Each is parsed once, and the ads share its expression. @throws ClassAdSyntaxError */
-export function parseLongForm(text: string): PlacedAd[] {
+/** Most lines recur from ad to ad. Each is parsed once, and the ads share its expression. */
+function parseLongForm(text: string): PlacedAd[] {
   const ads: PlacedAd[] = [];
   const known = new Map<string, Attribute>();
   // Filled over those of the ad before, which are the best guess for each line.
@@ -40,7 +33,7 @@ export function parseLongForm(text: string): PlacedAd[] {
   let layout: Layout | undefined;
   let count = 0;
   let first = 0;
-  for (let start = 0, line = 1; start <= text.length + 1; line++) {
+  for (let start = 0; start <= text.length + 1; ) {
     const newline = text.indexOf('\n', start);
     const source = text.slice(start, newline < 0 ? text.length : newline);
     const guess = attributes[count];
@@ -50,17 +43,25 @@ export function parseLongForm(text: string): PlacedAd[] {
       known.set(source, attribute);
     }
     if (attribute) {
-      if (!count) first = line;
+      if (!count) first = start;
       if (attribute.name !== guess?.name) layout = undefined;
       attributes[count++] = attribute;
     } else if (count && !source.includes('#')) {
       attributes.length = count;
       if (layout?.names.length !== count) layout = Layout.of(attributes.map(({ name }) => name));
       const expressions = attributes.map(({ expression }) => expression);
-      ads.push({ ad: new Ad(layout, expressions), line: first });
+      ads.push({ ad: new Ad(layout, expressions), offset: first });
       count = 0;
     }
     start += source.length + 1;
   }
   return ads;
+}
+
+/**
+ * Reads ads as `condor_status -long` prints them, with a line `Name = expression` for each attribute and a blank line
+ * between ads, or a series of records in brackets. @throws ClassAdSyntaxError
+ */
+export function parseAds(text: string): PlacedAd[] {
+  return /^\s*[[{/]/.test(text) ? parseRecords(text.replace(/^\ufeff/, ' ')) : parseLongForm(text);
 }
