@@ -19,6 +19,9 @@ export interface EngineReply {
   error?: string;
 }
 
+type Answer<Method extends keyof EngineService> =
+  ReturnType<EngineService[Method]> extends Promise<infer Result> ? Result : never;
+
 const TIME_OUT_MILLISECONDS = 300_000;
 
 async function post({ url, secret }: EngineAddress, method: string, input: unknown): Promise<EngineReply> {
@@ -50,10 +53,10 @@ export function engineClient(db: Database): EngineService {
 
   const call =
     <Method extends keyof EngineService>(method: Method) =>
-    async (input?: unknown) => {
+    async (input?: unknown): Promise<Answer<Method>> => {
       const { result, error } = await send(method, input);
       if (error !== undefined) throw new Error(error);
-      return result as Awaited<ReturnType<EngineService[Method]>>;
+      return result as Answer<Method>;
     };
 
   return {

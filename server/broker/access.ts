@@ -1,0 +1,31 @@
+// Under which login a user's job runs at a resource.
+import { mayUseLogin } from '../model/access';
+import type { JobSpec } from '../model/job';
+import type { Login, User } from './types';
+
+const mayUse = (login: Login, user: User): boolean =>
+  mayUseLogin(user, { ...login, readsServerData: login.survey?.readsServerData ?? false });
+
+/** A script's partition, account and QOS mean something only to the kind of system that it was written for. */
+export function specAt(login: Login, spec: JobSpec): JobSpec {
+  if (!spec.origin || spec.origin.kind === login.resource.kind) return spec;
+  return { ...spec, partition: undefined, account: undefined, qos: undefined };
+}
+
+const hasAccount = (login: Login, spec: JobSpec): boolean =>
+  login.config.account !== undefined && login.config.account === specAt(login, spec).account;
+
+/** Among one resource's logins. A string says why there is none. */
+export function chooseLogin(logins: Login[], user: User | undefined, spec: JobSpec): Login | string {
+  const permitted = logins.filter((login) => user && mayUse(login, user));
+  if (!permitted.length) return 'none that you may use';
+  const preference = (login: Login): number =>
+    8 * Number(hasAccount(login, spec)) +
+    4 * Number(!login.config.metered) +
+    2 * Number(login.ownerId === user?.id) +
+    Number(login.state === 'ready');
+  const [best] = permitted
+    .filter((login) => !login.config.metered || spec.resource === login.resource.name || hasAccount(login, spec))
+    .sort((a, b) => preference(b) - preference(a));
+  return best ?? 'a metered one, for jobs that name this resource or its account';
+}

@@ -1,0 +1,47 @@
+import { once } from 'node:events';
+import { publicKey, scanHostKeys } from '../sites/keys';
+import { taskOf } from './attempts';
+import type { Engine } from './engine';
+import { explainJob, preview } from './explanations';
+import type { EngineService } from './service';
+import { signIn } from './sign-in';
+import { testLogin } from './trial';
+
+const POLL_MILLISECONDS = 25_000;
+
+export function serviceOf(engine: Engine): EngineService {
+  const { context, stations } = engine;
+  const committed = async <Result>(work: Promise<Result>): Promise<Result> => {
+    const result = await work;
+    await context.journal.flush();
+    return result;
+  };
+  return {
+    wake: () => engine.wake(),
+    async changes({ after }) {
+      if (engine.version === after) {
+        await Promise.allSettled([once(engine, 'commit', { signal: AbortSignal.timeout(POLL_MILLISECONDS) })]);
+      }
+      return engine.version;
+    },
+    explain: async ({ job }) => explainJob(engine, job),
+    preview: ({ user, spec, scripts }) => preview(engine, user, spec, scripts),
+    async readLog({ attempt: id, stream, offset, length }) {
+      const attempt = context.attempts.byId.get(id);
+      if (!attempt) return committed(Promise.resolve(undefined));
+      if (attempt.startedAt === undefined) return { base64: '', size: 0 };
+      const connection = stations.connection(attempt.launch.loginId);
+      const { bytes, size } = await connection.call((site) => site.readLog(taskOf(attempt), stream, offset, length));
+      return { base64: bytes.toString('base64'), size };
+    },
+    survey: ({ login }) => committed(stations.connection(login).refresh()),
+    testLogin: ({ login }) => committed(testLogin(stations.connection(login), context)),
+    signIn: ({ login, answer }) => committed(signIn(stations.connection(login), answer)),
+    publicKey: async ({ login }) => publicKey(context.dataDirectory, login),
+    async scanHostKeys({ resource }) {
+      const config = stations.resources.get(resource);
+      if (!config) throw new Error('This resource has been removed.');
+      return scanHostKeys(config);
+    },
+  };
+}

@@ -1,0 +1,217 @@
+// The life of an attempt, from its record to its end. Nothing here touches a resource.
+import { randomBytes } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import type { Broker } from '../broker/broker';
+import { QUICK_MILLISECONDS } from '../broker/grid';
+import type { Dispatch } from '../broker/types';
+import { attemptId } from '../model/ids';
+import type { Task } from '../model/launch';
+import type { Outcome } from '../model/states';
+import { translatorFor } from '../sites/kinds';
+import type { Journal } from '../store/journal';
+import type { AttemptRecord, JobRecord, LaunchRecord, Progress, Stop, SubmissionRecord } from '../store/records';
+import { clamp } from './loop';
+import { demandOf, type Queue } from './queue';
+import { sequelOf } from './sequel';
+
+interface AttemptEvents {
+  /** Something is to be done about it at its resource. */
+  instructed: [AttemptRecord];
+  collecting: [AttemptRecord];
+  closed: [AttemptRecord];
+}
+
+export function taskOf({ id, launch: { token, workdir }, slot, nativeId }: AttemptRecord): Task {
+  return { id, token, slot, workdir, nativeId };
+}
+
+export function launchOf(
+  { login, partition, spec }: Omit<Dispatch, 'jobs'>,
+  { id, inputs }: Pick<SubmissionRecord, 'id' | 'inputs'>,
+  jobs: LaunchRecord['jobs'],
+): LaunchRecord {
+  return {
+    token: randomBytes(8).toString('hex'),
+    loginId: login.id,
+    resource: login.resource.name,
+    workdir: login.survey?.workdir ?? '',
+    submission: id,
+    spec,
+    inputs,
+    jobs: jobs.map(({ id, index }) => ({ id, index })),
+    partition,
+    account: spec.account ?? login.config.account,
+    settings: login.settings,
+  };
+}
+
+export class Attempts extends EventEmitter<AttemptEvents> {
+  readonly byId: Map<string, AttemptRecord> = new Map();
+
+  constructor(
+    private readonly queue: Queue,
+    private readonly journal: Journal,
+    private readonly broker: Broker,
+  ) {
+    super();
+  }
+
+  at(loginId: number): AttemptRecord[] {
+    return [...this.byId.values()].filter(({ launch }) => launch.loginId === loginId);
+  }
+
+  /** False once it has ended, as it may while a call about it is under way. */
+  isAtResource(attempt: AttemptRecord): boolean {
+    return this.byId.has(attempt.id) && attempt.phase !== 'collecting';
+  }
+
+  /** Records a launch. Its jobs stay queued until the scheduler has them. */
+  begin(dispatch: Dispatch): AttemptRecord[] {
+    const jobs = dispatch.jobs.map((id) => this.queue.jobs.get(id) as JobRecord);
+    const launch = launchOf(dispatch, (jobs[0] as JobRecord).submission, jobs);
+    this.journal.launch(launch, translatorFor(dispatch.login.resource.kind).files(launch));
+    return jobs.map((job, at) => {
+      const [slot, number, createdAt] = [at + 1, ++job.attemptCount, Date.now()];
+      const id = attemptId(launch.token, slot);
+      const attempt: AttemptRecord = { id, job, launch, slot, number, phase: 'submitting', held: false, createdAt };
+      Object.assign(job, { attempt, resource: launch.resource, reason: `Being sent to ${launch.resource}.` });
+      this.byId.set(id, attempt);
+      this.save(attempt);
+      return attempt;
+    });
+  }
+
+  /** Takes back a whole launch that the scheduler certainly does not have, as if it had never been. */
+  undo(attempts: AttemptRecord[]): void {
+    if (!attempts.every((attempt) => this.isAtResource(attempt))) return;
+    for (const token of new Set(attempts.map(({ launch }) => launch.token))) this.journal.erase(token);
+    for (const attempt of attempts) {
+      const { job } = attempt;
+      this.detach(attempt);
+      Object.assign(job, { attemptCount: job.attemptCount - 1, resource: undefined });
+      if (job.progress.stop) this.queue.end(job, job.progress.stop.outcome);
+      else this.queue.requeue(job);
+    }
+  }
+
+  accept(attempt: AttemptRecord, nativeId: string, held: boolean): void {
+    const { job, launch } = attempt;
+    Object.assign(attempt, { nativeId, held, acceptedAt: Date.now() });
+    if (attempt.phase === 'submitting') attempt.phase = 'pending';
+    if (job.state === 'queued') job.state = 'pending';
+    if (!job.progress.stop) job.reason = undefined;
+    this.save(attempt, `Submitted to ${launch.resource} (${launch.partition}) as ${nativeId}.`);
+  }
+
+  /** `at` is from the node's clock, which may be wrong. */
+  run(attempt: AttemptRecord, phase: 'running' | 'suspended', node?: string, at: number = Date.now()): void {
+    const { job, launch } = attempt;
+    const before = attempt.phase;
+    if (before === phase && (attempt.node || !node)) return;
+    attempt.node ??= node;
+    attempt.phase = job.state = phase;
+    job.startedAt = attempt.startedAt ??= clamp(at, attempt.createdAt, Date.now());
+    if (job.progress.stop?.unlessStarted) job.progress.stop = undefined;
+    if (!job.progress.stop) job.reason = undefined;
+    const started = `Started on ${attempt.node ?? launch.resource}${job.progress.hold ? ' before the hold took effect' : ''}.`;
+    job.progress.hold = undefined;
+    const message =
+      phase === 'suspended' ? 'Suspended by the resource.' : before === 'suspended' ? 'Resumed.' : started;
+    this.save(attempt, before === phase ? undefined : message);
+  }
+
+  /** Says why a job waits, unless it is being stopped. */
+  note(attempt: AttemptRecord, reason: string | undefined): void {
+    const { job } = attempt;
+    if (job.reason === reason || job.progress.stop) return;
+    job.reason = reason;
+    this.journal.job(job);
+  }
+
+  /** A user's cancellation replaces any other stop, and none replaces it. */
+  stop(attempt: AttemptRecord, outcome: Outcome, unlessStarted: boolean): void {
+    const { job } = attempt;
+    const earlier = job.progress.stop;
+    if (earlier && (earlier.outcome.cause === 'cancelled' || outcome.cause !== 'cancelled')) return;
+    job.progress.stop = { outcome, unlessStarted, at: Date.now() } satisfies Stop;
+    job.reason = `${outcome.message} Waiting for ${attempt.launch.resource} to confirm.`;
+    this.queue.save(job);
+    this.emit('instructed', attempt);
+  }
+
+  /** The outcome is known. The job ends once its logs and outputs are stored. */
+  finish(attempt: AttemptRecord, outcome: Outcome, at: number = Date.now()): void {
+    this.settle(attempt, outcome, at);
+    attempt.phase = 'collecting';
+    attempt.job.reason = 'Bringing the results back.';
+    this.save(attempt);
+    this.emit('collecting', attempt);
+  }
+
+  /** Ends an attempt that has left nothing to collect. */
+  drop(attempt: AttemptRecord, outcome: Outcome): void {
+    const { stop } = attempt.job.progress;
+    this.settle(attempt, stop?.outcome.cause === 'cancelled' ? stop.outcome : outcome, Date.now());
+    this.close(attempt);
+  }
+
+  /** Gives up on an attempt without a word from its resource. It may be running, so it counts as started. */
+  abandon(attempt: AttemptRecord, message: string): void {
+    attempt.startedAt ??= Date.now();
+    this.drop(attempt, { cause: 'lost', message });
+  }
+
+  /** Ends the attempt, and ends its job or queues it again. */
+  close(attempt: AttemptRecord): void {
+    const { job, launch } = attempt;
+    const outcome = attempt.outcome as Outcome;
+    this.detach(attempt);
+    this.journal.attempt(attempt);
+    const couldRun = (progress: Progress): boolean =>
+      this.broker.explain({ ...this.queue.describe(job), ...demandOf(job, progress) }, Date.now()).runnable;
+    const { again, note } = sequelOf({
+      outcome,
+      spec: job.submission.spec,
+      progress: job.progress,
+      resource: launch.resource,
+      partition: launch.partition,
+      hasStarted: attempt.startedAt !== undefined,
+      couldRun,
+    });
+    const message = note ? `${outcome.message} ${note}` : outcome.message;
+    const { stop } = job.progress;
+    const wouldRepeat = ['withdrawn', 'preempted', 'nodeFailure', 'lost'].includes(outcome.cause);
+    if (again) {
+      job.progress = again;
+      this.queue.requeue(job, message);
+    } else if (stop?.outcome.cause === 'cancelled' && wouldRepeat) this.queue.end(job, stop.outcome);
+    else this.queue.end(job, { ...outcome, message }, attempt.endedAt);
+  }
+
+  save(attempt: AttemptRecord, message?: string): void {
+    this.journal.attempt(attempt);
+    this.queue.save(attempt.job, attempt.job.state, message);
+  }
+
+  private settle(attempt: AttemptRecord, outcome: Outcome, at: number): void {
+    const now = Date.now();
+    const endedAt = clamp(at, attempt.startedAt ?? attempt.createdAt, now);
+    const wallSeconds = attempt.startedAt && (endedAt - attempt.startedAt) / 1000;
+    attempt.endedAt = endedAt;
+    attempt.outcome = {
+      ...outcome,
+      usage: wallSeconds === undefined ? outcome.usage : { ...outcome.usage, wallSeconds },
+    };
+    const isQuick =
+      ['exit', 'signal', 'siteError'].includes(outcome.cause) && (wallSeconds ?? 0) * 1000 < QUICK_MILLISECONDS;
+    const result = outcome.cause === 'success' ? 'success' : isQuick ? 'quickFailure' : undefined;
+    this.broker.apply({ kind: 'left', id: attempt.job.id, at: now, result });
+  }
+
+  private detach(attempt: AttemptRecord): void {
+    attempt.phase = 'ended';
+    attempt.job.attempt = undefined;
+    this.byId.delete(attempt.id);
+    this.emit('closed', attempt);
+  }
+}

@@ -1,0 +1,133 @@
+// Brings back the logs and outputs of one login's attempts. A failed transfer is tried again, never the job.
+import { messageOf } from '../model/errors';
+import type { Task } from '../model/launch';
+import { groupBy } from '../model/lists';
+import { isPattern } from '../model/paths';
+import type { Outcome } from '../model/states';
+import type { Collected } from '../sites/site';
+import type { AttemptRecord } from '../store/records';
+import { taskOf } from './attempts';
+import type { Connection } from './connection';
+import type { Context } from './context';
+import { backOff, Loop } from './loop';
+
+const TASKS_PER_TRANSFER = 200;
+/** One long transfer does not hold up the others. */
+const TRANSFERS = 2;
+/** A shared file system may show an output some seconds after the exit mark. */
+const LOOKS_FOR_MISSING = 4;
+const DISCARD_MILLISECONDS = 1000;
+
+interface Tries {
+  failures: number;
+  looks: number;
+  dueAt: number;
+}
+
+export class Collector {
+  private readonly loop = new Loop(() => this.step());
+  private readonly discarding = new Loop(() => this.discard());
+  private readonly tries = new WeakMap<AttemptRecord, Tries>();
+  private readonly saved = new WeakSet<AttemptRecord>();
+  private readonly transfers = new Set<Promise<void>>();
+  private spent: Task[] = [];
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly context: Context,
+  ) {}
+
+  wake(): void {
+    void this.loop.wake();
+  }
+
+  /** Frees the attempt's files at the resource, unless some of its results may still be there alone. */
+  release(attempt: AttemptRecord): void {
+    if (attempt.startedAt !== undefined && !this.saved.has(attempt)) return;
+    this.spent.push(taskOf(attempt));
+    this.discarding.wakeAt(Date.now() + DISCARD_MILLISECONDS);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.loop.stop(), this.discarding.stop(), ...this.transfers]);
+  }
+
+  private triesOf(attempt: AttemptRecord): Tries {
+    const tries = this.tries.get(attempt) ?? { failures: 0, looks: 0, dueAt: 0 };
+    this.tries.set(attempt, tries);
+    return tries;
+  }
+
+  private step(): number | undefined {
+    if (this.connection.isBlocked) return undefined;
+    const now = Date.now();
+    const waiting = this.context.attempts.at(this.connection.login.id).filter(({ phase }) => phase === 'collecting');
+    const due = waiting.filter((attempt) => this.triesOf(attempt).dueAt <= now);
+    // After a second failure an attempt travels alone, so that one unreadable file holds back no other job.
+    const groups = groupBy(due, (attempt) => (this.triesOf(attempt).failures > 1 ? attempt : attempt.job.submission));
+    for (const group of [...groups.values()].slice(0, TRANSFERS - this.transfers.size)) {
+      const transfer = this.collect(group.slice(0, TASKS_PER_TRANSFER)).then(() => {
+        this.transfers.delete(transfer);
+        this.wake();
+      });
+      this.transfers.add(transfer);
+    }
+    const later = waiting.map((attempt) => this.triesOf(attempt).dueAt).filter((at) => at > now && at < Infinity);
+    return later.length ? later.reduce((a, b) => Math.min(a, b)) : undefined;
+  }
+
+  private async collect(group: AttemptRecord[]): Promise<void> {
+    const { attempts, files } = this.context;
+    const { workdir, outputs } = (group[0] as AttemptRecord).launch.spec;
+    for (const attempt of group) this.triesOf(attempt).dueAt = Infinity;
+    const [reply] = await Promise.allSettled([
+      this.connection.call((site) => site.collect(group.map(taskOf), workdir ? [] : outputs, files)),
+    ]);
+    for (const attempt of group.filter(({ id }) => attempts.byId.has(id))) {
+      if (reply.status === 'fulfilled') this.store(attempt, reply.value.get(attempt.id));
+      else this.postpone(attempt, messageOf(reply.reason));
+    }
+  }
+
+  private postpone(attempt: AttemptRecord, reason: string): void {
+    const tries = this.triesOf(attempt);
+    const { stop } = attempt.job.progress;
+    tries.dueAt = Date.now() + backOff(++tries.failures);
+    // A cancellation after the end is the way to give up on results that cannot be fetched.
+    if (stop?.outcome.cause === 'cancelled' && tries.failures > 2) {
+      attempt.outcome = {
+        ...stop.outcome,
+        message: `${stop.outcome.message} Its results stay at the resource: ${reason}`,
+      };
+      this.context.attempts.close(attempt);
+    } else this.context.attempts.note(attempt, `Its results could not be brought back yet: ${reason}`);
+  }
+
+  private store(attempt: AttemptRecord, collected: Collected | undefined): void {
+    const { journal, attempts } = this.context;
+    const tries = this.triesOf(attempt);
+    const outcome = attempt.outcome as Outcome;
+    const missing = outcome.cause === 'success' ? (collected?.unmatched ?? []).filter((path) => !isPattern(path)) : [];
+    if (missing.length && ++tries.looks < LOOKS_FOR_MISSING) {
+      tries.dueAt = Date.now() + backOff(tries.looks);
+      return;
+    }
+    if (missing.length) {
+      const message = `Exited with status 0, but did not write ${missing.map((path) => `"${path}"`).join(', ')}.`;
+      attempt.outcome = { ...outcome, cause: 'missingOutput', message };
+    }
+    for (const [path, log] of Object.entries(collected?.logs ?? {})) {
+      journal.file(attempt, 'log', { ...log, path, executable: false });
+    }
+    for (const output of collected?.outputs ?? []) journal.file(attempt, 'output', output);
+    if (!missing.length) this.saved.add(attempt);
+    attempts.close(attempt);
+  }
+
+  private async discard(): Promise<undefined> {
+    const tasks = this.spent;
+    this.spent = [];
+    await this.context.journal.flush();
+    await this.connection.call((site) => site.discard(tasks)).catch(() => (this.spent = [...tasks, ...this.spent]));
+  }
+}

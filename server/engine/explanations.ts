@@ -1,0 +1,66 @@
+// Why a job is where it is, and where one would go.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Demand } from '../broker/types';
+import { arrayIndices } from '../model/array';
+import type { Explanation } from '../model/explanation';
+import { jobId } from '../model/ids';
+import type { JobSpec } from '../model/job';
+import { translatorFor } from '../sites/kinds';
+import type { JobRecord } from '../store/records';
+import { launchOf } from './attempts';
+import type { Engine } from './engine';
+
+/** A site that takes longer is shown as not yet asked. */
+const PROBE_WAIT_MILLISECONDS = 2000;
+const FORM_SURVEY_MILLISECONDS = 15_000;
+
+export function explainJob({ context: { queue, broker } }: Engine, id: string): Explanation | undefined {
+  const job = queue.jobs.get(id);
+  if (!job) return undefined;
+  const explanation = broker.explain(queue.describe(job), Date.now());
+  return { ...explanation, summary: standing(job) ?? explanation.summary };
+}
+
+/** Undefined for a job that only the broker keeps waiting. */
+function standing({ state, reason, attempt, submission }: JobRecord): string | undefined {
+  if (state === 'waiting') return `It waits for ${submission.spec.after.join(', ')} to succeed.`;
+  if (!attempt || state === 'queued') return reason;
+  const { resource, partition } = attempt.launch;
+  const place = `It is ${state} at ${resource} (${partition}) as ${attempt.nativeId ?? 'a job of unknown id'}.`;
+  return reason ? `${place} ${reason}` : place;
+}
+
+export async function preview(
+  engine: Engine,
+  ownerId: string,
+  spec: JobSpec,
+  withScripts: boolean,
+): Promise<Explanation> {
+  const { broker } = engine.context;
+  const demand: Demand = { ownerId, spec, avoid: [] };
+  const probes = broker
+    .probes(demand, Date.now())
+    .map(({ login, needs }) => engine.stations.connection(login).probe(needs));
+  if (probes.length) await Promise.race([Promise.all(probes), sleep(PROBE_WAIT_MILLISECONDS)]);
+
+  const now = Date.now();
+  const explanation = broker.explain({ ...demand, id: '0', submission: 0, queuedAt: now, moves: 0 }, now);
+  if (!withScripts) return explanation;
+
+  const jobs = (spec.array ? arrayIndices(spec.array).slice(0, 3) : [undefined]).map((index) => ({
+    id: jobId(0, index),
+    index,
+  }));
+  for (const candidate of broker.candidates(demand, now)) {
+    const { login, partition } = candidate;
+    const row = explanation.rows.find(
+      ({ resource, target }) => resource === login.resource.name && target === partition,
+    );
+    const files = translatorFor(login.resource.kind).files(launchOf(candidate, { id: 0, inputs: [] }, jobs));
+    if (row) row.script = Object.values(files)[0];
+    // Someone is at the form, so the next ranking should be fresh.
+    const isOld = login.state === 'ready' && now - login.surveyedAt > FORM_SURVEY_MILLISECONDS;
+    if (isOld) void engine.stations.connection(login.id).refresh();
+  }
+  return explanation;
+}

@@ -1,0 +1,101 @@
+// The jobs that have not ended. Every change to one goes through here, to the store and to the broker.
+import { EventEmitter } from 'node:events';
+import type { Broker } from '../broker/broker';
+import type { Demand, Job } from '../broker/types';
+import { withOverrides } from '../model/job';
+import type { JobState, Outcome } from '../model/states';
+import type { Journal } from '../store/journal';
+import type { JobRecord, Progress, SubmissionRecord } from '../store/records';
+
+interface QueueEvents {
+  changed: [];
+  waiting: [SubmissionRecord];
+  ended: [JobRecord];
+}
+
+export function demandOf({ submission }: JobRecord, progress: Progress): Demand {
+  const spec = withOverrides(submission.spec, progress.overrides);
+  return { ownerId: submission.ownerId, spec, avoid: progress.avoid ?? [] };
+}
+
+export class Queue extends EventEmitter<QueueEvents> {
+  readonly jobs: Map<string, JobRecord> = new Map();
+  private readonly submissions = new Map<number, SubmissionRecord>();
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly broker: Broker,
+  ) {
+    super();
+  }
+
+  /** Takes in a job as the store has it. */
+  adopt(job: JobRecord): void {
+    job.submission = this.submissions.get(job.submission.id) ?? job.submission;
+    this.submissions.set(job.submission.id, job.submission);
+    job.submission.jobs.add(job);
+    this.jobs.set(job.id, job);
+    this.publish(job);
+  }
+
+  /** Records the job as it is now. A message makes an event. */
+  save(job: JobRecord, state: JobState = job.state, message?: string): void {
+    job.state = state;
+    this.journal.job(job);
+    if (message) this.journal.event(job.submission.id, job.id, state, message, Date.now());
+    this.publish(job);
+  }
+
+  /** Puts a job that has no attempt where it waits for its next. */
+  requeue(job: JobRecord, message?: string): void {
+    const isDependent = job.submission.spec.after.length > 0 && !job.progress.unblocked;
+    Object.assign(job, { reason: undefined, startedAt: undefined });
+    this.save(job, job.progress.hold ? 'held' : isDependent ? 'waiting' : 'queued', message);
+  }
+
+  end(job: JobRecord, { cause, message, exitCode }: Outcome, at: number = Date.now()): void {
+    const isCancelled = cause === 'cancelled' || cause === 'predecessor';
+    Object.assign(job, { cause, exitCode, reason: message, endedAt: at });
+    job.progress = { overrides: job.progress.overrides };
+    this.save(job, cause === 'success' ? 'succeeded' : isCancelled ? 'cancelled' : 'failed', message);
+    this.jobs.delete(job.id);
+    job.submission.jobs.delete(job);
+    if (!job.submission.jobs.size) {
+      this.submissions.delete(job.submission.id);
+      this.broker.apply({ kind: 'forget', submission: job.submission.id });
+    }
+    this.emit('ended', job);
+  }
+
+  /** The job as the broker sees it. */
+  describe(job: JobRecord): Job {
+    const { id, submission, progress, attempt, state } = job;
+    // A job that was pending before the restart has held its place since it was sent.
+    const acceptedAt = attempt?.phase === 'submitting' ? undefined : (attempt?.acceptedAt ?? attempt?.createdAt);
+    return {
+      ...demandOf(job, progress),
+      id,
+      submission: submission.id,
+      queuedAt: attempt?.createdAt ?? Date.now(),
+      moves: progress.moves ?? 0,
+      place: attempt && {
+        login: attempt.launch.loginId,
+        partition: attempt.launch.partition,
+        acceptedAt,
+        startedAt: attempt.startedAt,
+        node: attempt.node,
+        held: state === 'held',
+        leaving: progress.stop !== undefined,
+      },
+    };
+  }
+
+  private publish(job: JobRecord): void {
+    const isInBroker = job.attempt ? job.attempt.phase !== 'collecting' : job.state === 'queued';
+    this.broker.apply(
+      isInBroker ? { kind: 'job', job: this.describe(job) } : { kind: 'left', id: job.id, at: Date.now() },
+    );
+    if (job.state === 'waiting') this.emit('waiting', job.submission);
+    this.emit('changed');
+  }
+}

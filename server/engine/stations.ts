@@ -1,0 +1,109 @@
+// The registry at work: for each login, the parts that talk to its resource.
+import type { Dispatch } from '../broker/types';
+import type { ResourceConfig } from '../model/resource';
+import { removeKey } from '../sites/keys';
+import type { AttemptRecord } from '../store/records';
+import { loadRegistry, type RegisteredLogin } from '../store/registry-snapshot';
+import { Collector } from './collector';
+import { Connection } from './connection';
+import type { Context } from './context';
+import { Launcher } from './launcher';
+import { Watcher } from './watcher';
+
+interface Station {
+  connection: Connection;
+  launcher: Launcher;
+  watcher: Watcher;
+  collector: Collector;
+}
+
+export class Stations {
+  resources: Map<number, ResourceConfig> = new Map();
+  private readonly byLogin = new Map<number, Station>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly onChange: () => void,
+  ) {
+    const stationOf = ({ launch }: AttemptRecord): Station | undefined => this.byLogin.get(launch.loginId);
+    context.attempts
+      .on('instructed', (attempt) => stationOf(attempt)?.watcher.wake())
+      .on('collecting', (attempt) => stationOf(attempt)?.collector.wake())
+      .on('closed', (attempt) => stationOf(attempt)?.collector.release(attempt));
+  }
+
+  connection(login: number): Connection {
+    const station = this.byLogin.get(login);
+    if (!station) throw new Error('This login has been removed.');
+    return station.connection;
+  }
+
+  connections(): Connection[] {
+    return Array.from(this.byLogin.values(), ({ connection }) => connection);
+  }
+
+  dispatch(dispatch: Dispatch): void {
+    const { launcher, watcher } = this.byLogin.get(dispatch.login.id) as Station;
+    const attempts = this.context.attempts.begin(dispatch);
+    void launcher.send((attempts[0] as AttemptRecord).launch, attempts).then(() => watcher.wake());
+  }
+
+  async reload(): Promise<void> {
+    const { db, broker, attempts } = this.context;
+    const { users, resources, logins } = await loadRegistry(db);
+    await Promise.all(logins.map((login) => this.byLogin.get(login.id)?.connection.update(login)));
+
+    this.resources = resources;
+    for (const [id, station] of this.byLogin) {
+      if (logins.some((login) => login.id === id)) continue;
+      this.byLogin.delete(id);
+      void this.dismantle(station);
+    }
+    for (const login of logins) if (!this.byLogin.has(login.id)) this.byLogin.set(login.id, this.assemble(login));
+    broker.apply({
+      kind: 'registry',
+      users,
+      resources: Array.from(resources.values(), ({ name }) => name),
+      logins: this.connections().map(({ login }) => login),
+    });
+    const orphans = [...attempts.byId.values()].filter(({ launch }) => !this.byLogin.has(launch.loginId));
+    for (const attempt of orphans) attempts.abandon(attempt, `Its login at ${attempt.launch.resource} was removed.`);
+    this.onChange();
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(Array.from(this.byLogin.values(), halt));
+  }
+
+  private assemble(login: RegisteredLogin): Station {
+    const connection = new Connection(login, this.context);
+    const launcher = new Launcher(connection, this.context);
+    const watcher = new Watcher(connection, launcher, this.context);
+    const collector = new Collector(connection, this.context);
+    let state = connection.login.state;
+    connection.on('changed', () => {
+      this.onChange();
+      const isBack = connection.login.state === 'ready' && state !== 'ready';
+      state = connection.login.state;
+      if (!isBack) return;
+      watcher.wake();
+      collector.wake();
+    });
+    // Jobs are followed, and results fetched, even if the survey fails.
+    void connection.refresh().then(() => {
+      watcher.wake();
+      collector.wake();
+    });
+    return { connection, launcher, watcher, collector };
+  }
+
+  private async dismantle(station: Station): Promise<void> {
+    const { site, login } = station.connection;
+    await halt(station);
+    await Promise.allSettled([site.close(), removeKey(this.context.dataDirectory, login.id)]);
+  }
+}
+
+async function halt({ connection, watcher, collector }: Station): Promise<void> {
+  await Promise.all([connection.stop(), watcher.stop(), collector.stop()]);
+}

@@ -1,0 +1,137 @@
+// "Test connection": a tiny real job, step by step.
+import { randomUUID } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../model/errors';
+import { validate } from '../model/fields';
+import { attemptId } from '../model/ids';
+import { jobFile } from '../model/job-file';
+import type { NativeStatus } from '../model/native';
+import type { TestStep } from '../model/resource';
+import { counted } from '../model/units';
+import type { LaunchRecord } from '../store/records';
+import type { SubmittedTask } from '../translators/translator';
+import { launchOf } from './attempts';
+import type { Connection } from './connection';
+import type { Context } from './context';
+import { judge } from './verdict';
+
+const WAIT_MILLISECONDS = 90_000;
+const SPEC = validate(jobFile, { name: 'test', script: 'cp sent returned', outputs: 'returned', time: '1m' });
+
+class Trial {
+  private readonly word = randomUUID();
+  private launch!: LaunchRecord;
+  task: SubmittedTask | undefined;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly context: Context,
+  ) {}
+
+  async connect(): Promise<string> {
+    await this.connection.reconnect();
+    const { resource, config } = this.connection.login;
+    return resource.ssh
+      ? `Connected to ${resource.ssh.host}.`
+      : `Runs on this host as ${config.runAs ?? "the server's job account"}.`;
+  }
+
+  async survey(): Promise<string> {
+    const { state, message, survey } = this.connection.login;
+    if (state !== 'ready' || !survey) throw new Error(message ?? 'It did not answer.');
+    return `${survey.user} sees ${counted(survey.partitions.length, 'partition')} and ${counted(survey.nodes.length, 'node')}.`;
+  }
+
+  async stage(): Promise<string> {
+    const { login } = this.connection;
+    const { files } = this.context;
+    const usable = (login.survey?.partitions ?? []).filter(
+      ({ name, up }) => up && (login.resource.partitions?.includes(name) ?? true),
+    );
+    const partition = usable.find(({ isDefault }) => isDefault) ?? usable[0];
+    if (!partition) throw new Error('No partition takes jobs from this account.');
+    const input = { ...(await files.save(Readable.from([this.word]))), path: 'sent', executable: false };
+    this.launch = launchOf({ login, partition: partition.name, spec: SPEC }, { id: 0, inputs: [input] }, [{ id: '0' }]);
+    await this.connection.call((site) => site.stage(this.launch, files));
+    return `Wrote a file in ${this.launch.workdir}.`;
+  }
+
+  async submit(): Promise<string> {
+    const { token, workdir, settings, partition } = this.launch;
+    const reply = await this.connection.call((site) => site.submit(this.launch));
+    if (reply.result !== 'accepted') throw new Error(reply.reason);
+    const task = { id: attemptId(token, 1), token, slot: 1, workdir, nativeId: reply.nativeIds[0] as string };
+    this.task = task;
+    if (reply.held) await this.connection.call((site) => site.release([task], settings));
+    return `Accepted in ${partition} as ${task.nativeId}.`;
+  }
+
+  async run(): Promise<string> {
+    const task = this.task as SubmittedTask;
+    const deadline = Date.now() + WAIT_MILLISECONDS;
+    let status: NativeStatus | undefined;
+    for (let pause = 100; Date.now() < deadline; pause = Math.min(2 * pause, 3000)) {
+      await sleep(pause);
+      status = (await this.connection.call((site) => site.status([task], this.launch.settings))).get(task.id);
+      if (status?.state === 'stuck' || status?.state === 'held')
+        throw new Error(status.reason ?? 'The site has held it.');
+      if (status?.state !== 'ended' && status?.state !== 'gone') continue;
+      const marks = (await this.connection.call((site) => site.marks([task]))).get(task.id) ?? {};
+      const outcome = judge({ spec: SPEC, status, marks, hasStarted: !!marks.started, absentMilliseconds: 0 });
+      if (outcome?.cause === 'success') return `Ran on ${marks.started?.node ?? 'a node'}.`;
+      if (outcome) throw new Error(outcome.message);
+    }
+    throw new Error(
+      status?.state === 'ended' || status?.state === 'gone'
+        ? 'It ended without a trace. Can the nodes see the work directory?'
+        : `It was still ${status?.state ?? 'pending'} after ${WAIT_MILLISECONDS / 1000} s, and is cancelled. The resource may just be busy.`,
+    );
+  }
+
+  async collect(): Promise<string> {
+    const { files } = this.context;
+    const task = this.task as SubmittedTask;
+    const output = (await this.connection.call((site) => site.collect([task], SPEC.outputs, files))).get(task.id)
+      ?.outputs[0];
+    if (!output || (await text(files.open(output.hash))) !== this.word)
+      throw new Error('Its output did not come back.');
+    return 'The output came back unchanged.';
+  }
+
+  async cleanUp(): Promise<void> {
+    const { task } = this;
+    if (!task) return;
+    await this.connection.call((site) => site.cancel([task], this.launch.settings));
+    await this.connection.call((site) => site.discard([task]));
+  }
+}
+
+const STEPS = {
+  connect: 'Connect',
+  survey: 'Ask the scheduler',
+  stage: 'Send a file',
+  submit: 'Submit a job',
+  run: 'Run it',
+  collect: 'Fetch its output',
+} as const;
+
+export async function testLogin(connection: Connection, context: Context): Promise<TestStep[]> {
+  const trial = new Trial(connection, context);
+  const steps: TestStep[] = [];
+  for (const [method, name] of Object.entries(STEPS)) {
+    const startedAt = Date.now();
+    const [result] = await Promise.allSettled([trial[method as keyof typeof STEPS]()]);
+    const ok = result.status === 'fulfilled';
+    steps.push({
+      name,
+      ok,
+      detail: ok ? result.value : messageOf(result.reason),
+      milliseconds: Date.now() - startedAt,
+    });
+    if (!ok) break;
+  }
+  await Promise.allSettled([trial.cleanUp()]);
+  return steps;
+}

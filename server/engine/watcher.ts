@@ -1,0 +1,198 @@
+// Follows one login's attempts: one status query an interval at most, and a cheap look at the marks between.
+import type { Marks, NativeStatus } from '../model/native';
+import type { Outcome } from '../model/states';
+import type { AttemptRecord } from '../store/records';
+import { taskOf } from './attempts';
+import type { Connection } from './connection';
+import type { Context } from './context';
+import type { Launcher } from './launcher';
+import { backOff, clamp, Loop } from './loop';
+import { Steering, submittedTask } from './steering';
+import { judge } from './verdict';
+
+/** Both kinds of look grow rarer while nothing happens. */
+const MARKS_MILLISECONDS = { least: 20, most: 5000 };
+const QUIET_STATUS_MILLISECONDS = 30_000;
+
+interface Sighting {
+  marks: Marks;
+  /** The first good query that showed it out of the queue. */
+  absentSince?: number;
+}
+
+export class Watcher {
+  private readonly loop = new Loop(() => this.step());
+  private readonly steering: Steering;
+  private readonly sightings = new WeakMap<AttemptRecord, Sighting>();
+  private activeAt = Date.now();
+  private queriedAt = 0;
+  /** A routine query waits an interval from here, which leaves the first one for a short job's end. */
+  private watchingSince = 0;
+  private failures = 0;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly launcher: Launcher,
+    private readonly context: Context,
+  ) {
+    this.steering = new Steering(connection, context);
+  }
+
+  /** Something has been submitted or asked for, or the login is back. */
+  wake(): void {
+    this.activeAt = Date.now();
+    this.loop.wakeAt(this.activeAt + MARKS_MILLISECONDS.least);
+  }
+
+  stop(): Promise<void> {
+    return this.loop.stop();
+  }
+
+  private watched(): AttemptRecord[] {
+    const { attempts } = this.context;
+    return attempts
+      .at(this.connection.login.id)
+      .filter((attempt) => attempts.isAtResource(attempt) && !this.launcher.isSending(attempt));
+  }
+
+  private async step(): Promise<number | undefined> {
+    if (this.connection.isBlocked) return undefined;
+    await this.steering.steer(this.watched());
+    const watched = this.watched();
+    if (!watched.length) {
+      this.connection.answered('status');
+      this.watchingSince = Infinity;
+      return undefined;
+    }
+    this.watchingSince = Math.min(this.watchingSince, Date.now());
+
+    const hadStarted = new Set(watched.filter(({ startedAt }) => startedAt !== undefined));
+    const statuses = Date.now() >= this.queryDueAt(watched) ? await this.query(watched) : undefined;
+    const lookedAt = Date.now();
+    const hasMarks = await this.readMarks(watched);
+    if (statuses && hasMarks) {
+      this.failures = 0;
+      this.connection.answered('status');
+      for (const attempt of watched) {
+        const status = statuses.get(attempt.id);
+        if (status && this.context.attempts.isAtResource(attempt))
+          this.observe(attempt, status, hadStarted.has(attempt));
+      }
+    } else if (statuses) this.failures++;
+
+    const now = Date.now();
+    const rest = this.watched();
+    // Reading the marks takes a small share of the time, however many jobs there are.
+    const pause = Math.max((now - this.activeAt) / 4, 5 * (now - lookedAt), hasMarks ? 0 : Infinity);
+    const marksAt = now + clamp(pause, MARKS_MILLISECONDS.least, MARKS_MILLISECONDS.most);
+    return rest.reduce(
+      (at, attempt) => Math.min(at, this.steering.dueAt(attempt)),
+      Math.min(marksAt, this.queryDueAt(rest)),
+    );
+  }
+
+  private queryDueAt(watched: AttemptRecord[]): number {
+    const interval = this.connection.login.intervalMilliseconds;
+    const isEnding = (attempt: AttemptRecord): boolean =>
+      Boolean(!attempt.nativeId || attempt.job.progress.stop || this.sighting(attempt).marks.exit);
+    if (this.failures) return this.queriedAt + clamp(backOff(this.failures), interval, QUIET_STATUS_MILLISECONDS);
+    const quiet = (Date.now() - this.activeAt) / 5;
+    if (watched.some(isEnding)) return this.queriedAt + clamp(quiet, interval, MARKS_MILLISECONDS.most);
+    return (
+      Math.max(this.queriedAt, this.watchingSince) + clamp(quiet, Math.max(interval, 1000), QUIET_STATUS_MILLISECONDS)
+    );
+  }
+
+  /** Undefined for silence, which changes no job. */
+  private async query(watched: AttemptRecord[]): Promise<Map<string, NativeStatus> | undefined> {
+    this.queriedAt = Date.now();
+    try {
+      const tasks = watched.filter(({ nativeId }) => nativeId).map(submittedTask);
+      const unlisted = await this.launcher.recover(watched.filter(({ nativeId }) => !nativeId));
+      const { settings } = this.connection.login;
+      const statuses = tasks.length ? await this.connection.call((site) => site.status(tasks, settings), 'status') : [];
+      return new Map([...statuses, ...unlisted.map(({ id }): [string, NativeStatus] => [id, { state: 'gone' }])]);
+    } catch {
+      this.failures++;
+      return undefined;
+    }
+  }
+
+  private async readMarks(watched: AttemptRecord[]): Promise<boolean> {
+    const { attempts } = this.context;
+    const open = watched.filter((attempt) => attempts.isAtResource(attempt) && !this.sighting(attempt).marks.exit);
+    if (!open.length) return true;
+    const all = await this.connection.call((site) => site.marks(open.map(taskOf)), 'status').catch(() => undefined);
+    for (const attempt of open) {
+      const marks = all?.get(attempt.id);
+      if (!marks || !attempts.isAtResource(attempt)) continue;
+      this.sighting(attempt).marks = marks;
+      const isNew = marks.started && attempt.startedAt === undefined;
+      if (isNew) attempts.run(attempt, 'running', marks.started?.node, marks.started?.at);
+      if (isNew || marks.exit) this.activeAt = Date.now();
+    }
+    return all !== undefined;
+  }
+
+  private sighting(attempt: AttemptRecord): Sighting {
+    const sighting = this.sightings.get(attempt) ?? { marks: {} };
+    this.sightings.set(attempt, sighting);
+    return sighting;
+  }
+
+  /** `hadStarted`: known before the query began, so that a job which started since is not taken for requeued. */
+  private observe(attempt: AttemptRecord, status: NativeStatus, hadStarted: boolean): void {
+    // Only the withdrawal itself can tell whether the job has started.
+    if (attempt.job.progress.stop?.unlessStarted) return;
+    if (status.state === 'ended' || status.state === 'gone') {
+      this.conclude(attempt, status);
+      return;
+    }
+    this.sighting(attempt).absentSince = undefined;
+    if (status.state === 'pending' || status.state === 'held' || status.state === 'stuck')
+      this.observeWait(attempt, status, hadStarted);
+    else this.context.attempts.run(attempt, status.state, status.node);
+  }
+
+  private observeWait(attempt: AttemptRecord, status: { state: string; reason?: string }, hadStarted: boolean): void {
+    const { attempts } = this.context;
+    const { resource } = attempt.launch;
+    if (status.state === 'stuck' || (status.state === 'held' && !attempt.held)) {
+      const message = `${resource} ${status.state === 'held' ? 'held it' : 'cannot start it'}: ${status.reason ?? 'no reason given'}`;
+      attempts.stop(attempt, { cause: 'siteError', message }, attempt.startedAt === undefined);
+    } else if (hadStarted) {
+      attempts.stop(
+        attempt,
+        { cause: 'preempted', message: `${resource} stopped it and put it back in its queue.` },
+        false,
+      );
+    } else if (attempt.job.state === 'pending' && status.state === 'pending') {
+      attempts.note(attempt, status.reason && `${resource} says: ${status.reason}`);
+    }
+  }
+
+  private conclude(attempt: AttemptRecord, status: Extract<NativeStatus, { state: 'ended' | 'gone' }>): void {
+    const { attempts } = this.context;
+    const sighting = this.sighting(attempt);
+    const { stop } = attempt.job.progress;
+    const lingers = status.state === 'ended' && status.lingers;
+    if (stop && lingers) return;
+    sighting.absentSince ??= this.queriedAt;
+    const hasStarted = attempt.startedAt !== undefined;
+    const outcome: Outcome | undefined = judge({
+      spec: attempt.launch.spec,
+      status,
+      marks: sighting.marks,
+      hasStarted,
+      absentMilliseconds: this.queriedAt - sighting.absentSince,
+      stop,
+    });
+    if (!outcome) return;
+    this.activeAt = Date.now();
+    if (status.state === 'ended') attempt.node ??= status.node;
+    // Before a lost job runs elsewhere, make sure that it cannot still start or go on here.
+    const isLost = outcome.cause === 'lost' && attempt.nativeId;
+    if (!stop && (lingers || isLost)) attempts.stop(attempt, outcome, !lingers && !hasStarted);
+    else attempts.finish(attempt, outcome, sighting.marks.exit?.at);
+  }
+}

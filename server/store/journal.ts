@@ -1,0 +1,177 @@
+// The engine's writes. It notes what has changed, and commits it all together.
+import type { StoredFile } from '../model/job';
+import type { JobState, LoginState } from '../model/states';
+import type { LoginSurvey } from '../model/survey';
+import { type Database, Prisma, type Transaction } from './database';
+import { checkLease } from './lease';
+import type { AttemptRecord, JobRecord, LaunchDetails, LaunchRecord } from './records';
+
+export interface LoginObservation {
+  state: LoginState;
+  message?: string;
+  survey?: LoginSurvey;
+  surveyedAt: number;
+}
+
+export interface LoadSample {
+  resource: string;
+  cpus: number;
+  busyCpus: number;
+  waitingJobs: number;
+}
+
+type Row = Record<string, string | number | bigint | boolean | Date | undefined>;
+
+/** Both databases take 32,766 parameters in a statement, and parse a short one faster. */
+const ROWS_PER_STATEMENT = 500;
+
+/** PostgreSQL refuses NUL and broken surrogates, which a site's message may hold. */
+const storable = (text: string): string => text.toWellFormed().replaceAll('\0', '');
+const json = (value: unknown): string | undefined =>
+  JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? storable(part) : part));
+const date = (at: number | undefined): Date | undefined => (at === undefined ? undefined : new Date(at));
+
+class Changes {
+  readonly launches = new Map<string, Row>();
+  readonly attempts = new Set<AttemptRecord>();
+  readonly jobs = new Map<string, JobRecord>();
+  readonly logins = new Map<number, LoginObservation>();
+  readonly files: Row[] = [];
+  readonly events: Row[] = [];
+  readonly samples: Row[] = [];
+  readonly erasedLaunches: string[] = [];
+  readonly doneCommands: number[] = [];
+}
+
+export class Journal {
+  private next: Changes | undefined;
+  private committed: Promise<void> = Promise.resolve();
+
+  /** A commit that fails rejects every later one, since memory is then ahead of the store. */
+  constructor(
+    private readonly db: Database,
+    private readonly epoch: number,
+    private readonly onCommit: () => void,
+  ) {}
+
+  /** Resolves once all that has been noted so far is durable. */
+  flush(): Promise<void> {
+    return this.committed;
+  }
+
+  job(job: JobRecord): void {
+    this.changes().jobs.set(job.id, job);
+  }
+
+  attempt(attempt: AttemptRecord): void {
+    this.changes().attempts.add(attempt);
+  }
+
+  launch(launch: LaunchRecord, files: Record<string, string>): void {
+    const { token, loginId, resource, partition, workdir, jobs, account, settings } = launch;
+    const details = json({ workdir, jobs, account, settings } satisfies LaunchDetails);
+    const scripts = json(Object.entries(files).map(([name, text]) => ({ name, text })));
+    this.changes().launches.set(token, { token, loginId, resource, target: partition, details, scripts });
+  }
+
+  /** Removes a committed launch that no scheduler ever had, with its attempts. */
+  erase(token: string): void {
+    this.changes().erasedLaunches.push(token);
+  }
+
+  file({ id }: AttemptRecord, role: 'log' | 'output', { path, hash, size, executable }: StoredFile): void {
+    this.changes().files.push({ attemptId: id, role, path, hash, size: BigInt(size), executable });
+  }
+
+  event(submissionId: number, jobId: string | undefined, state: JobState, message: string, at: number): void {
+    this.changes().events.push({ submissionId, jobId, at: date(at), state, message });
+  }
+
+  login(id: number, observation: LoginObservation): void {
+    this.changes().logins.set(id, observation);
+  }
+
+  sample(sample: LoadSample, at: number): void {
+    this.changes().samples.push({ ...sample, at: date(at) });
+  }
+
+  commandDone(id: number): void {
+    this.changes().doneCommands.push(id);
+  }
+
+  /** The next commit waits for the last, and for the rest of this turn of the event loop. */
+  private changes(): Changes {
+    if (!this.next) {
+      const changes = new Changes();
+      this.next = changes;
+      this.committed = this.committed.then(async () => {
+        await new Promise(setImmediate);
+        this.next = undefined;
+        await this.commit(changes);
+        this.onCommit();
+      });
+    }
+    return this.next;
+  }
+
+  private async commit(changes: Changes): Promise<void> {
+    // The records go on changing while the transaction runs.
+    const jobs = Array.from(changes.jobs.values(), jobRow);
+    const attempts = Array.from(changes.attempts, attemptRow);
+    const erased = new Set(changes.erasedLaunches);
+    await this.db.$transaction(async (transaction) => {
+      await checkLease(transaction, this.epoch);
+      for (const token of erased) {
+        await transaction.attempt.deleteMany({ where: { token } });
+        await transaction.launch.deleteMany({ where: { token } });
+      }
+      await write(transaction, 'Job', jobs, ['id']);
+      await write(transaction, 'Launch', [...changes.launches.values()]);
+      const kept = attempts.filter(({ token }) => !erased.has(token as string));
+      await write(transaction, 'Attempt', kept, ['id']);
+      await write(transaction, 'AttemptFile', changes.files, ['attemptId', 'role', 'path']);
+      await write(transaction, 'Event', changes.events);
+      await write(transaction, 'Sample', changes.samples, ['at', 'resource']);
+      for (const [id, { state, message, survey, surveyedAt }] of changes.logins) {
+        await transaction.$executeRaw`
+          UPDATE "Login" SET state = ${state}, message = ${message ? storable(message) : null},
+            survey = ${json(survey) ?? null}, "surveyedAt" = ${survey ? date(surveyedAt) : null}
+          WHERE id = ${id}`;
+      }
+      for (const id of changes.doneCommands) await transaction.$executeRaw`DELETE FROM "Command" WHERE id = ${id}`;
+    });
+  }
+}
+
+function jobRow(job: JobRecord): Row {
+  const { id, submission, position, index, state, reason, cause, exitCode, resource, attemptCount } = job;
+  return {
+    ...{ id, submissionId: submission.id, position, arrayIndex: index, ownerId: submission.ownerId },
+    ...{ state, reason, cause, exitCode, resource, attemptCount, progress: json(job.progress) },
+    ...{ startedAt: date(job.startedAt), endedAt: date(job.endedAt) },
+  };
+}
+
+function attemptRow(attempt: AttemptRecord): Row {
+  const { id, launch, slot, job, number, phase, nativeId, node, held, outcome } = attempt;
+  return {
+    ...{ id, token: launch.token, slot, jobId: job.id, number, phase, nativeId, node, held, outcome: json(outcome) },
+    ...{ createdAt: date(attempt.createdAt), startedAt: date(attempt.startedAt), endedAt: date(attempt.endedAt) },
+  };
+}
+
+/** Inserts rows, or with `key` replaces those that are there. Many rows a statement, since Prisma's own way is slow. */
+async function write(transaction: Transaction, table: string, rows: Row[], key?: string[]): Promise<void> {
+  const columns = Object.keys(rows[0] ?? {});
+  const quoted = (names: string[]): string => names.map((name) => `"${name}"`).join(', ');
+  const updates = columns.filter((name) => !key?.includes(name)).map((name) => `"${name}" = excluded."${name}"`);
+  const into = Prisma.raw(`"${table}" (${quoted(columns)})`);
+  const conflict = Prisma.raw(key ? `ON CONFLICT (${quoted(key)}) DO UPDATE SET ${updates.join(', ')}` : '');
+  const cell = (value: Row[string]) => (typeof value === 'string' ? storable(value) : (value ?? null));
+  for (let at = 0; at < rows.length; at += ROWS_PER_STATEMENT) {
+    const values = rows
+      .slice(at, at + ROWS_PER_STATEMENT)
+      .map((row) => Prisma.sql`(${Prisma.join(columns.map((name) => cell(row[name])))})`);
+    await transaction.$executeRaw`INSERT INTO ${into} VALUES ${Prisma.join(values)} ${conflict}`;
+  }
+}
