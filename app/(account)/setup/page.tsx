@@ -1,5 +1,5 @@
 import type { Metadata } from 'next';
 
-export { SetupPage as default } from '@/components/account/setup-page';
+export { LinkPage as default } from '@/components/account/link-page';
 
-export const metadata: Metadata = { title: 'Your account' };
+export const metadata: Metadata = { title: 'Welcome' };

@@ -28,7 +28,7 @@ const WORDING: Record<LinkKind, { title: string; description: string; action: st
 const token = (): string => location.hash.slice(1);
 
 /** Where every single-use link leads: the first admin's, an invitation or a password reset. */
-export function SetupPage(): ReactNode {
+export function LinkPage(): ReactNode {
   const { mutate: open, data: link, error } = useMutation(api.accounts.link.mutationOptions());
   const redeem = useMutation(api.accounts.redeem.mutationOptions({ onSuccess: () => location.replace('/submit') }));
   useEffect(() => {

@@ -1,0 +1,5 @@
+import type { Metadata } from 'next';
+
+export { LinkPage as default } from '@/components/account/link-page';
+
+export const metadata: Metadata = { title: 'Invitation' };
