@@ -1,4 +1,15 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
+import {
+  type Document,
+  type ErrorCode,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+} from 'yaml';
 import type { z } from 'zod';
 import { InputError, messageOf, type Problem } from './errors';
 import { problemsOf } from './fields';
@@ -23,13 +34,18 @@ export function readDocument<Value, Input>(
   if (text.length > LIMITS.documentBytes) throw refuse(`is larger than ${formatSize(LIMITS.documentBytes)}`);
   if (/[\0\uFFFD]/.test(text)) throw refuse('is not UTF-8 text; save it as UTF-8');
 
+  const source = text.replace(/\r\n?/g, '\n');
   // Scalars stay text, so that 007, 1.10 and "no" reach a job as they were typed.
   const lineCounter = new LineCounter();
   const options = { schema: 'failsafe', customTags: ['null' as const], lineCounter, prettyErrors: false };
   // The library's own check for repeated keys takes quadratic time.
-  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { ...options, uniqueKeys: false });
+  const document = parseDocument(source, { ...options, uniqueKeys: false });
   const fault = firstFault(document);
-  if (fault) throw refuse(`malformed YAML: ${fault.message}`, lineCounter.linePos(fault.offset).line);
+  if (fault) {
+    const { line } = lineCounter.linePos(fault.offset);
+    const isPasted = source.split('\n', line)[line - 1]?.includes('\u00a0');
+    throw refuse(`malformed YAML: ${isPasted ? 'a no-break space stands where a space belongs' : fault.message}`, line);
+  }
   if (!document.contents) throw refuse('is empty');
 
   let written: unknown;
@@ -48,12 +64,15 @@ export function readDocument<Value, Input>(
   return { written: written as Input, value: result.data, locate };
 }
 
+const PLAINER: Partial<Record<ErrorCode, string>> = {
+  MULTIPLE_DOCS: 'a file holds one document, so remove this ---',
+  MULTILINE_IMPLICIT_KEY: 'expected "key: value", with a space after the colon, or a comment after #',
+  BLOCK_AS_IMPLICIT_KEY: 'check the indentation, and put a value that holds ": " in quotes',
+};
+
 function firstFault(document: Document): { message: string; offset: number } | undefined {
   const [error] = document.errors;
-  if (error) {
-    const message = error.code === 'MULTIPLE_DOCS' ? 'a file holds one document, so remove this ---' : error.message;
-    return { message, offset: error.pos[0] };
-  }
+  if (error) return { message: PLAINER[error.code] ?? error.message, offset: error.pos[0] };
   const faults: { message: string; offset: number }[] = [];
   const add = (node: Node, message: string): unknown => faults.push({ message, offset: node.range?.[0] ?? 0 });
   const anchors = new Set<string | undefined>();
