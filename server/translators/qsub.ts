@@ -46,7 +46,7 @@ export function joinRanges(ids: string[], parts: RegExp): string[] {
 }
 
 export interface Refusals {
-  /** The lines in which qsub gives its reason. */
+  /** Matches the words in which qsub gives its reason. */
   reason: RegExp;
   /** The request or the answer may have been lost on the way. */
   unknown: RegExp;
@@ -56,7 +56,7 @@ export interface Refusals {
 /** What a qsub that printed no id has proved. */
 export function refusalOf(reply: Reply, patterns: Refusals): SubmitResult {
   const said = lines(`${reply.stderr}\n${reply.stdout}`);
-  const reason = said.filter((line) => patterns.reason.test(line)).join(' ');
+  const reason = said.flatMap((line) => patterns.reason.exec(line) ?? []).join(' ');
   const isAnswer = reply.status !== 0 && reason && !said.some((line) => patterns.unknown.test(line));
   if (!isAnswer) throw new Error(siteWords(reply));
   return { result: patterns.busy.test(reason) ? 'busy' : 'rejected', reason };

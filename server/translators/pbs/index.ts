@@ -16,7 +16,7 @@ import { survey } from './survey';
 const FEATURES: Feature[] = ['cpus', 'nodes', 'mpi', 'memory', 'gpus', 'account', 'workdir'];
 
 const REFUSALS: Refusals = {
-  reason: /^qsub: /,
+  reason: /^qsub: .*/,
   unknown: /cannot connect|communication|timed out|protocol|end of (file|message)|system error|shutting down/i,
   busy: /Maximum number of jobs|would exceed|Array job exceeds|Queue is not enabled/,
 };

@@ -37,8 +37,8 @@ export function ending(job: Fields, exitStatus: string | undefined, verdicts: Re
     cpuSeconds: secondsOf(job['resources_used.cput']),
     maxMemoryBytes: bytesOf(job['resources_used.mem']) || undefined,
   };
-  const ended = { state: 'ended', message: job.comment, node: nodeOf(job), usage } as const;
-  if (status === undefined) return { ...ended, verdict: ended.node ? 'finished' : 'cancelled' };
+  const ended = { state: 'ended', node: nodeOf(job), usage } as const;
+  if (status === undefined) return { ...ended, message: job.comment, verdict: ended.node ? 'finished' : 'cancelled' };
   if (status < 0) {
     const message = `${job.comment ?? 'The job was ended'} (exit status ${status})`;
     return { ...ended, message, verdict: verdicts[status] ?? 'siteError' };

@@ -101,5 +101,5 @@ function waiting({ job_state, Hold_Types = 'n', comment }: Fields): NativeStatus
 function finishedStatus(job: Fields): NativeStatus {
   const ended = ending(job, job.Exit_status, VERDICTS);
   const wasDeleted = job.substate === DELETED && ended.state === 'ended' && ended.verdict === 'finished';
-  return wasDeleted ? { ...ended, verdict: 'cancelled' } : ended;
+  return wasDeleted ? { ...ended, verdict: 'cancelled', message: job.comment } : ended;
 }

@@ -14,7 +14,7 @@ import { listJobs, status } from './status';
 import { survey } from './survey';
 
 const REFUSALS: Refusals = {
-  reason: /^(?!Exiting\.$)/,
+  reason: /^(?:Unable to |qsub: |job rejected|denied|ERROR).*/,
   unknown: /commlib|unable to (send|contact)|failed receiving|gdi|timeout|qsub:.* not found|can(no|')t cd/i,
   busy: /jobs are allowed per|more than \d+ tasks/,
 };

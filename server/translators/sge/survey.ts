@@ -102,6 +102,12 @@ function timeOf(limit: string | undefined): number | undefined {
   return rest ? Number(days) * 86_400 + (secondsOf(rest) ?? 0) : undefined;
 }
 
+/** qstat rounds what it prints, and a node's size must not waver with its load. */
+function steady(amount: number): number {
+  const unit = 2 ** Math.max(0, Math.floor(Math.log2(amount)) - 9);
+  return Math.round(amount / unit) * unit;
+}
+
 /** `ours` are the host's queues that the account may use, and `all` those whose jobs take up its room. */
 function nodeOf(name: string, ours: QueueInstance[], all: QueueInstance[], settings: SiteSettings): SiteNode {
   const jobs = all.flatMap(({ job_list }) => job_list ?? []);
@@ -118,7 +124,8 @@ function nodeOf(name: string, ours: QueueInstance[], all: QueueInstance[], setti
       return (bytesOf(request?.value) ?? 0) * (per === 'job' ? 1 : Number(slots));
     });
     const free = largest(left, (amount) => bytesOf(amount?.value) ?? 0);
-    return [Math.round(free + held), Math.round(free)];
+    const whole = steady(free + held);
+    return [whole, Math.min(whole, Math.round(free))];
   };
   const measured = ['mem_total', 'mem_free'].map((load) => Math.round(bytesOf(offer(load)?.value) ?? 0));
   const [memoryBytes, freeMemoryBytes] = consumable(settings.memoryAttribute, settings.memoryPer) ?? measured;

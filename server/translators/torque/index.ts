@@ -16,7 +16,7 @@ import { survey } from './survey';
 const FEATURES: Feature[] = ['cpus', 'nodes', 'mpi', 'memory', 'gpus', 'account', 'qos', 'workdir'];
 
 const REFUSALS: Refusals = {
-  reason: /^qsub(:| can not)|sbatch: error: /,
+  reason: /^qsub(?::| can not).*|(?<=sbatch: error: ).*/,
   unknown:
     /cannot connect|unable to contact|communication|timed out|time ?out\)|protocol|end of file|socket|zero bytes/i,
   busy: /Maximum number of jobs|array size too large|Queue is not enabled|(Max|Grp)Submit|temporarily unavailable/,
@@ -29,7 +29,7 @@ const CONTROL: Control = {
 };
 
 /** Slurm's qsub overrides the script's own directives for these. */
-const ARGUMENTS = [...NO_OUTPUT, '-r n'];
+const ARGUMENTS = '-j oe -r n';
 
 const dialect = (index: string = ARRAY_INDEX): Dialect => ({
   index,
@@ -69,17 +69,19 @@ export const torque: BatchTranslator = {
       '-m n',
       ...requests({ ...spec, partition, account }, settings),
       `-N ${nativeName(token)}`,
-      ...ARGUMENTS,
+      ...NO_OUTPUT,
+      '-r n',
       jobs.length > 1 && `-t 1-${jobs.length}`,
     );
     return wrapperFiles(launch, dialect(), [...prefixed(directives), ...repeatedForSlurm(directives, spec)]);
   },
 
   *submit(launch) {
-    if (launch.jobs.length > 1 && (yield 'qsub --sbatchline job').status === 0) {
+    // Only Slurm's qsub has this option, which submits nothing.
+    if (launch.jobs.length > 1 && (yield 'qsub --sbatchline /nonexistent').status === 0) {
       return { result: 'rejected', reason: "Slurm's qsub cannot follow the jobs of an array: set maxArraySize to 1" };
     }
-    const reply = yield `cd ${quote(launchDirectory(launch))} && qsub ${ARGUMENTS.join(' ')} ${JOB_FILE}`;
+    const reply = yield `cd ${quote(launchDirectory(launch))} && qsub ${ARGUMENTS} ${JOB_FILE}`;
     const id = printedId(reply);
     return id ? accepted(id, launch) : refusalOf(reply, REFUSALS);
   },

@@ -4,6 +4,7 @@ import { type Fields, jobFields, parseRecords } from '../pbs/records';
 import { complaints, filtered } from '../qsub';
 import { batches, quoteAll, siteWords, unreadable } from '../shell';
 import type { Conversation, SubmittedTask } from '../translator';
+import { askCauses } from './slurm-log';
 
 /** The exit status of qstat when it lacks a job that it was asked for. */
 const UNKNOWN_JOB = 153;
@@ -41,20 +42,27 @@ export function* status(tasks: SubmittedTask[]): Conversation<Map<string, Native
     for (const [id, job] of listed) jobs.set(sequenceOf(id), job);
   }
   const listedArrays = new Set([...jobs].flatMap(([id, job]) => (job.job_state === 'C' ? [] : id.split('[', 1))));
+  const causes = yield* askCauses(tasks.filter(({ nativeId }) => endedInSlurm(jobs.get(nativeId))));
   const statuses = new Map<string, NativeStatus>();
   for (const { id, nativeId } of tasks) {
     const job = jobs.get(sequenceOf(nativeId));
     // Torque makes an array's jobs one by one, so a missing one may be still to come.
     const mayCome = listedArrays.has(nativeId.replace(/\[.*/, ''));
     const found = job ? statusOf(job) : !mayCome && ({ state: 'gone' } as const);
-    if (found) statuses.set(id, found);
+    if (found) statuses.set(id, { ...found, ...causes.get(nativeId) });
   }
   return statuses;
 }
 
-/** Slurm shows a held job as queued with no priority. Torque's priority is 0 by default, and it names its server. */
+/** Torque names the server in every record. */
+const isSlurms = (job: Fields): boolean => !job.server;
+
+const endedInSlurm = (job: Fields | undefined): boolean =>
+  job?.job_state === 'C' && isSlurms(job) && 'exec_host' in job;
+
+/** Slurm shows a held job as queued with no priority. */
 export function isHeld(job: Fields): boolean {
-  return job.job_state === 'H' || (job.Priority === '0' && !job.server);
+  return job.job_state === 'H' || (job.Priority === '0' && isSlurms(job));
 }
 
 function statusOf(job: Fields): NativeStatus | undefined {
