@@ -1,7 +1,7 @@
 // What all batch systems have in common when a job becomes directives.
 import { type Feature, featureLabel, featuresOf } from '../model/abilities';
 import { InputError } from '../model/errors';
-import type { JobSpec } from '../model/job';
+import { type JobSpec, rankCount } from '../model/job';
 import { type BatchKind, KIND_LABELS } from '../model/kinds';
 import type { SiteSettings } from '../model/settings';
 
@@ -57,4 +57,12 @@ export function brokerOnlyNote(spec: JobSpec, settings: SiteSettings, expressed:
 export function placementOf(kind: BatchKind, spec: JobSpec): Pick<JobSpec, 'partition' | 'account' | 'qos'> {
   const { partition, account, qos } = spec;
   return (spec.origin?.kind ?? kind) === kind ? { partition, account, qos } : {};
+}
+
+export const cpusPerRank = (spec: JobSpec): number => Math.ceil(spec.cpus / rankCount(spec));
+
+/** Undefined unless several ranks divide evenly among a given number of nodes. */
+export function ranksPerNode(spec: JobSpec): number | undefined {
+  const ranks = rankCount(spec);
+  return spec.nodes && ranks > 1 && ranks % spec.nodes === 0 ? ranks / spec.nodes : undefined;
 }

@@ -56,7 +56,7 @@ const SANDBOX: Dialect = {
   ...DIALECT,
   sandbox: true,
   // HTCondor holds a job that lacks a file it is to send back, so those are there from the start.
-  prologue: `export PATH HOME="\${HOME:-$PWD}"; mkdir -p work; : >started`,
+  prologue: `export PATH HOME="\${HOME:-$PWD}"; mkdir -p work; : >exit`,
 };
 
 export function launchFiles(launch: Launch): Record<string, string> {
@@ -73,7 +73,7 @@ export function launchFiles(launch: Launch): Record<string, string> {
   const transfer: Commands = {
     should_transfer_files: 'YES',
     transfer_input_files: sent.join(', '),
-    transfer_output_files: `started, exit${spec.outputs.length ? ', work' : ''}`,
+    transfer_output_files: `${spec.outputs.length ? 'work, ' : ''}started, exit`,
     preserve_relative_paths: 'false',
     when_to_transfer_output: 'ON_EXIT_OR_EVICT',
     '+SpoolOnEvict': 'false',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { sum } from '../../model/lists';
 import type { Attributes, SiteNode, Survey } from '../../model/survey';
 import { KiB, MiB } from '../../model/units';
 import { ask, lines, unreadable } from '../shell';
@@ -48,7 +49,7 @@ export function* survey(): Conversation<Survey> {
         up: true,
         nodes: slots.map(({ Name }) => Name),
         pendingJobs: waiting.length,
-        pendingCpus: waiting.reduce((sum, cpus) => sum + (Number(cpus) || 1), 0),
+        pendingCpus: sum(waiting, (cpus) => Number(cpus) || 1),
         attributes: attributesOf(slots),
       },
     ],

@@ -4,7 +4,7 @@ import { type JobSpec, nodeCount, rankCount } from '../../model/job';
 import type { Launch } from '../../model/launch';
 import type { SiteSettings } from '../../model/settings';
 import { MiB } from '../../model/units';
-import { extraDirectives, nativeName, placementOf } from '../directives';
+import { cpusPerRank, extraDirectives, nativeName, placementOf, ranksPerNode } from '../directives';
 
 /** Where Slurm writes its own remarks on a task. */
 export const SCHEDULER_LOG = 'scheduler.log';
@@ -27,7 +27,6 @@ function clock(seconds: number): string {
 function resources(spec: JobSpec, settings: SiteSettings): Options {
   const { gpus, diskBytes, timeSeconds } = spec;
   const { diskAttribute, gpuAttribute = 'gpu' } = settings;
-  const ranks = rankCount(spec);
   // Only the last --gres counts, so all go into one.
   const gres = [
     gpus && [gpuAttribute, gpus.type, gpus.count].filter(Boolean).join(':'),
@@ -36,8 +35,9 @@ function resources(spec: JobSpec, settings: SiteSettings): Options {
   ];
   return {
     nodes: nodeCount(spec),
-    ntasks: ranks,
-    'cpus-per-task': Math.ceil(spec.cpus / ranks),
+    ntasks: rankCount(spec),
+    'ntasks-per-node': ranksPerNode(spec),
+    'cpus-per-task': cpusPerRank(spec),
     mem: mebibytes(spec.memoryBytes),
     'mem-per-cpu': mebibytes(spec.memoryPerCpuBytes),
     tmp: diskAttribute === 'tmp' && mebibytes(diskBytes),

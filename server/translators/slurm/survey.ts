@@ -1,3 +1,4 @@
+import { sum } from '../../model/lists';
 import type { Partition, SiteNode, Survey } from '../../model/survey';
 import { MiB } from '../../model/units';
 import { ask, lines, unreadable } from '../shell';
@@ -107,8 +108,8 @@ function partitionOf(values: Values, nodeRows: string[][], waiting: string[][], 
     maxCpus: least(perJob.cpu),
     maxMemoryBytes: inBytes(least(values.MaxMemPerNode)),
     defaultMemoryPerCpuBytes: inBytes(least(values.DefMemPerCPU)),
-    pendingJobs: jobs.reduce((sum, { count }) => sum + count, 0),
-    pendingCpus: jobs.reduce((sum, { count, cpus }) => sum + count * cpus, 0),
+    pendingJobs: sum(jobs, ({ count }) => count),
+    pendingCpus: sum(jobs, ({ count, cpus }) => count * cpus),
     attributes: features.length ? { Features: features } : {},
   };
 }
@@ -118,7 +119,7 @@ function gpusOf(gres = ''): { count: number; type?: string } {
   const found = [...gres.matchAll(/(?:^|,)gpu:(?:\(null\):|([^:,()]+):)?(\d+)(?=[(,]|$)/g)];
   const types = new Set(found.map(([, type]) => type));
   return {
-    count: found.reduce((sum, [, , count]) => sum + Number(count), 0),
+    count: sum(found, ([, , count]) => Number(count)),
     type: types.size === 1 ? [...types][0] : undefined,
   };
 }

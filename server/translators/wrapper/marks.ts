@@ -1,5 +1,6 @@
 // What the broker reads and takes in an attempt's directory, from outside the job.
 import { type Task, taskDirectory } from '../../model/launch';
+import { groupBy } from '../../model/lists';
 import type { Marks } from '../../model/native';
 import { ask, lines, quote, script, siteWords, unreadable } from '../shell';
 import type { Conversation } from '../translator';
@@ -12,9 +13,9 @@ const SOME_ABSENT = 123;
 /** Has an entry for every task. */
 export function* readMarks(tasks: Task[]): Conversation<Map<string, Marks>> {
   const marks = new Map<string, Marks>();
-  for (const workdir of new Set(tasks.map((task) => task.workdir))) {
+  for (const [workdir, group] of groupBy(tasks, (task) => task.workdir)) {
     const byPath = new Map<string, Marks>();
-    for (const task of tasks.filter((task) => task.workdir === workdir)) {
+    for (const task of group) {
       const found = {};
       marks.set(task.id, found);
       byPath.set(taskDirectory({ ...task, workdir: '.' }), found);

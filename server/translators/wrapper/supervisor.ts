@@ -21,9 +21,9 @@ export function supervisor(launch: Launch, dialect: Dialect): string {
     'gb_mark started "$gb_node" || exit 1',
     START,
     isWatched && watch(launch.spec.timeSeconds, dialect.overMemory),
-    'while kill -0 $gb_runner 2>/dev/null; do wait $gb_runner; done',
+    'while kill -0 $gb_runner; do wait $gb_runner; done',
     "trap '' HUP INT TERM XCPU ALRM VTALRM USR1 USR2",
-    isWatched && 'gb_pids=$gb_watcher; gb_descend $gb_watcher; kill -KILL $gb_pids 2>/dev/null; wait 2>/dev/null',
+    isWatched && 'gb_pids=$gb_watcher; gb_descend $gb_watcher; kill -KILL $gb_pids; wait',
     dialect.epilogue,
     FINISH,
   );
@@ -51,9 +51,9 @@ gb_descend() {
     gb_pids="$gb_pids $gb_children"
     for gb_child in $gb_children; do gb_descend $gb_child; done
   done
-} 2>/dev/null
+}
 gb_find() { gb_pids=; ${findProcesses}; }
-gb_any() { for gb_pid; do kill -0 $gb_pid && return; done; }
+gb_any() { for gb_pid; do kill -0 $gb_pid && return 0; done; }
 gb_stop() {
   [ -z "$gb_why" ] || return 0
   gb_why=$1 gb_tenths=${GRACE_SECONDS * 10}
@@ -63,19 +63,22 @@ gb_stop() {
     [ $((gb_tenths -= 1)) -gt 0 ] || { gb_find; kill -KILL $gb_told $gb_pids $gb_runner; break; }
     sleep 0.1
   done
-} 2>/dev/null
-gb_forward() { gb_pids=; gb_descend $gb_runner; set -- $1 $gb_pids; kill -$1 $2; } 2>/dev/null`;
+}
+gb_forward() { gb_pids=; gb_descend $gb_runner; set -- $1 $gb_pids; kill -$1 $2; }`;
 }
 
 // A shell gives 137 both for `exit 137` and for SIGKILL, but remarks on a foreground command that a signal ended. So the
 // command runs in the foreground of a subshell whose remarks go to a file, and the wrapper stays free to take signals.
+// Such a subshell ignores SIGINT and SIGQUIT, and dash cannot undo that for the command.
 const START = `gb_shell=sh; command -v bash >/dev/null && gb_shell=bash
+env --default-signal true 2>/dev/null && gb_shell="env --default-signal $gb_shell"
 (
   trap : HUP INT QUIT TERM XCPU USR1 USR2
   (exec $gb_shell "$gb_launch/${RUN_FILE}" "$gb_launch" "$gb_inputs" "$gb_task" "$gb_slot" "$gb_node" 9>&2 2>&8 8>&-)
   echo "status $?" >&2
 ) </dev/null 8>&2 2>>claim/progress &
 gb_runner=$!
+exec 2>/dev/null
 trap 'gb_stop stopped' HUP INT TERM XCPU
 trap 'gb_stop walltime' ALRM
 trap 'gb_stop memory' VTALRM
@@ -94,7 +97,7 @@ function watch(timeSeconds: number | undefined, overMemory: string | undefined):
     gb_left=$((gb_left - gb_step))
   done
   kill -ALRM $$
-) >/dev/null 2>&1 &
+) >/dev/null &
 gb_watcher=$!`,
   );
 }

@@ -3,8 +3,10 @@ import { arrayIndices } from '../../model/array';
 import { type JobSpec, jobName, nodeCount, rankCount } from '../../model/job';
 import type { BatchKind } from '../../model/kinds';
 import { MiB } from '../../model/units';
+import { cpusPerRank, ranksPerNode } from '../directives';
 import { quote, script } from '../shell';
 import type { Dialect } from './dialect';
+import { startsRanks } from './software';
 
 /** Values are shell words. */
 type Values = Record<string, string | number | false | undefined>;
@@ -17,6 +19,8 @@ interface Facts {
   array?: { first: number; last: number; step: number; count: number };
   /** Prints each host once, with its cpus. */
   hosts: string;
+  /** A word that expands to their number. */
+  hostCount: string | number;
 }
 
 const present = (values: Values): [string, unknown][] =>
@@ -33,7 +37,7 @@ const fileUnlessSet = (name: string, command: string): string =>
 
 const SCRATCH = `[ -n "\${TMPDIR-}" ] || { mkdir -p "$gb_task/tmp"; export TMPDIR="$gb_task/tmp"; }`;
 
-function slurm({ spec, id, name, array, hosts }: Facts): string {
+function slurm({ spec, id, name, array, hosts, hostCount }: Facts): string {
   const ranks = rankCount(spec);
   const jobId = array ? `"${id}000$gb_index"` : `"${id}"`;
   // MPI libraries take the two old spellings as a sign that srun works, so only a script that reads them gets them.
@@ -54,11 +58,15 @@ function slurm({ spec, id, name, array, hosts }: Facts): string {
     unlessSet({
       SLURM_JOB_ID: jobId,
       SLURM_JOB_NODELIST: `"$(${hosts} | cut -d ' ' -f 1 | paste -s -d , -)"`,
-      SLURM_JOB_NUM_NODES: nodeCount(spec) ?? `"$(${hosts} | grep -c .)"`,
+      SLURM_JOB_NUM_NODES: hostCount,
       SLURM_NNODES: '"$SLURM_JOB_NUM_NODES"',
       SLURM_NTASKS: ranks,
       SLURM_NPROCS: ranks,
-      SLURM_CPUS_PER_TASK: Math.ceil(spec.cpus / ranks),
+      SLURM_NTASKS_PER_NODE: ranksPerNode(spec),
+      SLURM_GPUS_ON_NODE: spec.gpus?.count,
+      SLURM_JOB_CPUS_PER_NODE: `"$(${hosts} | cut -d ' ' -f 2 | paste -s -d , -)"`,
+      ...(!startsRanks(spec) && { SLURM_PROCID: 0, SLURM_NODEID: 0, SLURM_LOCALID: 0 }),
+      SLURM_CPUS_PER_TASK: cpusPerRank(spec),
       SLURM_CPUS_ON_NODE: nodeCount(spec) === 1 ? spec.cpus : `"$(${hosts} | awk 'NR == 1 { print $2 }')"`,
       SLURM_MEM_PER_NODE: spec.memoryBytes && Math.ceil(spec.memoryBytes / MiB),
       SLURM_MEM_PER_CPU: spec.memoryPerCpuBytes && Math.ceil(spec.memoryPerCpuBytes / MiB),
@@ -71,7 +79,7 @@ function slurm({ spec, id, name, array, hosts }: Facts): string {
 }
 
 /** `cpusPerLine`: the node file names a host once for each rank in PBS, and once for each cpu in Torque. */
-function pbs({ spec, id, name, array, hosts }: Facts, cpusPerLine: number): string {
+function pbs({ spec, id, name, array, hosts, hostCount }: Facts, cpusPerLine: number): string {
   const index = array && '"$gb_index"';
   return script(
     set({ PBS_O_WORKDIR: '"$PWD"', PBS_JOBNAME: name, PBS_ARRAY_INDEX: index, PBS_ARRAYID: index }),
@@ -83,15 +91,15 @@ function pbs({ spec, id, name, array, hosts }: Facts, cpusPerLine: number): stri
       PBS_O_HOST: '"$gb_node"',
       PBS_O_PATH: '"$PATH"',
       PBS_NP: spec.cpus,
-      PBS_NUM_NODES: nodeCount(spec) ?? `"$(${hosts} | grep -c .)"`,
+      PBS_NUM_NODES: hostCount,
       PBS_NUM_PPN: `$((${spec.cpus} / PBS_NUM_NODES))`,
-      NCPUS: Math.ceil(spec.cpus / rankCount(spec)),
+      NCPUS: cpusPerRank(spec),
     }),
     SCRATCH,
   );
 }
 
-function sge({ spec, id, name, array, hosts }: Facts): string {
+function sge({ spec, id, name, array, hosts, hostCount }: Facts): string {
   return script(
     set({
       SGE_O_WORKDIR: '"$PWD"',
@@ -106,7 +114,7 @@ function sge({ spec, id, name, array, hosts }: Facts): string {
     unlessSet({
       JOB_ID: `"${id}"`,
       NSLOTS: spec.cpus,
-      NHOSTS: nodeCount(spec) ?? `"$(${hosts} | grep -c .)"`,
+      NHOSTS: hostCount,
       SGE_O_HOME: '"$HOME"',
       HOSTNAME: '"$gb_node"',
     }),
@@ -116,7 +124,7 @@ function sge({ spec, id, name, array, hosts }: Facts): string {
 
 const ORIGINS: Record<BatchKind, (facts: Facts) => string> = {
   slurm,
-  pbs: (facts) => pbs(facts, Math.ceil(facts.spec.cpus / rankCount(facts.spec))),
+  pbs: (facts) => script(pbs(facts, cpusPerRank(facts.spec)), unlessSet({ OMP_NUM_THREADS: '"$NCPUS"' })),
   torque: (facts) => pbs(facts, 1),
   sge,
   condor: ({ spec }) => unlessSet({ _CONDOR_SCRATCH_DIR: '"$PWD"', OMP_NUM_THREADS: spec.cpus }),
@@ -125,6 +133,8 @@ const ORIGINS: Record<BatchKind, (facts: Facts) => string> = {
 const ADD_UP = `awk '!($1 in n) { order[++hosts] = $1 } { n[$1] += $2 } END { while (at++ < hosts) print order[at], n[order[at]] }'`;
 
 function factsOf(spec: JobSpec, dialect: Dialect, id: string): Facts {
+  const hosts =
+    dialect.hosts && nodeCount(spec) !== 1 ? `{ ${dialect.hosts}; } | ${ADD_UP}` : `echo "$gb_node ${spec.cpus}"`;
   const indices = spec.array && arrayIndices(spec.array);
   return {
     spec,
@@ -136,8 +146,8 @@ function factsOf(spec: JobSpec, dialect: Dialect, id: string): Facts {
       step: spec.array?.ranges[0]?.step ?? 1,
       count: indices.length,
     },
-    hosts:
-      dialect.hosts && nodeCount(spec) !== 1 ? `{ ${dialect.hosts}; } | ${ADD_UP}` : `echo "$gb_node ${spec.cpus}"`,
+    hosts,
+    hostCount: nodeCount(spec) ?? `"$(${hosts} | grep -c .)"`,
   };
 }
 
