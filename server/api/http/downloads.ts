@@ -23,7 +23,7 @@ export async function archive(call: Call, id: string): Promise<Response> {
   const tar = pack();
   // A failure breaks the stream, so that the client cannot take a part for the whole.
   fill(tar, call, id, logs).catch((error: Error) => tar.destroy(error));
-  return download(`job-${id}.tar`, tar, { 'content-type': 'application/x-tar' });
+  return download(`job-${id}.tar`, tar as AsyncIterable<Uint8Array>, { 'content-type': 'application/x-tar' });
 }
 
 async function fill(tar: Pack, { db, files }: Call, id: string, logs: boolean): Promise<void> {
