@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { lock } from 'proper-lockfile';
-import { globSync } from 'tinyglobby';
+import { globSync } from 'glob';
 import { run } from './run.mjs';
 
 const ENTRIES = { cli: 'server/cli/main.ts', engine: 'server/engine/main.ts' };
@@ -24,8 +24,8 @@ const parts = {
   web: {
     output: 'dist/web',
     sources: async () => [
-      ...(await importedBy(globSync(['app/**/*.{ts,tsx}', '!**/*.test.*']))),
-      ...globSync(['app/**', '{next,postcss}.config.mjs', 'tsconfig.json']),
+      ...(await importedBy(globSync('app/**/*.{ts,tsx}', { ignore: '**/*.test.*' }))),
+      ...globSync(['app/**', '{next,postcss}.config.mjs', 'tsconfig.json'], { nodir: true }),
     ],
     make: buildWeb,
   },

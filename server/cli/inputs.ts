@@ -17,7 +17,7 @@ export interface InputFile {
   executable: boolean;
 }
 
-/** A file under `base` keeps its relative path. One from elsewhere arrives at the top, under its own name. */
+/** A relative path inside `base` is kept. Anything else arrives at the top, under its own name. */
 export async function findInputs(inputs: string[], base: string): Promise<InputFile[]> {
   const found = new Map<string, InputFile>();
   const add = (file: InputFile): void => {
@@ -33,7 +33,8 @@ export async function findInputs(inputs: string[], base: string): Promise<InputF
     try {
       for (const source of await expand(input, base)) {
         const path = relative(base, source);
-        for await (const file of walk(source, /^\.\.(\/|$)/.test(path) ? basename(source) : path, [])) add(file);
+        const isElsewhere = /^~?\//.test(input) || /^\.\.(\/|$)/.test(path);
+        for await (const file of walk(source, isElsewhere ? basename(source) : path, [])) add(file);
       }
     } catch (error) {
       const { path } = error as NodeJS.ErrnoException;
@@ -50,10 +51,10 @@ async function expand(input: string, base: string): Promise<string[]> {
   const typed = input.replace(/^~(?=\/|$)/, homedir);
   const literal = resolve(base, typed);
   if (!isPattern(input) || (await stat(literal).catch(() => false))) return [literal];
-  const { glob } = await import('tinyglobby');
-  const matches = await glob(typed, { cwd: base, absolute: true, onlyFiles: false, expandDirectories: false });
+  const { glob } = await import('glob');
+  const matches = await glob(typed, { cwd: base, absolute: true, noext: true });
   if (!matches.length) throw new Error(`no file in ${base} matches "${input}"`);
-  return matches.map((match) => resolve(match)).sort();
+  return matches.sort();
 }
 
 /** Follows symbolic links, since what they point at is not on the resource. */

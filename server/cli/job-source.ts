@@ -54,11 +54,11 @@ async function readWritten(file: string, kind?: BatchKind): Promise<Written> {
 
 /** For an HTCondor submit file that queues from a file or a pattern. */
 async function filesBeside(file: string): Promise<ReadOptions['files']> {
-  const { globSync } = await import('tinyglobby');
+  const { globSync } = await import('glob');
   const cwd = dirname(file);
   return {
     read: (path) => readFileSync(resolve(cwd, path), 'utf8'),
-    match: (pattern) => globSync(pattern, { cwd, onlyFiles: false, expandDirectories: false }),
+    match: (pattern) => globSync(pattern, { cwd, mark: true, noext: true, nobrace: true }).sort(),
   };
 }
 
