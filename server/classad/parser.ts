@@ -171,7 +171,7 @@ class Parser {
   private attributes(): Ad {
     const attributes: [string, Expression][] = [];
     while (!this.accept(']')) {
-      if (this.accept(';')) continue;
+      while (this.accept(';'));
       const { start } = this.lexer;
       const name = this.name() || this.lexer.fail('expected an attribute name that is not empty', start);
       this.expect('=');

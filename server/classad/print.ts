@@ -1,5 +1,5 @@
 import type { Ad } from './ad';
-import { fromBytes, lower, order, toBytes } from './bytes';
+import { fromBytes, isDigit, lower, order, toBytes } from './bytes';
 import type { Expression } from './expression';
 import { absTimeText, relTimeText } from './time-text';
 import { AbsTime, ERROR, List, Real, RelTime, Scope, type Value } from './values';
@@ -92,8 +92,12 @@ export class Printer {
         return `${print(syntax.base)}[${print(syntax.index)}]`;
       case 'parentheses':
         return `(${print(syntax.inner)})`;
-      case 'unary':
-        return `${this.style.operator(syntax.operator, true)}${print(syntax.operand)}`;
+      case 'unary': {
+        const operand = print(syntax.operand);
+        // A minus sign that touches a digit is part of the number.
+        const gap = this.style.unicode && syntax.operator === '-' && isDigit(operand[0]) ? ' ' : '';
+        return `${this.style.operator(syntax.operator, true)}${gap}${operand}`;
+      }
       case 'binary':
         return `${print(syntax.left)} ${this.style.operator(syntax.operator, false)} ${print(syntax.right)}`;
       case 'logical':

@@ -32,11 +32,6 @@ export class Matchmaker {
   private readonly lines = new Map<JobGroup, Line>();
   private groupedAt = this.pool.version;
 
-  /** Groups of jobs that are waiting. */
-  get groups(): number {
-    return this.lines.size;
-  }
-
   setMachine(id: string, ad: Ad): void {
     this.pool.set(id, ad);
     if (this.lines.size) this.changedMachines.add(id);
