@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
-import { lock } from 'proper-lockfile';
 import { globSync } from 'glob';
+import { lock } from 'proper-lockfile';
 import { run } from './run.mjs';
 
 const ENTRIES = { cli: 'server/cli/main.ts', engine: 'server/engine/main.ts' };

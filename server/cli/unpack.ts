@@ -20,6 +20,9 @@ export async function unpack(
   });
   const entries = extract();
   const paths: string[] = [];
+  // An entry that breaks off before anyone reads it never says so.
+  const broken = new AbortController();
+  entries.on('error', (error) => broken.abort(error));
   const write = async (): Promise<void> => {
     for await (const entry of entries) {
       const { name, type, mode = 0 } = entry.header;
@@ -33,11 +36,12 @@ export async function unpack(
           entry,
           counter(),
           createWriteStream(partial, { flags: 'wx', mode: mode & 0o100 ? 0o777 : 0o666 }),
+          { signal: broken.signal },
         );
         await rename(partial, join(directory, path));
       } catch (error) {
         await rm(partial, { force: true });
-        throw new Error(`Cannot fetch ${join(directory, path)}: ${reasonOf(error)}`);
+        throw new Error(`Cannot fetch ${join(directory, path)}: ${reasonOf(broken.signal.reason ?? error)}`);
       }
       paths.push(path);
     }
