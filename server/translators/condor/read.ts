@@ -6,6 +6,7 @@ import { at, type Directive, LEFT_OUT, type Reading, refusal } from '../read/rea
 import * as value from '../read/values';
 import { COMMAND_KEYS, Commands } from './submit-file/command';
 import { constantOf, expression, numberOf } from './submit-file/expressions';
+import { isLate } from './submit-file/late';
 import { Macros } from './submit-file/macros';
 import { queuedJobs } from './submit-file/statements';
 
@@ -26,7 +27,6 @@ const COMMON_ATTRIBUTE = /^(target\.)?(opsys|arch)$/i;
 
 export const condorReader: Reader = {
   extensions: ['sub', 'submit', 'condor'],
-  launchers: [],
   commands: [],
   read(text, reading) {
     const macros = new Macros(reading);
@@ -47,6 +47,9 @@ export const condorReader: Reader = {
     reading.set({
       time: value.timeField(reading.take(['allowed_job_duration', 'allowed_execute_duration'], numberOf)),
     });
+    // Several pools limit the time by this attribute, so it stays for them.
+    const pools = reading.remaining.find(({ name, value }) => name === 'my.maxruntime' && /^\d+$/.test(value));
+    reading.job.time ??= value.timeField(Number(pools?.value));
     reading.set({ retries: reading.take('max_retries', (text) => Math.min(numberOf(text), LIMITS.retries)) });
     reading.set({ account: reading.takeName('accounting_group') });
     const limit = reading.take('max_materialize', numberOf);
@@ -72,7 +75,7 @@ class Settings {
   }
 
   add(): void {
-    for (const name of this.macros.definitions.keys()) {
+    for (const name of [...AMOUNTS, ...this.macros.definitions.keys()]) {
       const from = this.macros.get(name);
       if (!from || COMMAND_KEYS.includes(name) || this.referenced.has(name)) continue;
       const seen = this.values.get(name) ?? new Map<string, Directive>();
@@ -84,7 +87,7 @@ class Settings {
   handOver(): void {
     for (const [name, seen] of this.values) {
       for (const from of seen.values()) {
-        const varies = from.value.includes('\0') || (seen.size > 1 && !AMOUNTS.includes(name));
+        const varies = isLate(from.value) || (seen.size > 1 && !AMOUNTS.includes(name));
         const why = whyLeftOut(name) ?? (varies && 'left out; it differs from job to job');
         if (why) this.reading.note(why, from);
         else this.reading.add({ ...from, text: `${from.text.split(' ')[0]} = ${from.value}` });

@@ -44,6 +44,8 @@ function takeGroups(reading: Reading, name: string, read: (take: Taker) => Omit<
     const groups = text.split('+').map((part): Group => {
       const items = part.split(':');
       const count = /^\d+$/.test(items[0] ?? '') ? value.count(items.shift() ?? '') : 1;
+      const stray = name === '-l select' && items.find((item) => item && !item.includes('='));
+      if (stray) throw new RangeError(`"${stray}" is neither a count nor name=value`);
       const left = new Map(items.filter(Boolean).map((item) => [assignment(item)[0].toLowerCase(), item]));
       const group = read((key) => {
         const item = left.get(key);
@@ -67,9 +69,11 @@ type Taker = (key: string) => string | undefined;
 function takeChunks(reading: Reading): Shape {
   const chunks = takeGroups(reading, '-l select', (take) => {
     const ranks = value.countOrZero(take('mpiprocs') ?? '1');
+    const threads = take('ompthreads');
+    if (threads) reading.set({ env: { OMP_NUM_THREADS: `${value.count(threads)}` } });
     const memory = take('mem') ?? take('vmem') ?? '0';
     return {
-      cpus: value.countOrZero(take('ncpus') ?? `${ranks || 1}`),
+      cpus: value.countOrZero(take('ncpus') ?? '1'),
       ranks,
       gpus: value.countOrZero(take('ngpus') ?? '0'),
       memory: size(memory),
@@ -77,6 +81,7 @@ function takeChunks(reading: Reading): Shape {
   });
   const placement = takePlacement(reading);
   const [cpus, ranks] = [total(chunks, 'cpus'), total(chunks, 'ranks')];
+  if (ranks && cpus % ranks) reading.note(`mpiprocs is left out: ${ranks} ranks cannot share ${cpus} cpus equally`);
   if (placement === 'pack' || countOf(chunks) === 1) {
     reading.set({ ...value.shapeFields({ cpus, ranks, nodes: 1 }), gpus: value.gpuField(total(chunks, 'gpus')) });
     reading.set({ memory: value.sizeField(total(chunks, 'memory')) });
@@ -91,7 +96,9 @@ function takeChunks(reading: Reading): Shape {
   }
   const shape = { cpus, ranks, nodes: countOf(chunks) };
   reading.set({ ...value.shapeFields(shape), gpus: value.gpuField(most(chunks, 'gpus')) });
-  reading.set({ memory: value.sizeField(most(chunks, 'memory')) });
+  const [largest, inAll] = [most(chunks, 'memory'), total(chunks, 'memory')];
+  const followsCpus = largest * shape.nodes > inAll && chunks.every((one) => one.memory * cpus === inAll * one.cpus);
+  reading.set(followsCpus ? { memoryPerCpu: value.sizeField(inAll / cpus) } : { memory: value.sizeField(largest) });
   return shape;
 }
 

@@ -16,8 +16,7 @@ export const pbsReader: Reader = {
   style: STYLE,
   extensions: ['pbs'],
   signs: /\$\{?PBS_/,
-  launchers: ['pbsdsh', 'pbs_tmrsh', 'pbs_attach', 'aprun'],
-  commands: ['qsub', 'qstat', 'qdel', 'qalter', 'pbsnodes'],
+  commands: ['qsub', 'qstat', 'qdel', 'qalter', 'pbsnodes', 'aprun'],
   read(script, reading) {
     for (const option of readOptions(script, STYLE, readOption, reading)) addOption(reading, option, ['-l', '-W']);
     value.takeJobName(reading, '-N');

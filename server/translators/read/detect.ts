@@ -1,4 +1,5 @@
 import type { BatchKind } from '../../model/kinds';
+import { launchersOf } from '../../model/launchers';
 import { directiveLines } from './directives';
 import { calledPrograms } from './programs';
 import type { Reader } from './reader';
@@ -46,11 +47,11 @@ function isSubmitFile(code: string[], hasInterpreter: boolean): boolean {
 /** Directives that their system would read count first, then those it would not, then variables and programs. */
 function systemOf(script: string, extension: string): BatchKind | undefined {
   const header = script.slice(0, /^[^#\n]/m.exec(script)?.index);
-  const scores = SYSTEMS.flatMap(([kind, { style, claims, signs, launchers, extensions }]) => {
+  const scores = SYSTEMS.flatMap(([kind, { style, claims, signs, extensions }]) => {
     if (!style) return [];
     const directives = directiveLines(script, style).map(({ text }) => text);
     const isNamed = extensions.includes(extension);
-    const hasSigns = signs?.test(script) || calledPrograms(script, launchers).length > 0;
+    const hasSigns = signs?.test(script) || calledPrograms(script, launchersOf(kind)).length > 0;
     const inHeader = directiveLines(header, style).length > 0;
     if (claims ? !claims(directives.join('\n'), script) : !directives.length && !hasSigns) return [];
     return [{ kind, score: Number(inHeader) * 8 + Number(directives.length > 0) * 4 + Number(isNamed) }];

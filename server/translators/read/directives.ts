@@ -37,7 +37,7 @@ export function directiveLines(script: string, style: DirectiveStyle): Directive
   return found;
 }
 
-const PIECE = /(\s+)|(#.*)|"([^"]*)"|'([^']*)'|\\(.)|([^\s#"'\\]+)|(.)/gs;
+const PIECE = /(\s+)|(#.*)|"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)|([^\s#"'\\]+)|(.)/gs;
 
 /** Quotes group and `#` starts a comment, but nothing is expanded. */
 export function splitWords(text: string): string[] {
@@ -45,7 +45,7 @@ export function splitWords(text: string): string[] {
   let open = false;
   for (const [, space, comment, double, single, escaped, plain, stray] of text.matchAll(PIECE)) {
     if (stray) throw new RangeError(stray === '\\' ? 'a directive cannot go on in the next line' : 'a quote is open');
-    const piece = double ?? single ?? escaped ?? plain;
+    const piece = double?.replace(/\\(["\\])/g, '$1') ?? single ?? escaped ?? plain;
     if (piece !== undefined) words.push((open ? words.pop() : '') + piece);
     open = !space && !comment;
   }
@@ -55,7 +55,7 @@ export function splitWords(text: string): string[] {
 /** The inverse of splitWords, for one word. */
 export function quoteWord(word: string): string {
   if (/^[^\s#"'\\]+$/.test(word)) return word;
-  return `"${word.replace(/["\\]/g, (mark) => `"'${mark}'"`)}"`;
+  return `"${word.replace(/["\\]/g, '\\$&')}"`;
 }
 
 export interface Option {

@@ -2,6 +2,7 @@ import { InputError } from '../../model/errors';
 import { problemsOf } from '../../model/fields';
 import { type JobFile, jobFile } from '../../model/job-file';
 import { type BatchKind, KIND_LABELS } from '../../model/kinds';
+import { launchersOf } from '../../model/launchers';
 import { LIMITS } from '../../model/limits';
 import { detectFormat, type ScriptKind } from './detect';
 import { directiveLines } from './directives';
@@ -56,7 +57,7 @@ function scriptKind(script: string, file: string | undefined): ScriptKind {
 function readFor(kind: BatchKind, script: string, reading: Reading): void {
   const reader = READERS[kind];
   reader.read(script, reading);
-  const programs = [...reading.programs, ...calledPrograms(script, [...reader.launchers, ...reader.commands])];
+  const programs = [...reading.programs, ...calledPrograms(script, [...launchersOf(kind), ...reader.commands])];
   if (programs.length) reading.note(`the job runs only on resources that have ${programs.join(', ')}`);
   const kept = reading.remaining.toSorted((a, b) => a.line - b.line);
   for (const directive of kept) reading.note(`no counterpart; kept on ${KIND_LABELS[kind]} only`, directive);

@@ -10,9 +10,7 @@ export interface Reader {
   extensions: string[];
   /** Found in a script that was written for this system and no other. */
   signs?: RegExp;
-  /** Programs that work only inside a job of this system. */
-  launchers: string[];
-  /** Its other programs. */
+  /** The programs that come with it, beside its launchers. */
   commands: string[];
   read(text: string, reading: Reading): void;
 }

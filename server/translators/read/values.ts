@@ -98,7 +98,7 @@ export function takeWorkdir(reading: Reading, names: string | string[]): void {
   const workdir = reading.take(names, (value, from) => {
     const path = value.replace(/^\$(HOME\b|\{HOME\})/, '~');
     if (/^(\/|~\/|~$)[^$]*$/.test(path)) return path;
-    if (!/^\.\/?$/.test(path)) reading.note('left out; only a fixed, absolute path can be a job\'s "workdir"', from);
+    if (!/^(\.\/?)?$/.test(path)) reading.note('left out; only a fixed, absolute path can be a job\'s "workdir"', from);
   });
   reading.set({ workdir });
 }

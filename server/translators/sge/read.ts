@@ -25,8 +25,7 @@ export const sgeReader: Reader = {
   style: STYLE,
   extensions: ['sge'],
   signs: /\$\{?(SGE_|NSLOTS\b|PE_HOSTFILE\b)/,
-  launchers: ['qrsh', 'gerun'],
-  commands: ['qsub', 'qstat', 'qdel', 'qalter', 'qacct'],
+  commands: ['qsub', 'qstat', 'qdel', 'qalter', 'qacct', 'gerun'],
   read(script, reading) {
     addOptions(script, reading);
     value.takeJobName(reading, '-N');
@@ -103,19 +102,25 @@ function takeMemory(reading: Reading): void {
   reading.set({ memoryPerCpu: value.sizeField(chosen?.bytes) });
 }
 
+/** Like any consumable they count for each slot, unless a site says otherwise. */
 function takeGpus(reading: Reading, slots: number): void {
   const gpus = reading.take(resources(GPUS), (amount, from) => {
     // Some sites make it a flag, or a model's name.
-    if (!/^[\d.]+$/.test(amount)) {
+    if (!/^\d*\.?\d+$/.test(amount)) {
       reading.add(from);
       return /^(f|false)$/i.test(amount) ? 0 : 1;
     }
-    // Only a site that counts for each slot has use for a fraction.
-    if (!Number.isInteger(Number(amount))) return Number(amount) * slots;
-    if (slots > 1) reading.note('read as GPUs for each node, though some sites count them for each slot', from);
-    return Number(amount);
+    const inAll = Math.ceil(Number(amount) * slots - 1e-9);
+    if (inAll > 1 && slots > 1) {
+      reading.note(
+        `read as ${inAll} GPUs, since it counts for each slot; set "gpus" if your site counts for the job`,
+        from,
+      );
+    }
+    return inAll;
   });
-  reading.set({ gpus: value.gpuField(gpus) });
+  // A job's GPUs are counted for each node.
+  reading.set({ gpus: value.gpuField(gpus), nodes: gpus && reading.job.ranks ? 1 : undefined });
 }
 
 function seconds(text: string): number {
@@ -131,6 +136,6 @@ function takeTime(reading: Reading): void {
 
 function takeArray(reading: Reading): void {
   const limit = reading.take('-tc', value.countOrZero);
-  const range = reading.take('-t', (text) => value.arrayField(text.replace(/^(\d+):\d+$/, '$1')));
+  const range = reading.take('-t', (text) => value.arrayField(text.replace(/^(\d+):(\d+)/, '$1-$2')));
   reading.set({ array: range && limit ? `${range}%${limit}` : range });
 }

@@ -1,4 +1,5 @@
 // The options of sbatch, as far as it takes to tell an option from its value.
+import { closest, distance } from 'fastest-levenshtein';
 import { type OptionReader, shortOptions } from '../read/directives';
 
 const names = (list: string): string[] => list.trim().split(/\s+/);
@@ -21,6 +22,7 @@ const WITHOUT_VALUE = names(`
 
 const OLD_NAMES = new Map([
   ['--cluster', '--clusters'],
+  ['--cpus', '--cpus-per-task'],
   ['--tasks', '--ntasks'],
   ['--tasks-per-node', '--ntasks-per-node'],
   ['--workdir', '--chdir'],
@@ -37,7 +39,19 @@ function fullName(typed: string): string {
   const matches = LONG_NAMES.includes(typed) ? [typed] : LONG_NAMES.filter((name) => name.startsWith(typed));
   const meanings = [...new Set(matches.map((name) => OLD_NAMES.get(name) ?? name))];
   if (meanings.length > 1) throw new RangeError(`${typed} may mean ${meanings.join(' or ')}`);
-  return meanings[0] ?? typed;
+  if (meanings[0]) return meanings[0];
+  // Passed on as a plug-in's option, a slip would lose its request on every other system.
+  const nearest = closest(
+    typed
+      .toLowerCase()
+      .replace(/^--memory/, '--mem')
+      .replace(/^--walltime/, '--time'),
+    LONG_NAMES,
+  );
+  if (/^--(memory|walltime)/.test(typed) || distance(typed.toLowerCase(), nearest) <= typed.length / 6) {
+    throw new RangeError(`sbatch has no option ${typed}; did you mean ${nearest}?`);
+  }
+  return typed;
 }
 
 function byLetter(letter: string): (typeof OPTIONS)[number] {

@@ -15,8 +15,7 @@ export const slurmReader: Reader = {
   style: STYLE,
   extensions: ['slurm', 'sbatch', 'sl'],
   signs: /\$\{?SLURM_/,
-  launchers: ['srun', 'sbcast', 'ibrun'],
-  commands: ['sbatch', 'scontrol', 'squeue', 'sacct', 'scancel', 'sinfo', 'sstat'],
+  commands: ['sbatch', 'scontrol', 'squeue', 'sacct', 'scancel', 'sinfo', 'sstat', 'ibrun'],
   read(script, reading) {
     refuseComponents(script);
     for (const { name, values, line } of readOptions(script, STYLE, readSbatchOption, reading)) {

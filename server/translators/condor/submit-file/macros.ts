@@ -3,31 +3,34 @@ import { LIMITS } from '../../../model/limits';
 import { at, type Directive, type Reading } from '../../read/reading';
 import { submittersValue } from '../../read/values';
 import { numberOf } from './expressions';
-
-/** Stands for a value that is known only when the job runs. No file that is read holds a NUL. */
-export const late = (name: string): string => `\0${name}\0`;
-export const PROCESS: string = late('process');
-export const CLUSTER: string = late('cluster');
+import { late, lateRandom } from './late';
+import type { QueuedItems } from './queue';
 
 const BUILT_IN = new Map([
-  ...['process', 'procid'].map((name) => [name, PROCESS] as const),
-  ...['cluster', 'clusterid'].map((name) => [name, CLUSTER] as const),
-  ['jobid', `${CLUSTER}.${PROCESS}`],
+  ['process', late('process')],
+  ['procid', late('process')],
+  ['cluster', late('cluster')],
+  ['clusterid', late('cluster')],
+  ['jobid', `${late('cluster')}.${late('process')}`],
   ['dollar', '$'],
 ]);
 
 const START = /(?<!\$)\$(|ENV|INT|REAL|CHOICE|SUBSTR|BASENAME|DIRNAME|RANDOM_INTEGER|RANDOM_CHOICE|F[a-z]*)\(/g;
 const DEEPEST = 40;
 /** In characters, for a whole file: macros that double each other would otherwise never end. */
-const MOST_WORK = 200_000_000;
-const WORK_OF_A_CALL = 50;
+const MOST_WORK = 50_000_000;
+const WORK_OF_A_CALL = 80;
 
 export class Macros {
   /** By lower-case name. */
   readonly definitions = new Map<string, Directive>();
   /** The job being expanded: its number, and the variables of its queue statement. */
   process = 0;
-  variables = new Map<string, string>();
+  private variables = new Map<string, string>();
+  /** The commands whose value is the same for all jobs of a queue statement. */
+  private readonly settled = new Map<string, Directive | undefined>();
+  private queueLine = 0;
+  private readsJob = false;
   private work = 0;
 
   constructor(private readonly reading: Reading) {}
@@ -41,20 +44,45 @@ export class Macros {
     this.definitions.set(directive.name, { ...directive, value });
   }
 
-  /** The last of these commands, expanded. An empty value is no value. */
+  /** Stands at each job of a queue statement in turn. */
+  *queue({ count, rows }: QueuedItems, line: number): Generator<void> {
+    this.queueLine = line;
+    this.settled.clear();
+    for (const row of rows) {
+      for (let step = 0; step < count; step++, this.process++) {
+        this.variables = row.set('step', `${step}`);
+        yield;
+      }
+    }
+    this.variables = new Map();
+  }
+
+  /** The first of these spellings that is defined, expanded. An empty value is no value. */
   get(...names: string[]): Directive | undefined {
-    const [from] = names.flatMap((name) => this.definitions.get(name) ?? []).sort((a, b) => b.line - a.line);
+    const key = names.join();
+    if (this.settled.has(key)) return this.settled.get(key);
+    this.readsJob = false;
+    const [from] = names.flatMap((name) => this.definitionOf(name) ?? []);
     const value = from && at(from, () => this.expand(from.value, from).trim());
-    return from && value ? { ...from, value } : undefined;
+    const result = from && value ? { ...from, value } : undefined;
+    if (!this.readsJob) this.settled.set(key, result);
+    return result;
+  }
+
+  /** A queue statement may set a command too, as in `queue arguments from list.txt`. */
+  private definitionOf(name: string): Directive | undefined {
+    if (!this.variables.has(name)) return this.definitions.get(name);
+    return { name, value: `$(${name})`, line: this.queueLine, text: `${name} = ${this.variables.get(name)}` };
   }
 
   has(name: string): boolean {
-    return this.variables.has(name) || Boolean(this.definitions.get(name)?.value);
+    return Boolean(this.definitionOf(name)?.value);
   }
 
   /** With this job's number where it was left open. */
   numbered(text: string): string {
-    return text.replaceAll(PROCESS, `${this.process}`);
+    this.readsJob = true;
+    return text.replaceAll(late('process'), `${this.process}`);
   }
 
   expand(text: string, from: { line: number }, depth = 0): string {
@@ -82,6 +110,7 @@ export class Macros {
   private call(name: string, body: string, from: { line: number }, depth: number): string {
     const lookUp = (macro: string): string | undefined => {
       const key = macro.trim().toLowerCase();
+      this.readsJob ||= this.variables.has(key);
       const text = this.variables.get(key) ?? BUILT_IN.get(key) ?? this.definitions.get(key)?.value;
       return text === undefined ? undefined : this.expand(text, from, depth);
     };
@@ -125,7 +154,7 @@ function applyFunction(name: string, [first = '', ...rest]: string[], resolve: (
     }
     case 'RANDOM_INTEGER': {
       const [least, most = least, step = 1] = [numberOf(value), ...numbers()];
-      return late(`random:${least}:${Math.floor((most - least) / step) + 1}:${step}`);
+      return lateRandom(least, Math.floor((most - least) / step) + 1, step);
     }
     case 'RANDOM_CHOICE':
       throw new RangeError('$RANDOM_CHOICE has no counterpart: choose in the program, or use $CHOICE');

@@ -32,7 +32,7 @@ export function readFile(path: string, reading: Reading): string {
 /** `block` gives the lines that follow, up to the closing parenthesis. */
 export function queuedItems(request: string, block: () => string[], reading: Reading): QueuedItems {
   const source = SOURCE.exec(request);
-  if (!source) return { count: jobCount(request), rows: [variablesOf([], '', 0, 0)] };
+  if (!source) return { count: jobCount(request), rows: [variablesOf([], '', 0)] };
 
   const before = words(request.slice(0, source.index));
   const firstName = before.findLastIndex((word) => !/^[A-Za-z_][\w.]*$/.test(word)) + 1;
@@ -46,7 +46,7 @@ export function queuedItems(request: string, block: () => string[], reading: Rea
   const chosen = [...items.entries()].slice(start, end).filter((_, index) => index % step === 0);
   return {
     count: jobCount(before.slice(0, firstName).join(' ')),
-    rows: chosen.map(([index, item], row) => variablesOf(names.length ? names : ['item'], item, index, row)),
+    rows: chosen.map(([index, item]) => variablesOf(names.length ? names : ['item'], item, index)),
   };
 }
 
@@ -69,8 +69,8 @@ function itemsOf(source: string, list: string, block: () => string[], reading: R
 }
 
 /** The last name takes the rest of the row. */
-function variablesOf(names: string[], item: string, index: number, row: number): Map<string, string> {
-  const variables = new Map(Object.entries({ itemindex: `${index}`, row: `${row}` }));
+function variablesOf(names: string[], item: string, index: number): Map<string, string> {
+  const variables = new Map(Object.entries({ itemindex: `${index}`, row: `${index}` }));
   let rest = item;
   for (const name of names) {
     const [taken = '', value = ''] = name === names.at(-1) ? [rest, rest] : (/^([^\s,]*)\s*,?\s*/.exec(rest) ?? []);

@@ -7,9 +7,10 @@ import { queuedItems, readFile } from './queue';
 
 const ASSIGNMENT = /^(\+?[\w.]+)\s*(@?)=(.*)$/s;
 const MOST_INCLUDES = 100;
+const MOST_JOBS_TIMES_COMMANDS = 10_000_000;
 
 /** Without comments and blank lines, and with continued lines joined. */
-export function logicalLines(text: string): Place[] {
+function logicalLines(text: string): Place[] {
   const lines: Place[] = [];
   let open: Place | undefined;
   for (const [index, written] of text.split('\n').entries()) {
@@ -56,17 +57,13 @@ export function* queuedJobs(text: string, macros: Macros, reading: Reading): Gen
       for (const { text } of lines.reverse()) ahead.push({ line: here.line, text });
     } else if (/^queue\b/i.test(here.text)) {
       const request = at(here, () => macros.expand(here.text.slice('queue'.length), here).trim());
-      const { count, rows } = at(here, () => queuedItems(request, () => linesUntil(')', here), reading));
-      if (macros.process + count * rows.length > LIMITS.arrayJobs) {
-        throw refusal(here.line, `queues more than the limit of ${LIMITS.arrayJobs} jobs`);
+      const items = at(here, () => queuedItems(request, () => linesUntil(')', here), reading));
+      const jobs = macros.process + items.count * items.rows.length;
+      if (jobs > LIMITS.arrayJobs) throw refusal(here.line, `queues more than the limit of ${LIMITS.arrayJobs} jobs`);
+      if (jobs * macros.definitions.size > MOST_JOBS_TIMES_COMMANDS) {
+        throw refusal(here.line, 'queues too many jobs for a file with so many commands: split it');
       }
-      for (const row of rows) {
-        for (let step = 0; step < count; step++, macros.process++) {
-          macros.variables = row.set('step', `${step}`);
-          yield;
-        }
-      }
-      macros.variables = new Map();
+      yield* macros.queue(items, here.line);
     } else throw refusal(here.line, `"${here.text.slice(0, 80)}" is neither "name = value" nor a queue statement`);
   }
   if (branches.open[0]) throw refusal(branches.open[0].line, 'this "if" has no "endif"');
