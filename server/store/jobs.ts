@@ -7,12 +7,16 @@ import { type Database, Prisma } from './database';
 
 export const LIVE_STATES: JobState[] = JOB_STATES.filter((state) => !FINAL_STATES.includes(state));
 
-/** Holds for the rows of "Job" AS j that the ids name. */
+/** Holds for the rows of "Job" AS j that the ids name. There must be at least one. */
 export function namedBy(ids: string[]): Prisma.Sql {
   const submissions = ids.filter((id) => !id.includes('.')).map(Number);
   const jobs = ids.filter((id) => id.includes('.'));
-  if (!jobs.length) return among('j."submissionId"', submissions);
-  return Prisma.sql`(${among('j."submissionId"', submissions)} OR ${among('j.id', jobs)})`;
+  // SQLite would scan the table for "FALSE OR ...".
+  const sides = [submissions.length && among('j."submissionId"', submissions), jobs.length && among('j.id', jobs)];
+  return Prisma.sql`(${Prisma.join(
+    sides.filter((side) => side !== 0),
+    ' OR ',
+  )})`;
 }
 
 /** The owner for each id that exists. */
