@@ -1,9 +1,12 @@
 // What PBS, Torque and Grid Engine have in common: all three descend from POSIX's qsub, qstat and qdel.
 import { arrayIndices, arraySize, type JobArray } from '../model/array';
+import type { JobSpec } from '../model/job';
 import type { SubmitResult } from '../model/native';
 import { GiB, MiB } from '../model/units';
 import { batches, lines, quote, quoteAll, siteWords } from './shell';
 import type { Conversation, Reply } from './translator';
+
+export type Placement = Pick<JobSpec, 'partition' | 'account'>;
 
 /** Keeps the lines of the output that match, and the command's own exit status. */
 export function filtered(command: string, pattern: string): string {
@@ -19,15 +22,20 @@ export interface Control {
   /** What the commands say of a success, or of a job that has already ended. */
   harmless: RegExp;
   idsPerCall: number;
+  /** Whether a failure without a word also means that the job has ended. */
+  failsSilently?: boolean;
 }
 
 /** Runs qdel, qhold or qrls. They exit non-zero for a job that has ended, so their words decide. */
-export function* control(command: string, ids: string[], { harmless, idsPerCall }: Control): Conversation<void> {
+export function* control(command: string, ids: string[], style: Control): Conversation<void> {
   for (const batch of batches(ids)) {
-    const calls = batches(batch, idsPerCall).map((some) => `${command} ${quoteAll(some)} || status=$?`);
+    const calls = batches(batch, style.idsPerCall).map((some) => `${command} ${quoteAll(some)} || status=$?`);
     const reply = yield `status=0\n${calls.join('\n')}\nexit $status`;
-    const problems = complaints(`${reply.stderr}\n${reply.stdout}`, harmless);
-    if (reply.status !== 0 && problems.length) throw new Error(siteWords({ ...reply, stderr: problems.join('\n') }));
+    if (reply.status === 0) continue;
+    const said = `${reply.stderr}\n${reply.stdout}`.trim();
+    const problems = complaints(said, style.harmless);
+    if (problems.length || !(said || style.failsSilently))
+      throw new Error(siteWords({ ...reply, stderr: problems.join('\n') }));
   }
 }
 

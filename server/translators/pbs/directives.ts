@@ -3,21 +3,21 @@ import { InputError } from '../../model/errors';
 import { type JobSpec, rankCount } from '../../model/job';
 import type { SiteSettings } from '../../model/settings';
 import { extraDirectives } from '../directives';
-import { clock, present, renumbered, wholeSize } from '../qsub';
+import { clock, type Placement, present, renumbered, wholeSize } from '../qsub';
 import { fixedNodes, type Group, groupsOf, splitPartItems } from './shape';
 
 export const pbsSize = (bytes: number): string => `${wholeSize(bytes).toLowerCase()}b`;
 
 /** What the job asks for. The site's directives come first, so that the job's own win. */
-export function requests(spec: JobSpec, settings: SiteSettings): string[] {
+export function requests(spec: JobSpec, settings: SiteSettings, { partition, account }: Placement): string[] {
   const { items, others } = splitPartItems(extraDirectives('pbs', spec, settings), 'select');
   const chunks = groupsOf(spec).map((group) => chunk(group, spec, settings, items));
   const nodes = fixedNodes(spec);
   const isPlaced = nodes === 1 || others.some((directive) => directive.startsWith('-l place='));
   return present(
     ...others,
-    spec.partition && `-q ${spec.partition}`,
-    spec.account && `-A ${spec.account}`,
+    partition && `-q ${partition}`,
+    account && `-A ${account}`,
     `-l select=${chunks.join('+')}`,
     !isPlaced && `-l place=${nodes ? 'scatter' : 'free'}`,
     spec.timeSeconds && `-l walltime=${clock(spec.timeSeconds)}`,

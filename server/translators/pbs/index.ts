@@ -2,7 +2,7 @@
 import type { Feature } from '../../model/abilities';
 import { type JobSpec, rankCount } from '../../model/job';
 import { launchDirectory } from '../../model/launch';
-import { nativeName, refuseUnsupported } from '../directives';
+import { nativeName, placementOf, refuseUnsupported } from '../directives';
 import { type Control, control, joinRanges, present, type Refusals, refusalOf } from '../qsub';
 import { quote, siteWords } from '../shell';
 import type { BatchTranslator, Conversation, SubmittedTask } from '../translator';
@@ -43,14 +43,14 @@ export const pbs: BatchTranslator = {
   translate(spec, settings) {
     refuseUnsupported('pbs', spec, settings, FEATURES);
     const array = spec.array && arrayOf(spec.array, spec.rerun);
-    const directives = present(...requests(spec, settings), array?.directive);
+    const directives = present(...requests(spec, settings, placementOf('pbs', spec)), array?.directive);
     return standalone(spec, settings, directives, dialect(spec, array?.index));
   },
 
   files(launch) {
-    const { spec, settings, partition, account, token, jobs } = launch;
+    const { spec, settings, token, jobs } = launch;
     const directives = [
-      ...requests({ ...spec, partition, account }, settings),
+      ...requests(spec, settings, launch),
       `-N ${nativeName(token)}`,
       ...NO_OUTPUT,
       // An array must be rerunnable. A rerun finds the claim taken.

@@ -101,5 +101,6 @@ function waiting({ job_state, Hold_Types = 'n', comment }: Fields): NativeStatus
 function finishedStatus(job: Fields): NativeStatus {
   const ended = ending(job, job.Exit_status, VERDICTS);
   const wasDeleted = job.substate === DELETED && ended.state === 'ended' && ended.verdict === 'finished';
-  return wasDeleted ? { ...ended, verdict: 'cancelled', message: job.comment } : ended;
+  const verdict = job.comment?.includes('terminated by Scheduler@') ? 'preempted' : 'cancelled';
+  return wasDeleted ? { ...ended, verdict, message: job.comment } : ended;
 }

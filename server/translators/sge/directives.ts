@@ -2,7 +2,7 @@ import { formatArray, type JobArray } from '../../model/array';
 import { type JobSpec, nodeCount, totalMemory } from '../../model/job';
 import type { SiteSettings } from '../../model/settings';
 import { extraDirectives } from '../directives';
-import { clock, present, renumbered, wholeSize } from '../qsub';
+import { clock, type Placement, present, renumbered, wholeSize } from '../qsub';
 
 /** What most sites call these. They serve where no site has been asked. */
 export const USUAL_NAMES = {
@@ -13,15 +13,15 @@ export const USUAL_NAMES = {
 } satisfies SiteSettings;
 
 /** What the job asks for. The site's directives come first, so that the job's own win. */
-export function requests(spec: JobSpec, settings: SiteSettings): string[] {
+export function requests(spec: JobSpec, settings: SiteSettings, { partition, account }: Placement): string[] {
   const { memoryAttribute = USUAL_NAMES.memoryAttribute, gpuAttribute = USUAL_NAMES.gpuAttribute } = settings;
   const share = (amount: number, per: 'slot' | 'job' = 'slot'): number =>
     per === 'slot' ? amount / spec.cpus : amount;
   const memory = totalMemory(spec);
   return present(
     ...extraDirectives('sge', spec, settings),
-    spec.partition && `-q ${spec.partition}`,
-    spec.account && `-A ${spec.account}`,
+    partition && `-q ${partition}`,
+    account && `-A ${account}`,
     spec.cpus > 1 && `-pe ${environment(spec, settings)} ${spec.cpus}`,
     memory && `-l ${memoryAttribute}=${wholeSize(share(memory, settings.memoryPer))}`,
     // Rounded down, or three thirds of a GPU would be more than one.

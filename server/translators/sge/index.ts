@@ -3,7 +3,7 @@ import type { Feature } from '../../model/abilities';
 import { type Launch, launchDirectory } from '../../model/launch';
 import type { SubmitResult } from '../../model/native';
 import type { SiteSettings } from '../../model/settings';
-import { brokerOnlyNote, extraDirectives, nativeName, refuseUnsupported } from '../directives';
+import { brokerOnlyNote, extraDirectives, nativeName, placementOf, refuseUnsupported } from '../directives';
 import { type Control, control, joinRanges, plainName, present, type Refusals, refusalOf } from '../qsub';
 import { lines, quote, script } from '../shell';
 import type { BatchTranslator, Conversation, SubmittedTask } from '../translator';
@@ -75,7 +75,7 @@ export const sge: BatchTranslator = {
     const array = spec.array && arrayOf(spec.array);
     const directives = present(
       spec.name && `-N ${plainName(spec.name, /^[^a-z_]|^(all|none|template)$/i)}`,
-      ...requests(spec, settings),
+      ...requests(spec, settings, placementOf('sge', spec)),
       ...(array?.directives ?? []),
       !spec.rerun && '-r n',
       '-S /bin/bash',
@@ -86,10 +86,10 @@ export const sge: BatchTranslator = {
   },
 
   files(launch) {
-    const { spec, settings, partition, account, token, jobs } = launch;
+    const { spec, settings, token, jobs } = launch;
     const directives = present(
       canBeVerified(launch) && '-w e',
-      ...requests({ ...spec, partition, account }, settings),
+      ...requests(spec, settings, launch),
       `-N ${nativeName(token)}`,
       jobs.length > 1 && `-t 1-${jobs.length}`,
       `-wd ${launchDirectory(launch)}`,

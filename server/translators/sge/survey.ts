@@ -69,7 +69,8 @@ function partitionOf(
   const { settings, environments, defaultMemoryPerCpuBytes } = configuration;
   const offers = (environment: string | undefined): boolean =>
     environments.get(name)?.includes(environment ?? '-') ?? false;
-  const time = largest(instances, ({ resource }) =>
+  const answering = instances.filter(({ resource }) => resource);
+  const time = largest(answering, ({ resource }) =>
     Math.min(...['h_rt', 's_rt'].map((limit) => timeOf(find(resource, limit)?.value) ?? Infinity)),
   );
   // A job that names no queue may go to any.
@@ -82,7 +83,7 @@ function partitionOf(
     isDefault: false,
     up: instances.some(isUp),
     nodes: instances.map((instance) => hostOf(instance.name)),
-    maxTimeSeconds: time < Infinity ? time : undefined,
+    maxTimeSeconds: time > 0 && time < Infinity ? time : undefined,
     maxNodes: offers(settings.mpiEnvironment) ? undefined : 1,
     maxCpus:
       offers(settings.mpiEnvironment) || offers(settings.parallelEnvironment)
@@ -96,7 +97,7 @@ function partitionOf(
   };
 }
 
-/** qstat puts days in front of a limit that has any. */
+/** Reads `[D:]H:M:S`. */
 function timeOf(limit: string | undefined): number | undefined {
   const [, days = '0', rest] = /^(?:(\d+):)?(\d+:\d+:\d+)$/.exec(limit ?? '') ?? [];
   return rest ? Number(days) * 86_400 + (secondsOf(rest) ?? 0) : undefined;

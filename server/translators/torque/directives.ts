@@ -1,10 +1,10 @@
 import { formatArray, type JobArray } from '../../model/array';
 import { type JobSpec, rankCount, totalMemory } from '../../model/job';
 import type { SiteSettings } from '../../model/settings';
-import { extraDirectives } from '../directives';
+import { extraDirectives, placementOf } from '../directives';
 import { pbsSize } from '../pbs/directives';
 import { fixedNodes, groupsOf, splitPartItems } from '../pbs/shape';
-import { clock, present, renumbered, wholeSize } from '../qsub';
+import { clock, type Placement, present, renumbered, wholeSize } from '../qsub';
 
 /** Slurm's qsub sets only its own variable. */
 export const ARRAY_INDEX: string = `\${PBS_ARRAYID:-$SLURM_ARRAY_TASK_ID}`;
@@ -12,17 +12,18 @@ export const ARRAY_INDEX: string = `\${PBS_ARRAYID:-$SLURM_ARRAY_TASK_ID}`;
 const LONGEST_RANGE = 500;
 
 /** What the job asks for. The site's directives come first, so that the job's own win. */
-export function requests(spec: JobSpec, settings: SiteSettings): string[] {
+export function requests(spec: JobSpec, settings: SiteSettings, { partition, account }: Placement): string[] {
   const { items, others } = splitPartItems(extraDirectives('torque', spec, settings), 'nodes');
+  const { qos } = placementOf('torque', spec);
   return present(
     ...others,
-    spec.partition && `-q ${spec.partition}`,
-    spec.account && `-A ${spec.account}`,
+    partition && `-q ${partition}`,
+    account && `-A ${account}`,
     `-l ${processors(spec, settings, items)}`,
     memory(spec, settings),
     settings.diskAttribute && spec.diskBytes && `-l ${settings.diskAttribute}=${pbsSize(spec.diskBytes)}`,
     spec.timeSeconds && `-l walltime=${clock(spec.timeSeconds)}`,
-    spec.qos && `-l qos=${spec.qos}`,
+    qos && `-l qos=${qos}`,
   );
 }
 
@@ -46,10 +47,11 @@ function memory(spec: JobSpec, { memoryAttribute, memoryPer }: SiteSettings): st
 /** Slurm's qsub drops these requests without a word, so they are said again in lines that Torque takes for comments. */
 export function repeatedForSlurm(directives: string[], spec: JobSpec): string[] {
   const has = (resource: string): boolean => directives.some((directive) => directive.startsWith(`-l ${resource}=`));
+  const { qos } = placementOf('torque', spec);
   return present(
     has('procs') && `#SBATCH --ntasks=${spec.cpus}`,
     has('pmem') && !has('mem') && `#SBATCH --mem-per-cpu=${wholeSize((totalMemory(spec) ?? 0) / spec.cpus)}`,
-    spec.qos && `#SBATCH --qos=${spec.qos}`,
+    qos && `#SBATCH --qos=${qos}`,
   );
 }
 

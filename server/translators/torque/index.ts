@@ -1,7 +1,7 @@
 // Torque, and the commands with which Slurm imitates it.
 import type { Feature } from '../../model/abilities';
 import { launchDirectory } from '../../model/launch';
-import { nativeName, refuseUnsupported } from '../directives';
+import { nativeName, placementOf, refuseUnsupported } from '../directives';
 import { accepted, parentOf, printedId } from '../pbs/jobs';
 import { askAccount } from '../pbs/queues';
 import { NO_OUTPUT, prefixed, standalone } from '../pbs/script';
@@ -26,6 +26,7 @@ const CONTROL: Control = {
   harmless:
     /Unknown Job Id|nonexistent job id|invalid for state of job|already finished|Invalid job id|no longer pending/i,
   idsPerCall: 500,
+  failsSilently: true,
 };
 
 /** Slurm's qsub overrides the script's own directives for these. */
@@ -59,15 +60,15 @@ export const torque: BatchTranslator = {
   translate(spec, settings) {
     refuseUnsupported('torque', spec, settings, FEATURES);
     const array = spec.array && arrayOf(spec.array);
-    const directives = present(...requests(spec, settings), array?.directive);
+    const directives = present(...requests(spec, settings, placementOf('torque', spec)), array?.directive);
     return standalone(spec, settings, directives, dialect(array?.index));
   },
 
   files(launch) {
-    const { spec, settings, partition, account, token, jobs } = launch;
+    const { spec, settings, token, jobs } = launch;
     const directives = present(
       '-m n',
-      ...requests({ ...spec, partition, account }, settings),
+      ...requests(spec, settings, launch),
       `-N ${nativeName(token)}`,
       ...NO_OUTPUT,
       '-r n',

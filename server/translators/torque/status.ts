@@ -38,20 +38,31 @@ export function* listJobs(ids: string[], fields: string[]): Conversation<Map<str
 export function* status(tasks: SubmittedTask[]): Conversation<Map<string, NativeStatus>> {
   const jobs = new Map<string, Fields>();
   for (const ids of batches(parentsOf(tasks), 5000)) {
-    const listed = yield* listJobs(ids, ['Priority', 'exit_status', 'server', ...ENDING_FIELDS]);
+    const listed = yield* listJobs(ids, ['Priority', 'Hold_Types', 'exit_status', 'server', ...ENDING_FIELDS]);
     for (const [id, job] of listed) jobs.set(sequenceOf(id), job);
   }
-  const listedArrays = new Set([...jobs].flatMap(([id, job]) => (job.job_state === 'C' ? [] : id.split('[', 1))));
+  const lastWaiting = lastWaitingIndices(jobs);
   const causes = yield* askCauses(tasks.filter(({ nativeId }) => endedInSlurm(jobs.get(nativeId))));
   const statuses = new Map<string, NativeStatus>();
   for (const { id, nativeId } of tasks) {
     const job = jobs.get(sequenceOf(nativeId));
-    // Torque makes an array's jobs one by one, so a missing one may be still to come.
-    const mayCome = listedArrays.has(nativeId.replace(/\[.*/, ''));
+    const [array, index] = partsOf(nativeId);
+    const mayCome = index > (lastWaiting.get(array) ?? Infinity);
     const found = job ? statusOf(job) : !mayCome && ({ state: 'gone' } as const);
     if (found) statuses.set(id, { ...found, ...causes.get(nativeId) });
   }
   return statuses;
+}
+
+function partsOf(id: string): [array: string, index: number] {
+  const [array = '', index] = sequenceOf(id).split(/[[\]]/);
+  return [array, Number(index || NaN)];
+}
+
+/** Torque makes an array's jobs in order, a few at a time, so those past the last that waits may be still to come. */
+function lastWaitingIndices(jobs: Map<string, Fields>): Map<string, number> {
+  const waiting = [...jobs].filter(([, job]) => job.job_state === 'Q' || job.job_state === 'H');
+  return new Map(waiting.map(([id]) => partsOf(id)));
 }
 
 /** Torque names the server in every record. */
@@ -60,9 +71,9 @@ const isSlurms = (job: Fields): boolean => !job.server;
 const endedInSlurm = (job: Fields | undefined): boolean =>
   job?.job_state === 'C' && isSlurms(job) && 'exec_host' in job;
 
-/** Slurm shows a held job as queued with no priority. */
+/** Slurm shows a held job as queued with no priority. Torque also shows an `H` while it paces an array. */
 export function isHeld(job: Fields): boolean {
-  return job.job_state === 'H' || (job.Priority === '0' && isSlurms(job));
+  return isSlurms(job) ? job.Priority === '0' : /[uos]/.test(job.Hold_Types ?? '');
 }
 
 function statusOf(job: Fields): NativeStatus | undefined {
