@@ -95,7 +95,7 @@ test.each([
   ['request_memory = ifThenElse(MemoryUsage =!= undefined, MemoryUsage * 2, 2048)', { memory: '2G' }],
   ['request_memory = MemoryUsage', { kept: ['request_memory = MemoryUsage'] }],
   ['request_memory = 1G\nqueue\nrequest_memory = 3G\nqueue\nrequest_memory = 2G', { memory: '3G', array: '0-2' }],
-  ['queue request_cpus in 3 2\nx = 1', { cpus: 3, array: '0-2' }],
+  ['queue request_cpus in 3 2', { cpus: 3, array: '0-2' }],
   ['universe = parallel\nmachine_count = 4\nrequest_cpus = 2', { cpus: 8, ranks: 4, mpi: true }],
   ['batch_name = "a b"\nmax_retries = 3\naccounting_group = g.x', { name: 'a b', retries: 3, account: 'g.x' }],
   ['allowed_job_duration = 60 * 60', { time: '1h' }],

@@ -116,10 +116,10 @@ function takeNodes(reading: Reading): Shape {
   const groups = takeGroups(reading, '-l nodes', (take) => {
     const ranks = value.count(take('ppn') ?? '1');
     const cpus = ranks * value.count(take('cpp') ?? take('ncpus') ?? '1');
-    return { cpus, ranks, gpus: value.countOrZero(take('gpus') ?? '0'), memory: 0 };
+    return { cpus, ranks, gpus: value.countOrZero(take('gpus') ?? '0'), memory: size(take('mem') ?? '0') };
   });
   const nodes = countOf(groups);
-  reading.set({ gpus: value.gpuField(most(groups, 'gpus')) });
+  reading.set({ gpus: value.gpuField(most(groups, 'gpus')), memory: value.sizeField(most(groups, 'memory')) });
   const procs = reading.take(['-l procs', '-l mppwidth'], value.count) ?? 0;
   const ncpus = reading.take('-l ncpus', value.count) ?? 1;
   const ppn = reading.take('-l ppn', value.count) ?? 1;

@@ -32,6 +32,7 @@ test.each([
   ['-l nodes=2:ppn=4:gpus=1 -l mem=8gb', { cpus: 8, nodes: 2, ranks: 8, memory: '4G', gpus: 1 }],
   ['-l nodes=2:ppn=2:avx,pmem=1gb', { cpus: 4, nodes: 2, ranks: 4, memoryPerCpu: '1G', kept: ['-l nodes=1:avx'] }],
   ['-l nodes=n1:ppn=2+n2:ppn=2', { cpus: 4, nodes: 2, ranks: 4 }],
+  ['-l nodes=1:ppn=2:mem=1gb', { cpus: 2, memory: '1G' }],
   ['-l procs=8,mem=16gb', { cpus: 8, ranks: 8, memoryPerCpu: '2G' }],
   ['-l nodes=1:ppn=2,mem=8gb,pmem=1gb,vmem=20gb', { cpus: 2, memory: '8G' }],
   ['-l nodes=1,vmem=20gb,file=1gb', { memory: '20G', disk: '1G' }],

@@ -17,6 +17,7 @@ test.each([
   ['-pe openmp 4-8', { cpus: 4 }],
   ['-pe openmpi 16', { cpus: 16, ranks: 16 }],
   ['-pe smp 4 -l gpu=1', { cpus: 4, gpus: 4 }],
+  ['-pe omp 8 -l gpus=1,mem_per_core=.5G', { cpus: 8, gpus: 1, memoryPerCpu: '512M' }],
   ['-pe smp 3 -l gpu=0.333333', { cpus: 3, gpus: 1 }],
   ['-t 2-10:2 -tc 3', { array: '2-10:2%3' }],
   ['-t 7', { array: '7-7' }],

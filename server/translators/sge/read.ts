@@ -9,7 +9,7 @@ const STYLE: DirectiveStyle = { prefix: /^#\$(?=\s*[-‐-―−]\D)/, anywhere: 
 const FLAGS = '-clear -cwd -h -hard -help -notify -soft -terse -V -verbose -verify'.split(' ');
 /** The first is a hard limit and wins. Sites make up the others, and all count for each slot. */
 const MEMORY =
-  'h_vmem s_vmem virtual_free vf mem_free mf m_mem_free mfree h_data h_rss mem rmem tmem memory ram ram_free mem_req mem_requested mem_reserve vmem';
+  'h_vmem s_vmem virtual_free vf mem_free mf m_mem_free mfree h_data h_rss mem rmem tmem memory ram ram_free mem_per_core mem_req mem_requested mem_reserve vmem';
 const GPUS = 'gpu gpus ngpu ngpus gpu_card num_gpus';
 const resources = (names: string): string[] => names.split(' ').map((name) => `-l ${name}`);
 
@@ -90,7 +90,7 @@ function takeSlots(script: string, reading: Reading): number {
 /** 1G is 2^30 bytes, but 1g is 10^9. */
 function size(text: string): number {
   if (/^infinity$/i.test(text)) return 0;
-  const [, amount, prefix = ''] = /^(\d+(?:\.\d*)?)([kmgt])$/.exec(text) ?? [];
+  const [, amount, prefix = ''] = /^(\d*\.?\d+)([kmgt])$/.exec(text) ?? [];
   return amount ? Math.round(Number(amount) * 1000 ** ('kmgt'.indexOf(prefix) + 1)) : value.binarySize(text, 1);
 }
 
@@ -102,7 +102,7 @@ function takeMemory(reading: Reading): void {
   reading.set({ memoryPerCpu: value.sizeField(chosen?.bytes) });
 }
 
-/** Like any consumable they count for each slot, unless a site says otherwise. */
+/** The usual `gpu` counts for each slot, like any consumable. Sites with other names mostly count for the job. */
 function takeGpus(reading: Reading, slots: number): void {
   const gpus = reading.take(resources(GPUS), (amount, from) => {
     // Some sites make it a flag, or a model's name.
@@ -110,8 +110,9 @@ function takeGpus(reading: Reading, slots: number): void {
       reading.add(from);
       return /^(f|false)$/i.test(amount) ? 0 : 1;
     }
-    const inAll = Math.ceil(Number(amount) * slots - 1e-9);
-    if (inAll > 1 && slots > 1) {
+    const isPerSlot = from.name === '-l gpu' || !Number.isInteger(Number(amount));
+    const inAll = Math.ceil(Number(amount) * (isPerSlot ? slots : 1) - 1e-9);
+    if (isPerSlot && inAll > 1 && slots > 1) {
       reading.note(
         `read as ${inAll} GPUs, since it counts for each slot; set "gpus" if your site counts for the job`,
         from,

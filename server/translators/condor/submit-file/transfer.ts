@@ -19,7 +19,7 @@ function arrivalOf(path: string): string {
     if (part === '..' && parts.length && parts.at(-1) !== '..') parts.pop();
     else parts.push(part);
   }
-  return path.startsWith('/') || parts[0] === '..' ? baseName(path) : parts.join('/');
+  return /^~?\//.test(path) || parts[0] === '..' ? baseName(path) : parts.join('/');
 }
 
 /** The files of all jobs, and the shell lines that put those of the present one in place. */
