@@ -57,7 +57,7 @@ export function* jobAds(tasks: Slot[]): Conversation<{ queued: Map<string, JobAd
   const past: JobAd[] = [];
   for (const { constraint, count } of selections(tasks.filter((task) => !queued.has(keyOf(task))))) {
     const reply = yield `condor_history -constraint ${quote(constraint)} -match ${count} ${FORMAT}`;
-    if (/no history file/i.test(reply.stderr + reply.stdout)) break;
+    if (/HISTORY is (unset|not defined)/.test(reply.stderr)) break;
     if (reply.status !== 0) throw new Error(siteWords(reply));
     past.push(...readAds('condor_history', jobAd, reply.stdout));
   }

@@ -1,5 +1,6 @@
 import { ALL_FEATURES } from '../../model/abilities';
 import { type Launch, launchDirectory } from '../../model/launch';
+import { groupBy } from '../../model/lists';
 import type { SubmitResult } from '../../model/native';
 import { brokerOnlyNote, nativeName, refuseUnsupported } from '../directives';
 import { ask, batches, lines, quote, quoteAll, script, siteWords, unreadable } from '../shell';
@@ -26,6 +27,7 @@ const DIALECT: Dialect = {
 const TOO_MANY = /(Max|Grp)SubmitJob|temporarily (unable|unavailable)/i;
 /** The controller may have queued the job all the same. */
 const NO_ANSWER = /timed out|connect|zero bytes|communicat|protocol|unexpected message|standby|configuration source/i;
+const MOST_UPDATES = 50;
 const ALREADY_ENDED = /already (finished|complet)|invalid job id/i;
 
 function accepted(id: string, { jobs }: Launch): Accepted {
@@ -64,14 +66,31 @@ function* find(launch: Launch): Conversation<Accepted | undefined> {
   return id ? accepted(id, launch) : undefined;
 }
 
-function* control(command: (ids: string[]) => string, tasks: SubmittedTask[]): Conversation<void> {
-  for (const ids of batches(tasks.map(({ nativeId }) => nativeId))) {
-    const reply = yield `${PLAIN_OUTPUT}\n${command(ids)}`;
-    const complaints = lines(reply.stderr);
-    if (reply.status !== 0 && !(complaints.length && complaints.every((line) => ALREADY_ENDED.test(line)))) {
-      throw new Error(siteWords(reply));
-    }
+function* control(command: string, ids: string[]): Conversation<void> {
+  const reply = yield `${PLAIN_OUTPUT}\n${command} ${quoteAll(ids)}`;
+  const complaints = lines(reply.stderr);
+  const isHarmless = complaints.length > 0 && complaints.every((line) => ALREADY_ENDED.test(line));
+  if (reply.status !== 0 && !isHarmless) throw new Error(siteWords(reply));
+}
+
+/** The tasks of an array are named together, as `42_[1,2]`, so that none starts while the others are cancelled. */
+function* cancel(tasks: SubmittedTask[]): Conversation<void> {
+  for (const batch of batches(tasks, 5000)) {
+    const ids = [...groupBy(batch, ({ nativeId }) => nativeId.replace(/_.*/, '_'))].map(([job, group]) =>
+      job.endsWith('_') ? `${job}[${group.map(({ slot }) => slot).join(',')}]` : job,
+    );
+    yield* control('scancel', ids);
   }
+}
+
+/** The controller serves nobody else while it records each change, so many jobs are better withdrawn than held. */
+function* update(verb: 'uhold' | 'release', tasks: SubmittedTask[]): Conversation<void> {
+  if (tasks.length > MOST_UPDATES) throw new Error(`changing more than ${MOST_UPDATES} jobs at once would stall Slurm`);
+  if (tasks.length)
+    yield* control(
+      `scontrol ${verb}`,
+      tasks.map(({ nativeId }) => nativeId),
+    );
 }
 
 export const slurm: BatchTranslator = {
@@ -96,8 +115,8 @@ export const slurm: BatchTranslator = {
   submit,
   find,
   status,
-  cancel: (tasks) => control((ids) => `scancel ${ids.join(' ')}`, tasks),
-  hold: (tasks) => control((ids) => `scontrol uhold ${ids.join(',')}`, tasks),
-  release: (tasks) => control((ids) => `scontrol release ${ids.join(',')}`, tasks),
+  cancel,
+  hold: (tasks) => update('uhold', tasks),
+  release: (tasks) => update('release', tasks),
   withdraw: withdrawByClaim,
 };
