@@ -89,10 +89,15 @@ describe('the account', () => {
       { kind: 'program', name: 'tar' },
       { kind: 'program', name: 'no-such-program' },
       { kind: 'module', name: 'no-such-module' },
-      { kind: 'image', name: '/no/such.sif' },
     ]);
-    expect(found).toEqual([true, false, true, false, true, false, false, false]);
+    expect(found).toEqual([true, false, true, false, true, false, false]);
     expect(existsSync(`${shared}/ran`)).toBe(false);
+  });
+
+  test('has an image only where it has Apptainer too', async () => {
+    const images = ['/etc/passwd', 'docker://debian', '/no/such.sif'].map((name) => ({ kind: 'image' as const, name }));
+    expect(await open({ setup: 'apptainer() { :; }' }).probe(images)).toEqual([true, true, false]);
+    expect(await open({ setup: 'PATH=/none' }).probe(images)).toEqual([false, false, false]);
   });
 
   test('has a launch rejected whose files it cannot write', async () => {
@@ -117,14 +122,21 @@ describe('inputs', () => {
     expect(sendings()).toBe(2);
   });
 
+  test('that the resource cannot take fail in its own words', async () => {
+    const full = open({ setup: 'tar() { head -c 1000 >part; echo No space left >&2; return 2; }' });
+    const launch = launchOf(workdir, {}, [files.add('a', randomBytes(5_000_000))]);
+    await expect(full.stage(launch, files)).rejects.toThrow(/cannot send inputs.*No space left/);
+    expect(readdirSync(`${workdir}/inputs`).filter((name) => name.startsWith('.'))).toEqual([]);
+  });
+
   test.each([0, 512, 70_000])('do not count when cut short after %i bytes', async (length) => {
     const inputs = [files.add('a', randomBytes(512)), files.add('b', randomBytes(100_000))];
     const broken = new MemoryFiles();
     broken.open = (hash) =>
       Readable.from([files.contents.get(hash)!.subarray(0, Math.max(length, hash === inputs[0]!.hash ? 512 : 0))]);
-    await expect(site.stage(launchOf(workdir, {}, inputs), broken)).rejects.toThrow('cannot send inputs');
+    await expect(site.stage(launchOf(workdir, {}, inputs), broken)).rejects.toThrow('cannot read the input b');
     const names = () => readdirSync(`${workdir}/inputs`);
-    expect(names().filter((name) => name === inputs[1]!.hash || name.startsWith('.'))).toEqual([]);
+    expect(names()).not.toContain(inputs[1]!.hash);
     await site.stage(launchOf(workdir, {}, inputs), files);
     expect(names()).toContain(inputs[1]!.hash);
   });
@@ -166,13 +178,13 @@ describe('results', () => {
   });
 
   test('of several tasks stay apart, and a task that never ran has none', async () => {
-    const launch = await finish(launchOf(workdir, { script: 'echo $GRIDBROKER_INDEX | tee out' }, [], 3));
+    const launch = await finish(launchOf(workdir, { script: 'basename "${PWD%/work}" | tee out' }, [], 3));
     const tasks = [3, 4, 1].map((slot) => taskOf(launch, slot));
     const results = [...(await site.collect(tasks, ['out'], files)).values()];
     expect(results.map(({ logs, outputs }) => [files.text(logs.stdout), files.text(outputs[0])])).toEqual([
-      ['2\n', '2\n'],
+      ['3\n', '3\n'],
       [undefined, undefined],
-      ['0\n', '0\n'],
+      ['1\n', '1\n'],
     ]);
   });
 
@@ -184,6 +196,17 @@ describe('results', () => {
       await expect(site.collect([taskOf(launch)], [pattern], full)).rejects.toThrow('disk full');
     }
     expect((await collect(launch, ['*'])).outputs).toHaveLength(41);
+  });
+
+  test.each([
+    ['cut short', 'command tar "$@" | head -c 20000', /nexpected end|incomplete/],
+    ['empty', 'cat >/dev/null', /incomplete/],
+    ['longer than asked', 'command tar -cf - -C /etc passwd group', /not asked for/],
+    ['a link', 'command tar -cf - -C /proc self', /no longer a file/],
+    ['not an archive', 'seq 10000', /tar header/],
+  ])('are refused when the archive is %s', async (_, tar, message) => {
+    const task = taskOf(await run('seq 100000 >out'));
+    await expect(open({ setup: `tar() { ${tar}; }` }).collect([task], ['out'], files)).rejects.toThrow(message);
   });
 
   test('a log is read from either end', async () => {

@@ -39,7 +39,7 @@ export function* prune(workdir: string): Conversation<void> {
 cd ${quote(workdir)} || exit
 find runs/ -mindepth 2 -maxdepth 2 -name ${MANIFEST} ${old} | while IFS= read -r manifest; do
   run=\${manifest%/*}
-  for slot in "$run"/[0-9]*/; do [ -e "$slot${DISCARDED}" ] || continue 2; done
+  for slot in "$run"/[0-9]*; do [ -e "$slot/${DISCARDED}" ] || continue 2; done
   [ -n "$(find "$run" -maxdepth 2 -name ${DISCARDED} ! ${old})" ] || remove "$run"
 done
 find inputs/ -maxdepth 1 -name '.incoming-*' ${old} -exec rm -rf {} +

@@ -1,6 +1,7 @@
-import type { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
+import type { Writable } from 'node:stream';
+import pLimit from 'p-limit';
 import { pack } from 'tar-stream';
+import { messageOf } from '../../model/errors';
 import type { StoredFile } from '../../model/job';
 import { inputDirectory, type Launch } from '../../model/launch';
 import { quote } from '../../translators/shell';
@@ -15,6 +16,8 @@ const COMPLETE = 'complete';
 export class Inputs {
   /** By the file's path at the resource. */
   private readonly underWay = new Map<string, Promise<void>>();
+  /** Fewer than there are shells for transfers, so that results can still come back. */
+  private readonly uploads = pLimit(2);
 
   constructor(private readonly shells: Shells) {}
 
@@ -41,25 +44,8 @@ export class Inputs {
     const absent = new Set(outputOf(listing, failure).split('\n'));
     const missing = inputs.filter(({ hash }) => absent.has(hash));
     if (!missing.length) return;
-
-    const archive = pack();
-    let unreadable: unknown;
-    const open = (hash: string): Readable =>
-      files.open(hash).on('error', (error) => {
-        // The resource's own failure ends the stream too, and has no system call to show.
-        if ('syscall' in error) unreadable = error;
-      });
-    fill(archive, missing, open).catch(() => archive.destroy());
-    try {
-      const reply = await this.shells.run('transfer', {
-        script: unpack(directory),
-        input: archive as AsyncIterable<Buffer>,
-      });
-      if (unreadable) throw unreadable;
-      outputOf(reply, failure);
-    } finally {
-      archive.destroy();
-    }
+    const input = archiveOf(missing, files);
+    outputOf(await this.uploads(() => this.shells.run('transfer', { script: unpack(directory), input })), failure);
   }
 }
 
@@ -80,10 +66,30 @@ unset TAR_OPTIONS
 cd "$incoming" && tar -xmB -b 512 -f - && rm ${COMPLETE} && ls | xargs sh -c 'mv -f "$@" ..' sh`;
 }
 
-async function fill(archive: ReturnType<typeof pack>, inputs: StoredFile[], open: Files['open']): Promise<void> {
-  for (const { hash, size } of inputs) {
-    await pipeline(open(hash), archive.entry({ name: hash, size, mode: 0o600 }));
+async function* archiveOf(inputs: StoredFile[], files: Files): AsyncGenerator<Buffer> {
+  const archive = pack();
+  let at = 0;
+  const fail = (error: Error): void => archive.destroy(error);
+  const addNext = (): void => {
+    const input = inputs[at];
+    if (!input) {
+      archive.entry({ name: COMPLETE }, '');
+      archive.finalize();
+      return;
+    }
+    const content = files.open(input.hash).on('error', fail);
+    const entry = archive.entry({ name: input.hash, size: input.size, mode: 0o600 }, (error) => {
+      content.destroy();
+      if (error) return;
+      at++;
+      addNext();
+    });
+    content.pipe(entry.on('error', fail) as unknown as Writable);
+  };
+  try {
+    addNext();
+    yield* archive as AsyncIterable<Buffer>;
+  } catch (error) {
+    throw new Error(`cannot read the input ${inputs[at]?.path}: ${messageOf(error)}`);
   }
-  archive.entry({ name: COMPLETE }, '');
-  archive.finalize();
 }

@@ -1,7 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
-import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../model/errors';
 import { quote } from '../../translators/shell';
@@ -81,12 +80,25 @@ export class Shell {
 
   private async readStdout({ input, receive }: Call, marker: string, deadline: Deadline): Promise<string> {
     await gather(this.stdout.until(marker), MOST_STDOUT_BYTES);
-    // Only now has the shell stopped reading ahead. Input that fails is cut short, which the script must notice.
-    if (input) pipeline(deadline.extendedBy(input), this.child.stdin).catch(() => {});
+    // Only now has the shell stopped reading ahead.
+    const sending = input && this.send(deadline.extendedBy(input));
     const chunks = this.stdout.until(marker);
-    if (!receive) return (await gather(chunks, MOST_STDOUT_BYTES)).toString();
-    await receive(deadline.extendedBy(chunks));
-    return '';
+    const reading = receive ? receive(deadline.extendedBy(chunks)) : gather(chunks, MOST_STDOUT_BYTES);
+    const [output] = await Promise.all([reading, sending]);
+    return output?.toString() ?? '';
+  }
+
+  /** Fails when the input does. A script that stops reading has its own say, in the reply. */
+  private async send(input: AsyncIterable<Buffer>): Promise<void> {
+    const { stdin } = this.child;
+    try {
+      for await (const chunk of input) {
+        const failure = await new Promise((resolve) => stdin.write(chunk, resolve));
+        if (failure) return;
+      }
+    } finally {
+      stdin.end();
+    }
   }
 
   private async readStderr(marker: string, complaints: Buffer[]): Promise<Omit<Reply, 'stdout'>> {

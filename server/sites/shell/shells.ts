@@ -8,10 +8,10 @@ import { type Call, Shell } from './shell';
 
 /** Each kind of call has shells of its own, so that none starves another. sshd allows ten in all. */
 const LANES = {
-  control: { shells: 3, timeoutSeconds: 120 },
+  control: { shells: 2, timeoutSeconds: 120 },
   submit: { shells: 2, timeoutSeconds: 120 },
   look: { shells: 2, timeoutSeconds: 60 },
-  transfer: { shells: 2, timeoutSeconds: 300 },
+  transfer: { shells: 3, timeoutSeconds: 300 },
 };
 export type Lane = keyof typeof LANES;
 

@@ -1,0 +1,85 @@
+// Inputs over ssh, beside plain ssh on the same kind of shared connection. Needs the testbed's sshd.
+import { execFile } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { Readable } from 'node:stream';
+import { promisify } from 'node:util';
+import pLimit from 'p-limit';
+import { runAs, SSH, sshResource } from '../e2e/support/testbed';
+import type { StoredFile } from '../server/model/job';
+import { MiB } from '../server/model/units';
+import { openSite } from '../server/sites/open';
+import { launchOf, optionsFor } from '../server/sites/testing';
+import { FileStore } from '../server/store/file-store';
+import { median, type Row } from './report';
+
+const LARGE_MEBIBYTES = 1024;
+const SMALL_FILES = 10_000;
+const ROUNDS = 3;
+
+async function secondsOf(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+async function store(files: FileStore, chunks: Buffer[]): Promise<StoredFile> {
+  const { hash, size } = await files.save(Readable.from(chunks));
+  return { path: hash, hash, size, executable: false };
+}
+
+export async function run(): Promise<Row[]> {
+  const data = mkdtempSync(`${tmpdir()}/transfer-`);
+  const workdir = runAs('griduser', 'mktemp -d "$PWD/transfer-XXXXXX"').trim();
+  const site = openSite(optionsFor(sshResource('slurm'), data));
+  const ssh = `ssh -F /dev/null -S ${data}/peer -o ControlMaster=auto -o ControlPersist=300 -i ${SSH.identityFile} \
+    -o UserKnownHostsFile=${SSH.knownHostsFile} -p ${SSH.port} griduser@${SSH.host}`;
+  const shell = (script: string): Promise<unknown> => promisify(execFile)('sh', ['-c', script], { cwd: data });
+
+  /** The median seconds of each, taking turns. */
+  async function race(inputs: StoredFile[], files: FileStore, peerScript: string): Promise<[number, number]> {
+    const ours: number[] = [];
+    const peer: number[] = [];
+    const afresh = (work: () => Promise<unknown>): Promise<number> => {
+      runAs('griduser', `cd ${workdir} && rm -rf ./* && sync -f .`);
+      return secondsOf(work);
+    };
+    for (let round = 0; round < ROUNDS; round++) {
+      peer.push(await afresh(() => shell(peerScript)));
+      ours.push(await afresh(() => site.stage(launchOf(workdir, {}, inputs), files)));
+    }
+    return [median(ours), median(peer)];
+  }
+
+  try {
+    await Promise.all([site.connect(), shell(`${ssh} true`)]);
+    const large = new FileStore(`${data}/large`);
+    const input = await store(large, Array(LARGE_MEBIBYTES).fill(randomBytes(MiB)));
+    const path = `large/files/${input.hash.slice(0, 2)}/${input.hash}`;
+    const [ours, cat] = await race([input], large, `${ssh} 'cat >${workdir}/peer' <${path}`);
+
+    const small = new FileStore(`${data}/small`);
+    const inputs = await pLimit(32).map(Array(SMALL_FILES), () => store(small, [randomBytes(1000)]));
+    const [many, tar] = await race(inputs, small, `tar -cf - small | ${ssh} 'tar -xf - -C ${workdir}'`);
+    return [
+      {
+        measure: 'A 1 GiB input over ssh',
+        ours: LARGE_MEBIBYTES / ours,
+        peer: { name: 'ssh cat', value: LARGE_MEBIBYTES / cat },
+        unit: 'MiB/s',
+        target: 'ratio at least 0.8',
+      },
+      {
+        measure: '10,000 inputs of 1 kB over ssh',
+        ours: many,
+        peer: { name: 'tar through ssh', value: tar },
+        unit: 's',
+      },
+    ];
+  } finally {
+    await Promise.allSettled([site.close(), shell(`${ssh} -O exit`)]);
+    runAs('griduser', `rm -rf ${workdir}`);
+    rmSync(data, { recursive: true });
+  }
+}
