@@ -1,54 +1,16 @@
-// What is particular to Slurm and HTCondor, on the real systems. The contract suite has what all kinds share.
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { afterAll, describe, expect, test, vi } from 'vitest';
+import { existsSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
 import type { JobFile } from '../../server/model/job-file';
-import { type Launch, taskDirectory } from '../../server/model/launch';
+import { taskDirectory } from '../../server/model/launch';
 import { CLAIM_TAKEN } from '../../server/model/native';
-import type { SiteSettings } from '../../server/model/settings';
 import { GiB } from '../../server/model/units';
 import { condor } from '../../server/translators/condor';
 import { slurm } from '../../server/translators/slurm';
-import type { BatchTranslator, Conversation, SubmittedTask } from '../../server/translators/translator';
+import type { SubmittedTask } from '../../server/translators/translator';
 import { readMarks } from '../../server/translators/wrapper';
-import { addInput, converse, fileOf, launchOf, shell, stage } from '../support/conversation';
+import { addInput, fileOf } from '../support/conversation';
+import { site, until, workdir } from '../support/scheduler';
 import { MODULE, SETUP } from '../support/testbed';
-
-const workdir = mkdtempSync('/var/tmp/gridbroker-translators-');
-afterAll(() => rmSync(workdir, { recursive: true, force: true }));
-
-const until = <Value>(check: () => Value) => vi.waitFor(check, { timeout: 200_000, interval: 500 });
-
-function site(translator: BatchTranslator, setup: string, partition: string, settings: SiteSettings) {
-  const run = shell(`cd; ${setup}`, ['runuser', '-u', 'griduser', '--']);
-  const talk = <Result>(conversation: Conversation<Result>) => converse(conversation, run);
-  const status = (task: SubmittedTask) => talk(translator.status([task], settings)).get(task.id);
-  const act = (verb: 'cancel' | 'hold' | 'release', tasks: SubmittedTask[]) => talk(translator[verb](tasks, settings));
-
-  function prepare(file: JobFile, rest: Parameters<typeof launchOf>[2] = {}) {
-    const launch = launchOf(workdir, { memory: '100M', ...file }, { partition, settings, ...rest });
-    const tasks = stage(translator, launch);
-    execFileSync('chown', ['-R', 'griduser', workdir]);
-    return { launch, tasks };
-  }
-
-  function submit(file: JobFile, rest: Parameters<typeof launchOf>[2] = {}): [SubmittedTask[], Launch] {
-    const { launch, tasks } = prepare(file, rest);
-    const result = talk(translator.submit(launch));
-    if (result.result !== 'accepted') throw new Error(result.reason);
-    const submitted = tasks.map((task, at) => ({ ...task, nativeId: result.nativeIds[at]! }));
-    if (result.held) act('release', submitted);
-    return [submitted, launch];
-  }
-
-  const reaches = (task: SubmittedTask, state: string) =>
-    until(() => {
-      const news = status(task);
-      expect(news?.state).toBe(state);
-      return news;
-    });
-  return { translator, settings, run, talk, status, act, prepare, submit, reaches };
-}
 
 const SITES = {
   Slurm: { ...site(slurm, SETUP.slurm, 'short', {}), never: '--begin=now+1day' },
