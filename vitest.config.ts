@@ -16,6 +16,7 @@ export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
   test: {
     maxWorkers: '100%',
+    maxConcurrency: 12,
     projects: [
       project('unit', 60, { include: ['{server,components}/**/*.test.{ts,tsx}'], setupFiles: [SEED] }),
       // The built product on this machine alone.
@@ -27,7 +28,7 @@ export default defineConfig({
         fileParallelism: false,
       }),
       project('postgres', 60, {
-        include: ['server/store/**/*.test.ts'],
+        include: ['server/{store,engine}/**/*.test.ts'],
         setupFiles: [SEED],
         env: { TEST_DATABASE_URL: postgresUrl },
       }),

@@ -18,7 +18,7 @@ const hasAccount = (login: Login, spec: JobSpec): boolean =>
 /** Among one resource's logins. A string says why there is none. */
 export function chooseLogin(logins: Login[], user: User | undefined, spec: JobSpec): Login | string {
   const permitted = logins.filter((login) => user && mayUse(login, user));
-  if (!permitted.length) return 'none that you may use';
+  if (!permitted.length) return 'You have no login there';
   const preference = (login: Login): number =>
     8 * Number(hasAccount(login, spec)) +
     4 * Number(!login.config.metered) +
@@ -27,5 +27,5 @@ export function chooseLogin(logins: Login[], user: User | undefined, spec: JobSp
   const [best] = permitted
     .filter((login) => !login.config.metered || spec.resource === login.resource.name || hasAccount(login, spec))
     .sort((a, b) => preference(b) - preference(a));
-  return best ?? 'a metered one, for jobs that name this resource or its account';
+  return best ?? 'Its login is metered, and serves only jobs that name the resource or its account';
 }

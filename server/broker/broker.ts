@@ -13,6 +13,7 @@ import type { Change, Decisions, Demand, Dispatch, Job, Login, Probe } from './t
 /** A new job with a choice waits this long at most for the load to be measured again. */
 const SURVEY_WAIT_MILLISECONDS = 300;
 const FRESH_MILLISECONDS = 1000;
+const EXPLAINED_BATCHES = 200;
 const CYCLE_MILLISECONDS = 1000;
 
 export interface ResourceLoad {
@@ -62,6 +63,15 @@ export class Broker {
   /** For any job, whether or not the broker has it. */
   explain(job: Job, now: number): Explanation {
     return explain({ ...job, shape: shapeOf(job) }, this.grid(now));
+  }
+
+  /** Why the first job of each of the oldest batches is still queued. */
+  waits(now: number): { job: string; reason: string }[] {
+    const grid = this.grid(now);
+    return [...this.ledger.batches.values()].slice(0, EXPLAINED_BATCHES).map(({ first, jobs: [job = first.id] }) => ({
+      job,
+      reason: explain(first, grid).summary,
+    }));
   }
 
   /** What would be sent to each target that fits. */

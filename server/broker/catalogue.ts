@@ -95,19 +95,21 @@ export class Catalogue {
   }
 
   private matchResource(resource: string, { ownerId, spec: asked, avoid }: Demand, now: number): Match[] {
-    const refusal = (what: string, needed: string, offered: string): Match[] => [
-      { resource, checks: [{ what, needed, offered, ok: false }], fits: false },
+    const refusal = (what: string, needed: string, offered: string, objection: string): Match[] => [
+      { resource, checks: [{ what, needed, offered, objection, ok: false }], fits: false },
     ];
-    if (asked.resource && asked.resource !== resource) return refusal('resource', asked.resource, resource);
+    if (asked.resource && asked.resource !== resource)
+      return refusal('resource', asked.resource, resource, `The job names ${asked.resource}`);
     const user = this.users.get(ownerId);
     const logins = [...this.logins.values()].filter((login) => login.resource.name === resource);
     const login = chooseLogin(logins, user, asked);
-    if (typeof login === 'string') return refusal('login', 'one of yours', login);
+    if (typeof login === 'string') return refusal('login', 'one of yours', 'none', login);
 
     const trouble = [LOGIN_OBSTACLES[login.state], login.state !== 'ready' && login.message].filter(Boolean).join(': ');
     const obstacle = login.drained ? 'Drained' : trouble || undefined;
     if (!login.survey) return [{ resource, login, checks: [], fits: true, obstacle: obstacle ?? 'Connecting' }];
-    if (!this.targetsOf(login.id).length) return refusal('partition', asked.partition ?? 'any', 'none');
+    if (!this.targetsOf(login.id).length)
+      return refusal('partition', asked.partition ?? 'any', 'none', 'It has no partition that this login may use');
 
     const spec = specAt(login, asked);
     const ad = jobAd(spec, user);
@@ -119,7 +121,17 @@ export class Catalogue {
       const checks = [
         ...checksOf(spec, ad, target, now),
         ...needs.map(({ need, found }) => needCheck(need, found)),
-        ...(turnedAway ? [{ what: 'an earlier attempt', needed: 'a start', offered: 'turned away', ok: false }] : []),
+        ...(turnedAway
+          ? [
+              {
+                what: 'an earlier attempt',
+                needed: 'a start',
+                offered: 'none',
+                objection: 'It has turned this job away',
+                ok: false,
+              },
+            ]
+          : []),
       ];
       const isDown = !target.partition.up || !target.nodes.some((node) => node.up);
       return {
@@ -138,7 +150,7 @@ export class Catalogue {
 
 function needCheck({ kind, name }: Need, found: boolean | undefined): Check {
   const offered = found === undefined ? 'not looked for yet' : found ? 'found' : 'not found';
-  return { what: kind, needed: name, offered, ok: found !== false };
+  return { what: kind, needed: name, offered, objection: `The ${kind} ${name} is not there`, ok: found !== false };
 }
 
 const timeLimit = (target: Target): number => target.partition.maxTimeSeconds ?? Infinity;
@@ -146,15 +158,29 @@ const timeLimit = (target: Target): number => target.partition.maxTimeSeconds ??
 /** An idle GPU or debugging partition is no invitation: a job goes there only if no other at the resource fits. */
 function spareSpecialPartitions(matches: Match[], spec: JobSpec): Match[] {
   const fitting = matches.flatMap(({ fits, target }) => (fits && target) || []);
-  const forGpus = (target: Target): boolean => !target.partition.isDefault && target.nodes.every(({ gpus }) => gpus);
+  const hasPlainNodes = matches.some(({ target }) => target?.nodes.some(({ gpus }) => !gpus));
+  const forGpus = ({ partition, nodes }: Target): boolean =>
+    hasPlainNodes && !partition.isDefault && nodes.every(({ gpus }) => gpus);
   const ordinary = spec.gpus || fitting.every(forGpus) ? fitting : fitting.filter((target) => !forGpus(target));
   const usual = ordinary.find(({ partition }) => partition.isDefault);
   const usualLimit = usual ? timeLimit(usual) : Math.max(...ordinary.map(timeLimit));
 
   const objection = (target: Target): Omit<Check, 'ok'> | undefined => {
-    if (!ordinary.includes(target)) return { what: 'GPUs per node', needed: 'none', offered: 'kept for GPU jobs' };
+    if (!ordinary.includes(target))
+      return {
+        what: 'GPUs per node',
+        needed: 'none',
+        offered: `${target.largest.gpus}`,
+        objection: 'Kept for jobs that use GPUs',
+      };
     if (spec.timeSeconds || timeLimit(target) >= usualLimit) return undefined;
-    return { what: 'time', needed: 'not given', offered: `only ${formatDuration(timeLimit(target))}` };
+    const offered = formatDuration(timeLimit(target));
+    return {
+      what: 'time',
+      needed: 'not given',
+      offered,
+      objection: `Stops jobs after ${offered}, and this one gives no time`,
+    };
   };
   return matches.map((match) => {
     const check = match.fits && match.target && objection(match.target);

@@ -1,9 +1,9 @@
-import type { Explanation, TargetRow } from '../model/explanation';
+import { type Explanation, type TargetRow, targetName } from '../model/explanation';
 import { counted } from '../model/units';
 import { type Grid, isOpen, type Offer } from './grid';
 import type { Entry } from './ledger';
 
-const nameOf = ({ resource, target }: Offer): string => (target ? `${resource} (${target.partition.name})` : resource);
+const nameOf = ({ resource, target }: Offer): string => targetName(resource, target?.partition.name);
 
 export function explain(job: Entry, grid: Grid): Explanation {
   const offers = grid.offers(job);
@@ -36,9 +36,9 @@ function summarise(job: Entry, offers: Offer[], grid: Grid): string {
   }
   if (!best.fits) {
     const nearest = offers.find((offer) => offer.resource === resource) ?? best;
-    return `No registered resource can run this job. The nearest is ${nameOf(nearest)}, which fails on ${nearest.reason}.`;
+    return `No registered resource can run this job. The nearest is ${nameOf(nearest)}: ${nearest.reason}.`;
   }
-  if (!isOpen(best)) return `It waits for ${nameOf(best)}. ${best.reason}.`;
+  if (!isOpen(best)) return `It waits for ${best.resource}. ${best.reason.replace(/\.$/, '')}.`;
   if (array?.limit && grid.arrayRoom(job) <= 0) {
     return `It waits for its turn: the array allows ${counted(array.limit, 'job')} at a time.`;
   }

@@ -131,7 +131,11 @@ export class Grid {
     const { target, checks, obstacle, resource } = match;
     const failed = checks.find(({ ok }) => !ok);
     if (failed)
-      return { ...match, verdict: 'never', reason: `${failed.what}: needs ${failed.needed}; has ${failed.offered}` };
+      return {
+        ...match,
+        verdict: 'never',
+        reason: failed.objection ?? `${failed.what}: needs ${failed.needed}; has ${failed.offered}`,
+      };
     if (obstacle || !target) return { ...match, verdict: 'unavailable', reason: obstacle ?? '' };
     if (this.isPaused(job, resource)) {
       return { ...match, verdict: 'unavailable', reason: 'Paused for this array, whose jobs fail here at once' };
@@ -166,8 +170,9 @@ function sortKey({ verdict, rank, score, spareCpus, target, checks }: Offer, spe
     -(rank ?? 0),
     score ?? 0,
     -(spareCpus ?? 0),
-    spec.timeSeconds ? 0 : -(target?.partition.maxTimeSeconds ?? Infinity),
+    spec.timeSeconds || verdict === 'never' ? 0 : -(target?.partition.maxTimeSeconds ?? Infinity),
     target?.partition.isDefault ? 0 : 1,
+    -(target?.cpus ?? 0),
   ];
 }
 

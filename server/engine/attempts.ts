@@ -4,6 +4,7 @@ import { EventEmitter } from 'node:events';
 import type { Broker } from '../broker/broker';
 import { QUICK_MILLISECONDS } from '../broker/grid';
 import type { Dispatch } from '../broker/types';
+import { targetName } from '../model/explanation';
 import { attemptId } from '../model/ids';
 import type { Task } from '../model/launch';
 import type { Outcome } from '../model/states';
@@ -100,7 +101,7 @@ export class Attempts extends EventEmitter<AttemptEvents> {
     if (attempt.phase === 'submitting') attempt.phase = 'pending';
     if (job.state === 'queued') job.state = 'pending';
     if (!job.progress.stop) job.reason = undefined;
-    this.save(attempt, `Submitted to ${launch.resource} (${launch.partition}) as ${nativeId}.`);
+    this.save(attempt, `Submitted to ${targetName(launch.resource, launch.partition)} as ${nativeId}.`);
   }
 
   /** `at` is from the node's clock, which may be wrong. */

@@ -4,6 +4,8 @@ import type { JobRecord, SubmissionRecord } from '../store/records';
 import type { Context } from './context';
 import { Loop } from './loop';
 
+export const waitsFor = ({ spec }: SubmissionRecord): string => `It waits for ${spec.after.join(', ')} to succeed.`;
+
 export class Dependencies {
   /** By the id of the job or array that they wait for. */
   private readonly dependents = new Map<string, Set<SubmissionRecord>>();
@@ -55,9 +57,14 @@ export class Dependencies {
     for (const submission of due) {
       const open = submission.spec.after.flatMap((id) => states.get(id) ?? []);
       const failed = open.find(({ state }) => state === 'failed' || state === 'cancelled');
-      if (open.length && !failed) continue;
+      const waiting = [...submission.jobs].filter(({ state }) => state === 'waiting');
+      if (open.length && !failed) {
+        const [first] = waiting;
+        if (first && !first.reason) journal.job(Object.assign(first, { reason: waitsFor(submission) }));
+        continue;
+      }
       for (const id of submission.spec.after) this.forget(id, submission);
-      for (const job of [...submission.jobs].filter(({ state }) => state === 'waiting')) {
+      for (const job of waiting) {
         if (failed) {
           const message = `Job ${failed.id}, which it comes after, ${failed.state === 'failed' ? 'failed' : 'was cancelled'}.`;
           queue.end(job, { cause: 'predecessor', message });

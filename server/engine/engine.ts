@@ -92,9 +92,14 @@ export class Engine extends EventEmitter<{ commit: [] }> {
     return nextAt;
   }
 
+  /** Stores what pages show of the broker's view. */
   private sample(): undefined {
-    const { broker, journal } = this.context;
+    const { broker, journal, queue } = this.context;
     const now = Date.now();
+    for (const { job: id, reason } of broker.waits(now)) {
+      const job = queue.jobs.get(id);
+      if (job && job.reason !== reason) journal.job(Object.assign(job, { reason }));
+    }
     for (const load of broker.loads(now)) {
       const text = JSON.stringify(load);
       if (this.lastSamples.get(load.resource) !== text) journal.sample(load, now);

@@ -2,12 +2,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Demand } from '../broker/types';
 import { arrayIndices } from '../model/array';
-import type { Explanation } from '../model/explanation';
+import { type Explanation, targetName } from '../model/explanation';
 import { jobId } from '../model/ids';
 import type { JobSpec } from '../model/job';
 import { translatorFor } from '../sites/kinds';
 import type { JobRecord } from '../store/records';
 import { launchOf } from './attempts';
+import { waitsFor } from './dependencies';
 import type { Engine } from './engine';
 
 /** A site that takes longer is shown as not yet asked. */
@@ -23,10 +24,11 @@ export function explainJob({ context: { queue, broker } }: Engine, id: string): 
 
 /** Undefined for a job that only the broker keeps waiting. */
 function standing({ state, reason, attempt, submission }: JobRecord): string | undefined {
-  if (state === 'waiting') return `It waits for ${submission.spec.after.join(', ')} to succeed.`;
-  if (!attempt || state === 'queued') return reason;
+  if (state === 'waiting') return waitsFor(submission);
+  if (!attempt) return state === 'held' ? reason : undefined;
+  if (state === 'queued') return reason;
   const { resource, partition } = attempt.launch;
-  const place = `It is ${state} at ${resource} (${partition}) as ${attempt.nativeId ?? 'a job of unknown id'}.`;
+  const place = `It is ${state} at ${targetName(resource, partition)} as ${attempt.nativeId ?? 'a job of unknown id'}.`;
   return reason ? `${place} ${reason}` : place;
 }
 

@@ -3,6 +3,8 @@ export interface Check {
   needed: string;
   offered: string;
   ok: boolean;
+  /** The failure as a sentence, where "needs ...; has ..." would not make one. */
+  objection?: string;
 }
 
 /**
@@ -36,4 +38,8 @@ export interface Explanation {
   runnable: boolean;
   /** Best first. */
   rows: TargetRow[];
+}
+
+export function targetName(resource: string, partition: string | undefined): string {
+  return partition && partition !== resource ? `${resource} (${partition})` : resource;
 }

@@ -1,0 +1,281 @@
+// The engine against a site that misbehaves on demand. e2e/real has the real ones.
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { someLogin } from '../broker/testing';
+import { attemptId } from '../model/ids';
+import { GiB } from '../model/units';
+import { LoginError } from '../sites/site';
+import { takeLease } from '../store/lease';
+import { Rig } from './testing';
+
+function fakeSite() {
+  /** By task id. */
+  const jobs = new Map();
+  const claimed = new Set();
+  const byId = (tasks, read) => new Map(tasks.map(({ id }) => [id, read(jobs.get(id))]));
+  const take = (launch) => {
+    const ids = launch.jobs.map((_, at) => attemptId(launch.token, at + 1));
+    for (const id of ids) jobs.set(id, { launch, status: { state: 'pending' }, marks: {} });
+    return { result: 'accepted', nativeIds: ids, held: false };
+  };
+  const calls = {
+    survey: async () => someLogin(0, 'a').survey,
+    stage: async () => {},
+    submit: async (launch) => take(launch),
+    find: async (launch) => {
+      const nativeIds = [...jobs.keys()].filter((id) => id.startsWith(launch.token));
+      return nativeIds.length ? { result: 'accepted', nativeIds, held: false } : undefined;
+    },
+    status: async (tasks) => byId(tasks, (job) => job.status),
+    marks: async (tasks) => byId(tasks, (job) => job?.marks ?? {}),
+    withdraw: async (tasks) => tasks.filter(({ id }) => !jobs.get(id)?.marks.started && claimed.add(id)),
+    cancel: async (tasks) =>
+      void byId(tasks, (job) => Object.assign(job, { status: { state: 'ended', verdict: 'cancelled' } })),
+    hold: async () => {},
+    release: async () => {},
+    collect: async (tasks) => byId(tasks, () => ({ logs: {}, outputs: [], unmatched: [] })),
+    discard: async () => {},
+    connect: async () => {},
+    close: async () => {},
+  };
+  return {
+    ...Object.fromEntries(Object.entries(calls).map(([name, call]) => [name, vi.fn(call)])),
+    jobs,
+    claimed,
+    take,
+  };
+}
+
+let site: ReturnType<typeof fakeSite>;
+let rig: Rig;
+let skipped: number;
+
+beforeEach(async () => {
+  // The clock can be put forward, and timers fire early enough to notice.
+  const [now, later] = [Date.now, setTimeout];
+  skipped = 0;
+  vi.spyOn(Date, 'now').mockImplementation(() => now() + skipped);
+  vi.stubGlobal('setTimeout', (run, delay, ...rest) =>
+    later(run, delay <= 5000 ? Math.min(delay, 10) : delay, ...rest),
+  );
+  site = fakeSite();
+  rig = await Rig.open([{ name: 'a', kind: 'slurm' }], () => site);
+});
+
+afterEach(async () => {
+  await rig.close();
+  vi.restoreAllMocks();
+  vi.unstubAllGlobals();
+});
+
+const row = (id) =>
+  rig.store.db.job.findUnique({ where: { id }, include: { attempts: { orderBy: { number: 'asc' } } } });
+const until = (read) =>
+  expect.poll(
+    () => {
+      skipped += 1000;
+      return read();
+    },
+    { interval: 10 },
+  );
+const becomes = (id, expected) => until(() => row(id)).toMatchObject(expected);
+const afterQueries = async (count) => {
+  const before = site.status.mock.calls.length;
+  await until(() => site.status.mock.calls.length).toBeGreaterThan(before + count);
+};
+const latest = () => [...site.jobs.values()].at(-1);
+const started = { at: 0, node: 'n0' };
+const exit = (code, verdict = 'finished') =>
+  Object.assign(latest(), { marks: { started, exit: { at: 0, code } }, status: { state: 'ended', verdict } });
+
+async function pending(file = {}) {
+  const id = await rig.submit(file);
+  await becomes(id, { state: 'pending' });
+  return id;
+}
+
+async function running(file = {}) {
+  const id = await pending(file);
+  Object.assign(latest(), { marks: { started }, status: { state: 'running' } });
+  await becomes(id, { state: 'running' });
+  return id;
+}
+
+test('a submission whose reply is lost is found, not repeated', async () => {
+  site.submit.mockImplementationOnce(async (launch) => {
+    site.take(launch);
+    throw new Error('timed out');
+  });
+  const id = await pending();
+  exit(0);
+  await becomes(id, { state: 'succeeded', attemptCount: 1 });
+  expect(site.submit).toHaveBeenCalledOnce();
+});
+
+test('one that cannot be found has its claim taken before the job is sent again', async () => {
+  site.submit.mockRejectedValueOnce(new Error('timed out'));
+  const { attempts } = await row(await pending());
+  expect(attempts).toMatchObject([{ outcome: { cause: 'withdrawn' } }, { phase: 'pending' }]);
+  expect([...site.claimed]).toEqual([attempts[0].id]);
+});
+
+test('the attempt is in the store before the scheduler hears of it', async () => {
+  let stored: unknown;
+  site.submit.mockImplementationOnce(async (launch) => {
+    stored = await rig.store.db.attempt.count({ where: { token: launch.token } });
+    return site.take(launch);
+  });
+  await pending();
+  expect(stored).toBe(1);
+});
+
+test('"too many jobs" means wait, and leaves no attempt behind', async () => {
+  site.submit.mockResolvedValueOnce({ result: 'busy', reason: 'QOSMaxSubmitJobPerUserLimit' });
+  expect(await row(await pending())).toMatchObject({ attemptCount: 1, attempts: [{ number: 1 }] });
+  expect(site.submit).toHaveBeenCalledTimes(2);
+});
+
+test('failed queries change no job, and the resource is stale until one works', async () => {
+  const id = await running();
+  site.status.mockRejectedValue(new Error('cannot reach the controller'));
+  skipped += 3_600_000;
+  await afterQueries(2);
+  expect(await row(id)).toMatchObject({ state: 'running' });
+  expect(await rig.store.db.login.findFirst()).toMatchObject({
+    state: 'stale',
+    message: 'cannot reach the controller',
+  });
+  expect(await row(await rig.submit())).toMatchObject({ state: 'queued', attemptCount: 0 });
+  site.status.mockReset();
+  await becomes('2', { state: 'pending' });
+});
+
+test.each([
+  [true, { state: 'pending', attemptCount: 2 }],
+  [false, { state: 'failed', cause: 'lost' }],
+])('a job that vanishes is lost only after two minutes (rerun: %s)', async (rerun, expected) => {
+  const id = await running({ rerun });
+  latest().status = { state: 'gone' };
+  const vanishedAt = Date.now();
+  await becomes(id, expected);
+  expect((await row(id)).attempts[0].endedAt - vanishedAt).toBeGreaterThanOrEqual(120_000);
+});
+
+test('an exit mark that shows late still counts', async () => {
+  const id = await running();
+  latest().status = { state: 'gone' };
+  await afterQueries(2);
+  latest().marks = { started, exit: { at: 0, code: 3 } };
+  await becomes(id, { state: 'failed', exitCode: 3, attemptCount: 1 });
+});
+
+test.each([
+  ['memory', { state: 'failed', cause: 'memory', exitCode: null }],
+  ['walltime', { state: 'failed', cause: 'walltime' }],
+  ['cancelled', { state: 'cancelled' }],
+  ['preempted', { state: 'pending', attemptCount: 2 }],
+  ['nodeFailure', { state: 'pending', attemptCount: 2 }],
+])("the scheduler's verdict %s outranks exit 0", async (verdict, expected) => {
+  const id = await running();
+  exit(0, verdict);
+  await becomes(id, expected);
+});
+
+test('a job killed for memory comes back with more, as long as any resource has it', async () => {
+  const id = await running({ memory: '8G', escalate: { memory: 2 } });
+  exit(0, 'memory');
+  await becomes(id, { state: 'pending', attemptCount: 2 });
+  expect(latest().launch.spec.memoryBytes).toBe(16 * GiB);
+  exit(0, 'memory');
+  await becomes(id, { state: 'failed', reason: expect.stringContaining('No resource could give it 32 GiB') });
+});
+
+test('retries are counted', async () => {
+  const id = await running({ retries: 1 });
+  exit(1);
+  await becomes(id, { state: 'pending', attemptCount: 2 });
+  exit(2);
+  await becomes(id, { state: 'failed', exitCode: 2, attemptCount: 2 });
+});
+
+test('a failed transfer is repeated, and the job succeeds only after it', async () => {
+  const id = await running();
+  site.collect.mockRejectedValue(new Error('connection reset'));
+  exit(0);
+  await becomes(id, { state: 'running', reason: expect.stringContaining('connection reset') });
+  expect(site.discard).not.toHaveBeenCalled();
+  site.collect.mockReset();
+  await becomes(id, { state: 'succeeded', attemptCount: 1 });
+});
+
+test('an output that never shows fails the job', async () => {
+  const id = await running({ outputs: ['a', 'b*'] });
+  site.collect.mockImplementation(
+    async ([task]) => new Map([[task.id, { logs: {}, outputs: [], unmatched: ['a', 'b*'] }]]),
+  );
+  exit(0);
+  await becomes(id, { cause: 'missingOutput', reason: 'Exited with status 0, but did not write "a".' });
+});
+
+test('a cancel survives a restart, and is repeated until it is confirmed', async () => {
+  const id = await running({ retries: 3 });
+  site.cancel.mockRejectedValue(new Error('busy'));
+  await rig.command({ kind: 'cancel', jobs: [id], by: 'ada' });
+  await until(() => site.cancel.mock.calls.length).toBeGreaterThan(1);
+  await rig.engine.stop();
+  expect(await row(id)).toMatchObject({ state: 'running' });
+  site.cancel.mockReset();
+  await rig.start();
+  await becomes(id, { state: 'cancelled', reason: 'Cancelled by ada.', attemptCount: 1 });
+});
+
+test('a job that had ended before the cancel keeps its result', async () => {
+  const id = await running();
+  site.cancel.mockImplementation(async () => void exit(0));
+  await rig.command({ kind: 'cancel', jobs: [id], by: 'ada' });
+  await becomes(id, { state: 'succeeded' });
+});
+
+test('a job that the site cannot hold is held in the broker', async () => {
+  const id = await pending();
+  site.hold.mockRejectedValue(new Error('not for subjobs'));
+  await rig.command({ kind: 'hold', jobs: [id], by: 'ada' });
+  await becomes(id, { state: 'held', attempts: [{ outcome: { cause: 'withdrawn' } }] });
+  await rig.command({ kind: 'release', jobs: [id], by: 'ada' });
+  await becomes(id, { state: 'pending', attemptCount: 2 });
+});
+
+test('a refused login is not tried again, even after a restart, and catches up when a person asks', async () => {
+  const id = await running();
+  site.marks.mockRejectedValueOnce(new LoginError('refused', 'Permission denied'));
+  await until(() => rig.store.db.login.findFirst()).toMatchObject({ state: 'refused' });
+  exit(0);
+  await rig.engine.stop();
+  vi.clearAllMocks();
+  await rig.start();
+  expect([site.survey, site.status, site.marks].flatMap(({ mock }) => mock.calls)).toEqual([]);
+  await rig.command({ kind: 'registry', reconnect: 1 });
+  await becomes(id, { state: 'succeeded' });
+});
+
+test('a chain waits, runs after a success, and is cancelled after a failure', async () => {
+  const first = await running();
+  const second = await rig.submit({ after: first });
+  const third = await rig.submit({ after: second });
+  const fourth = await rig.submit({ after: [first, third], array: '1-2' });
+  expect(await row(second)).toMatchObject({ state: 'waiting' });
+  exit(0);
+  await becomes(second, { state: 'pending' });
+  exit(1);
+  await becomes(third, { state: 'cancelled', reason: 'Job 2, which it comes after, failed.' });
+  await becomes(`${fourth}.2`, { state: 'cancelled', cause: 'predecessor' });
+});
+
+test('an engine that has lost its lease commits nothing', async () => {
+  const { journal } = rig.engine.context;
+  await rig.engine.stop();
+  await takeLease(rig.store.db, { url: '', secret: '' });
+  journal.event(1, undefined, 'queued', 'late', 0);
+  await expect(journal.flush()).rejects.toThrow('Another engine');
+  expect(await rig.store.db.event.count()).toBe(0);
+  await rig.start();
+});
