@@ -1,15 +1,14 @@
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { promisify } from 'node:util';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { publicKey, scanHostKeys } from '../../server/sites/keys';
 import { openSite } from '../../server/sites/open';
 import { LoginError, type Site } from '../../server/sites/site';
 import { launchOf, MemoryFiles, optionsFor, taskOf } from '../../server/sites/testing';
-import { type Account, authorise, MODULE, runAs, SETUP, SSH, TYPED_LOGIN, watchSshLog } from '../support/testbed';
+import { relayTo } from '../support/relay';
+import { type Account, authorise, MODULE, runAs, SETUP, SSH, TYPED_LOGIN } from '../support/testbed';
 
 const scratch = mkdtempSync('/tmp/ssh-test-');
 // Longer than a socket's path may be, and with characters that ssh's options give a meaning.
@@ -23,39 +22,6 @@ afterAll(() => {
   rmSync(scratch, { recursive: true });
   for (const account of ['griduser', 'griduser2'] as const) runAs(account, `rm -rf ${workdir}`);
 });
-
-/** A way to sshd that counts its connections and can drop them. */
-async function relayTo(port: number) {
-  const sockets: Socket[] = [];
-  const ports: number[] = [];
-  const log = watchSshLog();
-  const server = createServer((client) => {
-    const upstream = connect(port, SSH.host, () => ports.push(upstream.localPort!));
-    client.pipe(upstream).pipe(client);
-    for (const socket of [client, upstream]) sockets.push(socket.on('error', () => {}));
-  });
-  await once(server.listen(0, SSH.host), 'listening');
-  const relayPort = (server.address() as AddressInfo).port;
-  const drop = () => {
-    for (const socket of sockets) socket.destroy();
-  };
-  const close = () => {
-    server.close();
-    drop();
-  };
-  onTestFinished(close);
-  return {
-    port: relayPort,
-    hostKey: readFileSync(SSH.knownHostsFile, 'utf8')
-      .split('\n')[0]!
-      .replace(/\]:\d+/, `]:${relayPort}`),
-    connections: () => ports.length,
-    logged: (pattern: RegExp) =>
-      log().filter((line) => pattern.test(line) && ports.some((each) => line.includes(`port ${each}`))),
-    drop,
-    close,
-  };
-}
 
 function open(
   relay: { port: number; hostKey?: string },

@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { onTestFinished } from 'vitest';
+import { SSH, watchSshLog } from './testbed';
+
+/** A way to sshd that counts its connections and can drop them. */
+export async function relayTo(port: number) {
+  const sockets: Socket[] = [];
+  const ports: number[] = [];
+  const log = watchSshLog();
+  const server = createServer((client) => {
+    const upstream = connect(port, SSH.host, () => ports.push(upstream.localPort!));
+    client.pipe(upstream).pipe(client);
+    for (const socket of [client, upstream]) sockets.push(socket.on('error', () => {}));
+  });
+  await once(server.listen(0, SSH.host), 'listening');
+  const relayPort = (server.address() as AddressInfo).port;
+  const drop = () => {
+    for (const socket of sockets) socket.destroy();
+  };
+  const close = () => {
+    server.close();
+    drop();
+  };
+  onTestFinished(close);
+  return {
+    port: relayPort,
+    hostKey: readFileSync(SSH.knownHostsFile, 'utf8')
+      .split('\n')[0]!
+      .replace(/\]:\d+/, `]:${relayPort}`),
+    connections: () => ports.length,
+    logged: (pattern: RegExp) =>
+      log().filter((line) => pattern.test(line) && ports.some((each) => line.includes(`port ${each}`))),
+    drop,
+    close,
+  };
+}
