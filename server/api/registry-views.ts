@@ -1,11 +1,13 @@
 // The registry as one user may see it.
 import { mayUseLogin } from '../model/access';
+import { BATCH_KINDS } from '../model/kinds';
 import { loginConfig, resourceConfig } from '../model/resource';
 import { resourceState } from '../model/states';
 import type { SiteNode, Survey } from '../model/survey';
 import type { LoginView, Person, ResourceDetail, ResourceRow, UserRow, Viewer } from '../model/views';
 import { liveAttempts } from '../store/attempts';
 import type { Database } from '../store/database';
+import { busyCpus } from '../store/load';
 import type { LoginRecord, ResourceRecord } from '../store/registry';
 import { listUsers } from '../store/users';
 import { isAdmin } from './auth/permissions';
@@ -24,10 +26,11 @@ export class RegistryViews {
     private readonly viewer: Viewer,
     private readonly users: UserRow[],
     private readonly attemptsByLogin: Map<number, number>,
+    private readonly busyCpusByResource: Map<string, number>,
   ) {}
 
   static async open(db: Database, viewer: Viewer): Promise<RegistryViews> {
-    return new RegistryViews(viewer, await listUsers(db), await liveAttempts(db));
+    return new RegistryViews(viewer, await listUsers(db), await liveAttempts(db), await busyCpus(db));
   }
 
   row(resource: ResourceRecord): ResourceRow {
@@ -43,7 +46,7 @@ export class RegistryViews {
       drained: resource.drained,
       host: ssh?.host ?? null,
       usable: usable.length > 0,
-      load: surveyed?.survey ? loadOf(surveyed.survey) : null,
+      load: surveyed?.survey ? loadOf(this.nodes(resource, surveyed.survey), surveyed.survey) : null,
       surveyedAt: surveyed?.surveyedAt ?? null,
       liveAttempts: resource.logins.reduce((sum, { id }) => sum + (this.attemptsByLogin.get(id) ?? 0), 0),
       sharesAccount: resource.logins.some((login) => this.accountUsers(resource, login).length > 1),
@@ -56,7 +59,7 @@ export class RegistryViews {
     return {
       ...this.row(resource),
       partitions: survey?.partitions ?? [],
-      nodes: survey?.nodes ?? [],
+      nodes: survey ? this.nodes(resource, survey) : [],
       logins: visible.map((login) => this.login(resource, login)),
       config: isAdmin(this.viewer) ? resource.config : null,
       hostKeys: resource.hostKeys,
@@ -94,6 +97,17 @@ export class RegistryViews {
     return latestFirst.find((login) => mayUse(this.viewer, login)) ?? latestFirst[0];
   }
 
+  /** A machine without a scheduler offers what the registry says, and only the broker knows how busy it is. */
+  private nodes({ name, config }: ResourceRecord, { nodes }: Survey): SiteNode[] {
+    const resource = resourceConfig.parse(config);
+    if (BATCH_KINDS.some((kind) => kind === resource.kind)) return nodes;
+    return nodes.map((node) => {
+      const cpus = resource.cpus ?? node.cpus;
+      const freeCpus = Math.max(0, cpus - (this.busyCpusByResource.get(name) ?? 0));
+      return { ...node, cpus, freeCpus, memoryBytes: resource.memory ?? node.memoryBytes, freeMemoryBytes: undefined };
+    });
+  }
+
   /** Only a survey proves that another login reaches the account: anyone can type its name. */
   private accountUsers({ logins }: ResourceRecord, login: LoginRecord): Person[] {
     const sameAccount = logins.filter(
@@ -114,7 +128,7 @@ function accountOf(login: LoginRecord): string | undefined {
   return user ?? runAs ?? login.survey?.user;
 }
 
-function loadOf({ nodes, partitions }: Survey): ResourceRow['load'] {
+function loadOf(nodes: SiteNode[], { partitions }: Survey): ResourceRow['load'] {
   const up = nodes.filter((node) => node.up);
   const total = (key: keyof Pick<SiteNode, 'cpus' | 'freeCpus' | 'gpus' | 'freeGpus'>): number =>
     up.reduce((sum, node) => sum + node[key], 0);

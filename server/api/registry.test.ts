@@ -42,6 +42,16 @@ describe('a resource', () => {
     await expect(admin.resources.add.mutate({ file: config })).rejects.toThrow('name: "orion" is already registered');
   });
 
+  it('without a scheduler offers what the registry says, less what the broker has placed', async () => {
+    const { loginId } = await admin.resources.add.mutate({ file: { name: 'desk', kind: 'local', cpus: 3 } });
+    await surveyed(loginId!, 'lab');
+    const sample = { resource: 'desk', cpus: 3, waitingJobs: 0 };
+    await server.db.sample.createMany({
+      data: [1, 2].map((busyCpus) => ({ ...sample, busyCpus, at: new Date(busyCpus) })),
+    });
+    expect((await admin.resources.get.query({ name: 'desk' })).nodes[0]).toMatchObject({ cpus: 3, freeCpus: 1 });
+  });
+
   it('keeps its name, its kind and its use of ssh', async () => {
     for (const change of [{ name: 'lyra' }, { kind: 'sge' }, { ssh: undefined }]) {
       const update = admin.resources.update.mutate({ name, config: { ...config, ...change } });

@@ -45,6 +45,13 @@ export async function loadOver(db: Database, from: number, to: number, points: n
   };
 }
 
+/** By the latest sample of each resource. */
+export async function busyCpus(db: Database): Promise<Map<string, number>> {
+  const rows = await db.$queryRaw<{ name: string; busy: number | bigint | null }[]>`
+    SELECT name, (SELECT "busyCpus" FROM "Sample" WHERE resource = name ORDER BY at DESC LIMIT 1) AS busy FROM "Resource"`;
+  return new Map(rows.map(({ name, busy }) => [name, Number(busy)]));
+}
+
 /** The two databases share no arithmetic on times, so the bounds are passed as a table. */
 function intervalsOf(db: Database, count: number, startOf: (number: number) => number): Promise<Interval[]> {
   const time = (number: number): Prisma.Sql => Prisma.sql`CAST(${new Date(startOf(number))} AS timestamp)`;
