@@ -13,7 +13,8 @@ export type Format = ScriptKind | 'dagman' | 'document';
 const SYSTEMS = Object.entries(READERS) as [BatchKind, Reader][];
 const DAG_NODE =
   /^(?:(?:JOB|SPLICE|FINAL|SUBDAG[ \t]+EXTERNAL)[ \t]+[^\s=]+[ \t]+[^\s=]|PARENT[ \t].*[ \t]CHILD[ \t])/i;
-const MAPPING_KEY = /^(?!include\b)["']?[\w-]+["']?[ \t]*:(?:\s|$)/;
+/** A brace, a list, a YAML marker or `key:`. */
+const DOCUMENT_START = /^(\{\s*(["'}]|\w+\s*:|$)|\[\s*[{"]|---|%YAML|(?!include\b)["']?[\w-]+["']?\s*:(\s|$))/;
 
 export function detectFormat(text: string, fileName = ''): Format {
   const extension = /\.(\w+)$/.exec(fileName)?.[1]?.toLowerCase() ?? '';
@@ -22,12 +23,7 @@ export function detectFormat(text: string, fileName = ''): Format {
   const code = lines.filter((line) => line && !line.startsWith('#'));
   const hasInterpreter = /^#!(?!.*condor_submit)/.test(text.trimStart());
   const isScript = hasInterpreter || /^(ba)?sh$/.test(extension);
-  if (
-    !isScript &&
-    (/^(\{\s*(["'}]|\w+\s*:|$)|\[\s*[{"]|---|%YAML)/.test(code[0] ?? '{') || MAPPING_KEY.test(code[0] ?? ''))
-  ) {
-    if (code.length || !lines.some(Boolean)) return 'document';
-  }
+  if (!text.trim() || (!isScript && DOCUMENT_START.test(code[0] ?? ''))) return 'document';
   if (extension === 'dag' || (!isScript && code.some((line) => DAG_NODE.test(line)))) return 'dagman';
   if (isSubmitFile(code, hasInterpreter)) return 'condor';
   const system = systemOf(lines.join('\n'), extension);
@@ -39,9 +35,10 @@ export function detectFormat(text: string, fileName = ''): Format {
 /** A script that writes a submit file has its lines too, but also a here-document. */
 function isSubmitFile(code: string[], hasInterpreter: boolean): boolean {
   const has = (pattern: RegExp): boolean => code.some((line) => pattern.test(line));
+  if (has(/<<-?\s*['"\\]?\w+/)) return false;
   const queues = has(/^queue\b(?!\s*[=+:])/i);
-  if (has(/<<-?\s*['"\\]?\w+/) || (hasInterpreter && !queues)) return false;
-  return queues ? has(/^(\+?[\w.]+\s*=|include\s*:)/i) : has(/^(executable|universe)\s+=/i);
+  if (hasInterpreter) return queues && has(/^executable\s*=/i);
+  return has(queues ? /^(\+?[\w.]+\s*=|include\s*:)/i : /^(executable|universe)\s+=/i);
 }
 
 /** Directives that their system would read count first, then those it would not, then variables and programs. */

@@ -14,6 +14,7 @@ test.each([
   ['echo hi', undefined, 'shell'],
   ['#!/usr/bin/env python3\ntry:\n  pass', undefined, 'shell'],
   ['#!/bin/sh\ncat >x <<EOF\nexecutable = x\nqueue\nEOF', undefined, 'shell'],
+  ['#!/bin/sh\nn=1\nqueue add $n', undefined, 'shell'],
   ['#!/bin/sh\n#SBATCH -n 2\ntrue', 'job.sub', 'slurm'],
   ['#!/bin/sh\necho $SLURM_ARRAY_TASK_ID', undefined, 'slurm'],
   ['#!/bin/sh\nsrun ./a', undefined, 'slurm'],

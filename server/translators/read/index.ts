@@ -79,8 +79,7 @@ function addDefaults(reading: Reading, file: string | undefined): void {
   if (job.workdir) return;
   // Such a file does not say what it writes, and nothing that it writes should be lost.
   job.outputs ??= ['*'];
-  if (!job.inputs)
-    reading.note('the job starts in an empty directory: name its files in "inputs", or give a "workdir"');
+  if (!job.inputs) reading.note('the job sees only the files named in "inputs", unless it has a "workdir" to run in');
 }
 
 function checked({ job, lines }: Reading): JobFile {

@@ -7,6 +7,7 @@ export interface Reader {
   style?: DirectiveStyle;
   /** For a dialect that shares its style with another: whether these directives, one a line, are its own. */
   claims?(directives: string, script: string): boolean;
+  /** They decide where a script has directives for several systems. */
   extensions: string[];
   /** Found in a script that was written for this system and no other. */
   signs?: RegExp;
