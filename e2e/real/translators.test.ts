@@ -145,7 +145,7 @@ describe.concurrent('HTCondor alone', () => {
       { inputs: [{ path: 'a', hash: 'absent', size: 1, executable: false }] },
     )[0][0]!;
     expect(await at.reaches(task, 'stuck')).toMatchObject({ reason: expect.stringMatching(/absent/) });
-    at.act('cancel', [task]);
+    expect(at.talk(condor.withdraw([task], at.settings))).toEqual([task]);
   });
 
   test('rejects a description that it cannot read', () => {

@@ -73,11 +73,11 @@ const STATES: Record<string, NativeStatus> = {
 };
 
 // Without its wrapper nothing would enforce a job's limits, so what is left of it is killed.
-const TELL_STATE = `if [ -n "$gb_wrapper" ] || { [ -n "$gb_pids" ] && [ -z "$gb_owner" ]; }; then echo running; return; fi
+const TELL_STATE = `if [ -f "$gb_task/exit" ]; then echo finished; return; fi
+if [ -n "$gb_wrapper" ] || { [ -n "$gb_pids" ] && [ -z "$gb_owner" ]; }; then echo running; return; fi
 [ -z "$gb_pids" ] || { ${KILL_MARKED}; }
 read -r gb_now <${BOOT_ID}
-if [ -f "$gb_task/exit" ]; then echo finished
-elif [ -f "$gb_task/claim" ]; then echo withdrawn
+if [ -f "$gb_task/claim" ]; then echo withdrawn
 elif [ ! -d "$gb_task/claim" ]; then echo unknown
 elif [ "\${gb_boot:-$gb_now}" = "$gb_now" ]; then echo killed
 else echo rebooted; fi`;

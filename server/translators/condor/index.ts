@@ -14,10 +14,9 @@ type Accepted = Extract<SubmitResult, { result: 'accepted' }>;
 const TOO_MANY = /MAX_JOBS_(PER_OWNER|PER_SUBMISSION|SUBMITTED)/;
 /** The schedd may have queued the job all the same. */
 const NO_ANSWER = /connect|can't find address|timed? ?out|CEDAR|SECMAN|commit job submission into the queue\.?$/i;
-const NONE_MATCHED = /Couldn't find|no jobs/i;
+const NONE_MATCHED = /^\s*Couldn't find\/\w+ all jobs matching constraint.*\s*$/;
 
-/** A shadow is what sends a job to a slot. */
-const NEVER_STARTED = `(NumShadowStarts ?: 0) == 0 && member(JobStatus, {${STATUS.idle}, ${STATUS.held}})`;
+const NEVER_STARTED = `NumJobStarts == 0 && member(JobStatus, {${STATUS.idle}, ${STATUS.held}})`;
 
 /** Without a shared directory there is no claim to stop a duplicate, so the job waits until its id is recorded. */
 function accepted(cluster: string | number, { jobs, settings }: Launch): Accepted {
@@ -59,7 +58,7 @@ function* withdraw(tasks: Task[], settings: SiteSettings): Conversation<Task[]> 
   const marks = yield* readMarks(tasks);
   return tasks.filter((task) => {
     const ad = queued.get(keyOf(task)) ?? past.get(keyOf(task));
-    return ad ? ad.JobStatus === STATUS.removed && !ad.NumShadowStarts : !marks.get(task.id)?.started;
+    return ad ? ad.JobStatus === STATUS.removed && !ad.NumJobStarts : !marks.get(task.id)?.started;
   });
 }
 

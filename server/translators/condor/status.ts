@@ -13,7 +13,6 @@ const jobAd = z.object({
   ClusterId: z.number(),
   JobStatus: z.number(),
   NumJobStarts: number,
-  NumShadowStarts: number,
   HoldReasonCode: number,
   HoldReason: text,
   RemoveReason: text,
@@ -33,7 +32,7 @@ export const STATUS = { idle: 1, running: 2, removed: 3, completed: 4, held: 5, 
 
 /** By condor_hold, and by `hold = true`. Any other hold is HTCondor's way to report a failure. */
 export const PLAIN_HOLDS: number[] = [1, 15];
-const HOLD_VERDICTS: Record<number, Verdict> = { 1: 'cancelled', 46: 'walltime', 47: 'walltime' };
+const HOLD_VERDICTS: Record<number, Verdict> = { 1: 'cancelled', 12: 'siteError', 46: 'walltime', 47: 'walltime' };
 
 const FORMAT = `-json -attributes ${Object.keys(jobAd.shape).join(',')}`;
 

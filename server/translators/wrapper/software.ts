@@ -19,6 +19,12 @@ export function interpreterOf(text: string): string[] {
   return program ? [program, rest.join(' ')].filter(Boolean) : [];
 }
 
+/** A shell refuses, ignores or changes a value given to one of these, so they go to the command directly. */
+export const isShellOwn = (name: string): boolean =>
+  /^(BASH\w*|E?UID|PPID|GROUPS|S?RANDOM|SECONDS|EPOCH(SECONDS|REALTIME)|LINENO|SHELLOPTS|SHLVL|OPTIND|IFS|PS1|_|gb_\w*)$/.test(
+    name,
+  );
+
 export const startsRanks = (spec: JobSpec): boolean => spec.mpi && rankCount(spec) > 1;
 
 /** `scriptFile` and `folders` are shell words: where the job's script is, and what it must see from inside an image. */
@@ -31,7 +37,9 @@ export function commandLine(
 ): string {
   const launcher = (settings.mpiLauncher ?? dialect.mpiLauncher).replaceAll('{ranks}', `${rankCount(spec)}`);
   const binds = folders.map((folder) => `--bind ${folder}`);
+  const direct = Object.entries(spec.env).flatMap(([name, value]) => (isShellOwn(name) ? `${name}=${value}` : []));
   return [
+    ...(direct.length ? [`env ${quoteAll(direct)}`] : []),
     ...(startsRanks(spec) ? [launcher] : []),
     ...(spec.image ? ['apptainer exec --no-eval', ...binds, quotePath(spec.image)] : []),
     spec.command ? quoteAll(spec.command) : `${interpreter(spec)} ${scriptFile}`,

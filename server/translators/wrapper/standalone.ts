@@ -2,7 +2,7 @@ import type { JobSpec } from '../../model/job';
 import type { SiteSettings } from '../../model/settings';
 import { quote, quotePath, script } from '../shell';
 import type { Dialect } from './dialect';
-import { commandLine, interpreterOf, loadModules, startsRanks } from './software';
+import { commandLine, interpreterOf, isShellOwn, loadModules, startsRanks } from './software';
 import { variables } from './variables';
 
 /**
@@ -11,17 +11,19 @@ import { variables } from './variables';
  */
 export function standaloneBody(spec: JobSpec, settings: SiteSettings, dialect: Dialect): string {
   const inline = inlineText(spec);
-  const needsFile = Boolean(spec.script) && inline === undefined;
   const software = script(loadModules(spec), spec.setup && `eval ${quote(spec.setup)}`);
+  const preparation = script(
+    inline === undefined && spec.script && `printf %s ${quote(spec.script)} >"$gb_task/script"`,
+    variables(spec, dialect),
+  );
   return `${script(
     spec.workdir && `cd ${quotePath(spec.workdir)} || exit 1`,
     spec.array && `gb_index=${dialect.index}`,
-    spec.origin && 'gb_node=$(uname -n)',
+    preparation.includes('$gb_node') && 'gb_node=$(uname -n)',
     // Ranks on other nodes read the script too, so it goes in the job's directory and not in /tmp.
-    (spec.origin || needsFile) &&
+    preparation.includes('$gb_task') &&
       `gb_task=$(mktemp -d "$PWD/.gridbroker.XXXXXX") || exit 1\ntrap 'rm -rf "$gb_task"' EXIT`,
-    needsFile && `printf %s ${quote(spec.script ?? '')} >"$gb_task/script"`,
-    variables(spec, dialect),
+    preparation,
     software && `set -e\n${software}\nset +e`,
     inline ?? commandLine(spec, settings, dialect, '"$gb_task/script"', []),
   )}\n`;
@@ -31,7 +33,7 @@ const DIRECTIVE = /^[ \t]*#(\$|PBS|SBATCH|BSUB).*\n?/gm;
 
 /** The script as it can stand in the file: only bash text, with no line that a scheduler would take for a directive. */
 function inlineText(spec: JobSpec): string | undefined {
-  if (!spec.script || spec.image || startsRanks(spec)) return undefined;
+  if (!spec.script || spec.image || startsRanks(spec) || Object.keys(spec.env).some(isShellOwn)) return undefined;
   if (!/^(|(\/usr)?\/bin\/(env )?(ba)?sh)$/.test(interpreterOf(spec.script).join(' '))) return undefined;
   const text = spec.script
     .replace(/^#!.*\n?/, '')

@@ -6,7 +6,7 @@ import { MiB } from '../../model/units';
 import { cpusPerRank, ranksPerNode } from '../directives';
 import { quote, script } from '../shell';
 import type { Dialect } from './dialect';
-import { startsRanks } from './software';
+import { isShellOwn, startsRanks } from './software';
 
 /** Values are shell words. */
 type Values = Record<string, string | number | false | undefined>;
@@ -160,6 +160,6 @@ export function variables(spec: JobSpec, dialect: Dialect, submission?: string):
       GRIDBROKER_CPUS: spec.cpus,
     }),
     spec.origin && ORIGINS[spec.origin.kind](factsOf(spec, dialect, submission ?? '$$')),
-    ...Object.entries(spec.env).map(([name, value]) => `export ${name}=${quote(value)}`),
+    ...Object.entries(spec.env).map(([name, value]) => !isShellOwn(name) && `export ${name}=${quote(value)}`),
   );
 }

@@ -185,6 +185,7 @@ test.each<[JobFile, string]>([
   [{ script: '#!/usr/bin/awk -f\nBEGIN { print "awk" }' }, 'awk\n'],
   [{ script: 'words=(a b); echo ${words[1]}' }, 'b\n'],
   [{ setup: ['source /dev/null', 'export B=$A$#'], env: { A: 'a' }, command: ['printenv', 'B'] }, 'a0\n'],
+  [{ env: { UID: 'u', GROUPS: 'a,b', RANDOM: '4' }, command: ['printenv', 'UID', 'GROUPS', 'RANDOM'] }, 'u\na,b\n4\n'],
   [{ mpi: true, cpus: 4, ranks: 2, command: ['printenv', 'RANKS'] }, '2\n'],
 ])('%j prints %j', async (file, stdout) => {
   expect(await run(file)).toMatchObject({ stdout, status: 0 });
