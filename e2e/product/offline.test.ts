@@ -12,7 +12,7 @@ test('flags override the file', async () => {
   expect(await asJob('job.yaml')).toMatchObject({ cpus: 4, memoryBytes: 8 * 2 ** 30, timeSeconds: 5400 });
   const job = await asJob('job.yaml', '--memory-per-cpu', '1G', '--env', 'B=x=y', '--after', '1', '--after', '2');
   expect(job).toMatchObject({ memoryPerCpuBytes: 2 ** 30, env: { A: '1', B: 'x=y' }, after: ['1', '2'] });
-  expect(job.memoryBytes).toBeUndefined();
+  expect(job.memoryBytes).toBe(4 * 2 ** 30);
 });
 
 test('a script becomes a job file, with its notes apart', async () => {

@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
 import { readDocument } from '../../model/document';
+import { totalMemory } from '../../model/job';
 import { toJobFile } from '../../model/job-file';
 import type { BatchKind } from '../../model/kinds';
 import { resourceFile } from '../../model/resource';
@@ -18,8 +19,11 @@ interface Options extends JobFlags, JsonOption {
 export async function translate(file: string, { to, site, json, ...flags }: Options): Promise<void> {
   const { spec, notes, locate } = await readJob(file, flags);
   if (to === 'job') {
+    // Scripts read this figure, for one node, however the job gave its memory.
+    const total = totalMemory(spec);
+    const memoryBytes = total && Math.ceil(total / (spec.nodes ?? 1));
     process.stdout.write(
-      json ? `${JSON.stringify({ ...spec, notes })}\n` : stringify(toJobFile(spec), { lineWidth: 0 }),
+      json ? `${JSON.stringify({ ...spec, memoryBytes, notes })}\n` : stringify(toJobFile(spec), { lineWidth: 0 }),
     );
     return;
   }
