@@ -1,0 +1,27 @@
+// Usage: npm run bench [-- NAME...]. Needs root and the started testbeds; see docs/performance.md.
+import { markdownTable, type Row } from './report';
+
+const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
+  latency: () => import('./latency'),
+  idle: () => import('./idle'),
+  transfer: () => import('./transfer'),
+  sweep: () => import('./sweep'),
+  scripts: () => import('./scripts'),
+  matchmaking: () => import('./matchmaking'),
+};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const rows: Row[] = [];
+for (const name of names) {
+  console.error(`Measuring ${name}`);
+  try {
+    const load = BENCHMARKS[name];
+    if (!load) throw new Error(`choose from ${Object.keys(BENCHMARKS).join(', ')}`);
+    rows.push(...(await (await load()).run()));
+  } catch (error) {
+    console.error(`${name} was not measured:`, error);
+    process.exitCode = 1;
+  }
+}
+console.log(markdownTable(rows));
+process.exit();
