@@ -133,6 +133,10 @@ describe('watching', () => {
     await someEvent(server.db, '1', 'queued', 'one');
     await someEvent(server.db, '1', 'pending', 'two');
 
+    for await (const start of await caller.events.follow({})) {
+      expect((start as unknown as unknown[]).slice(0, 2)).toEqual(['2', []]);
+      break;
+    }
     const stream = (await caller.events.follow({ lastEventId: '1' }))[Symbol.asyncIterator]();
     const next = async () => ((await stream.next()).value as unknown[]).slice(0, 2);
     expect(await next()).toMatchObject(['2', [{ message: 'two' }]]);

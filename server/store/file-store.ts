@@ -73,7 +73,7 @@ export class FileStore {
     }
   }
 
-  private pathOf(hash: string): string {
+  pathOf(hash: string): string {
     if (!/^[0-9a-f]{64}$/.test(hash)) throw new RangeError(`"${hash}" is not a SHA-256 hash`);
     return join(this.root, hash.slice(0, 2), hash);
   }

@@ -51,10 +51,6 @@ async function userFor(tx: Transaction, link: LinkRecord, { person }: Claim): Pr
   return activeUser(tx, link.userId);
 }
 
-export async function hasSetupLink(db: Database): Promise<boolean> {
-  return (await db.link.count({ where: { kind: 'setup' } })) > 0;
-}
-
 export async function listInvitations(db: Database): Promise<Invitation[]> {
   const rows = await db.link.findMany({
     where: { kind: 'invitation', expiresAt: { gt: new Date() } },

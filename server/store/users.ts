@@ -46,6 +46,10 @@ export async function hasPassword(db: Transaction, userId: string): Promise<bool
   return (await db.account.count({ where: { userId } })) > 0;
 }
 
+export async function nobodyHasPassword(db: Database): Promise<boolean> {
+  return (await db.account.count()) === 0;
+}
+
 /** Also ends the user's sessions. The row is the one that better-auth looks for. */
 export async function setPassword(tx: Transaction, userId: string, password: string): Promise<void> {
   const now = new Date();

@@ -4,8 +4,8 @@ import * as field from '../../model/fields';
 import { type LinkView, SHORTEST_PASSWORD, type Viewer } from '../../model/views';
 import { isDuplicate } from '../../store/columns';
 import type { Database } from '../../store/database';
-import { type Claim, findLink, hasSetupLink, type LinkRecord, redeemLink } from '../../store/links';
-import { activeUser, changePassword, renameUser } from '../../store/users';
+import { type Claim, findLink, type LinkRecord, redeemLink } from '../../store/links';
+import { activeUser, changePassword, nobodyHasPassword, renameUser } from '../../store/users';
 import { authenticate } from '../auth/authenticate';
 import { hashOf } from '../auth/secrets';
 import { LONGEST_PASSWORD } from '../auth/sessions';
@@ -22,7 +22,7 @@ const person = z.object({ name: inputs.name, email: inputs.email });
 export const accounts = {
   me: publicProcedure.query(async ({ ctx }): Promise<Viewer | null> => (await authenticate(ctx, ctx.headers)) ?? null),
 
-  needsSetup: publicProcedure.query(({ ctx }): Promise<boolean> => hasSetupLink(ctx.db)),
+  needsSetup: publicProcedure.query(({ ctx }): Promise<boolean> => nobodyHasPassword(ctx.db)),
 
   /** A mutation, so that the token is never in a URL. */
   link: publicProcedure.input(field.fields({ token })).mutation(async ({ ctx, input }): Promise<LinkView> => {
@@ -84,8 +84,8 @@ async function linkWith(db: Database, token: string): Promise<LinkRecord> {
 }
 
 function countTry({ rates }: Context, email: string): void {
-  rates.take('passwordHashes');
   rates.take('passwordTries', email);
+  rates.take('passwordHashes');
 }
 
 async function startSession(ctx: Context, email: string, password: string): Promise<Viewer> {

@@ -34,6 +34,8 @@ export const events = {
     )
     .subscription(async function* ({ ctx, input: { id, lastEventId }, signal }) {
       let after = lastEventId ?? (await lastEventNumber(ctx.db));
+      // Gives a new client a number to resume from, should it be cut off before the first event.
+      if (after !== lastEventId) yield tracked(String(after), [] as EventView[]);
       for await (const { viewer } of watchAsViewer(ctx, signal)) {
         for (;;) {
           const page = await eventsFor(ctx.db, viewer, { id, after, limit: PAGE_EVENTS });
