@@ -10,7 +10,7 @@ import { Legend } from './legend';
 import { type TimeWindow, tickLabel, ticks } from './window';
 
 const colour = (name: string): string => `var(--color-${name})`;
-const LINE_COLOURS = ['active', 'accent', 'paused', 'warn', 'bad', 'good'].map(colour);
+const LINE_COLOURS = ['bar-active', 'bar-good', 'paused', 'bar-bad', 'warn', 'bar-neutral'].map(colour);
 const AXIS = { tickLine: false, axisLine: false, tick: { fill: colour('muted'), fontSize: 12 } };
 const TIP = { background: colour('surface'), borderColor: colour('line'), borderRadius: 6, fontSize: 12 };
 
@@ -107,7 +107,7 @@ function Lines({ title, view, series, percent, measure }: LinesProps): ReactNode
             dataKey={({ at }: { at: number }) => values[index]?.get(at)}
             type="stepAfter"
             stroke={colour}
-            strokeWidth={1.5}
+            strokeWidth={2}
             dot={false}
             isAnimationActive={false}
           />

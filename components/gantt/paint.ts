@@ -36,7 +36,7 @@ export function paint(canvas: HTMLCanvasElement, { bands, view, now }: Scene): v
   const pixels = new Uint32Array(image.data.buffer);
   const perMillisecond = width / (view.to - view.from);
   const xOf = (at: number): number => Math.round((at - view.from) * perMillisecond);
-  const labels: [text: string, left: number, middle: number, room: number][] = [];
+  const labels: [bar: Bar, left: number, middle: number, room: number][] = [];
 
   for (const band of bands) {
     const gap = band.laneHeight >= 4 ? Math.min(3, band.laneHeight / 5) : 0;
@@ -59,8 +59,8 @@ export function paint(canvas: HTMLCanvasElement, { bands, view, now }: Scene): v
         fill(left, start, 'waiting');
         fill(start, right, bar.shade);
         const room = Math.min(width, right) - Math.max(0, start);
-        if (band.laneHeight >= 16 && room > 30 * scale)
-          labels.push([bar.label, Math.max(0, start), top + thickness / 2, room]);
+        if (band.laneHeight >= 16 && room > 16 * scale)
+          labels.push([bar, Math.max(0, start), top + thickness / 2, room]);
       }
     }
   }
@@ -70,13 +70,9 @@ export function paint(canvas: HTMLCanvasElement, { bands, view, now }: Scene): v
   context.font = `500 ${11 * scale}px ${style.fontFamily}`;
   context.fillStyle = style.getPropertyValue('--color-night');
   context.textBaseline = 'middle';
-  for (const [text, left, middle, room] of labels) {
-    context.save();
-    context.beginPath();
-    context.rect(left, 0, room - 3 * scale, height);
-    context.clip();
-    context.fillText(text, left + 5 * scale, middle + scale / 2);
-    context.restore();
+  for (const [{ label, job }, left, middle, room] of labels) {
+    const text = [label, job].find((candidate) => context.measureText(candidate).width + 8 * scale <= room);
+    if (text) context.fillText(text, left + 5 * scale, middle + scale / 2);
   }
 }
 

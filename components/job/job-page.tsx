@@ -2,7 +2,7 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { CopyPlus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { CAUSE_LABELS, type JobState } from '@/server/model/states';
+import { CAUSE_LABELS, type JobState, type LogStream } from '@/server/model/states';
 import type { JobDetail } from '@/server/model/views';
 import { api } from '../api';
 import { countIn, useJobActions } from '../queue/actions';
@@ -20,6 +20,7 @@ import { Members } from './members';
 import { Output } from './output';
 import { Why } from './why';
 
+const STREAMS: LogStream[] = ['stdout', 'stderr'];
 const NOT_STARTED: JobState[] = ['waiting', 'queued', 'held', 'pending'];
 
 export function JobPage({ id }: { id: string }): ReactNode {
@@ -89,7 +90,11 @@ function Body({ job }: { job: JobDetail }): ReactNode {
                 onShow={(number) => setChosen(number === attempts.at(-1)?.number ? undefined : number)}
               />
             )}
-            {attempt && (attempt.startedAt || attempt.outcome) && <Output id={id} attempt={attempt} />}
+            {attempt &&
+              (attempt.startedAt || attempt.outcome) &&
+              STREAMS.map((stream) => (
+                <Output key={`${attempt.id} ${stream}`} id={id} attempt={attempt.number} stream={stream} />
+              ))}
             {hasRun && <Files id={id} workdir={definition.spec.workdir} />}
             <Definition id={id} file={definition.file} attempt={attempt} />
           </>

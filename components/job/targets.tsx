@@ -8,7 +8,7 @@ import { Columns, Table } from '../ui/card';
 import { Ago } from '../ui/time';
 
 const VERDICTS: Record<TargetVerdict, [label: string, tone: Tone]> = {
-  now: ['Can start now', 'good'],
+  now: ['Has room', 'good'],
   later: ['Busy', 'warn'],
   unavailable: ['Unavailable', 'paused'],
   never: ['Does not fit', 'neutral'],

@@ -11,9 +11,9 @@ export interface Log {
 }
 
 const SHOWN = 256 * KiB;
-const POLL_MILLISECONDS = 1500;
+const POLL_MILLISECONDS = 2000;
 
-/** The end of the log at this address, kept up to date until it is complete. Give the component the address as key. */
+/** The end of the log at this address, kept up to date until it is complete. */
 export function useLog(url: string): Log | undefined {
   const [log, setLog] = useState<Log>();
   useEffect(() => {
@@ -49,6 +49,8 @@ async function follow(url: string, show: (log: Log) => void, signal: AbortSignal
       log = { ...log, error: messageOf(error) };
     }
     if (!signal.aborted) show(log);
-    await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+    // Each read goes to the resource, so a hidden tab makes none.
+    do await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+    while (document.hidden && !signal.aborted);
   }
 }

@@ -44,10 +44,10 @@ function Target({ row }: { row: TargetRow }): ReactNode {
         {first ? <CheckCells check={first} /> : <td colSpan={2} />}
         <td rowSpan={rowSpan} className="min-w-40">
           <VerdictBadge verdict={row.verdict} />
-          <p className="mt-1 text-xs text-muted">{row.reason}</p>
+          {!failed.length && <p className="mt-1 text-xs text-muted">{row.reason}</p>}
         </td>
         <td rowSpan={rowSpan} className="min-w-32 text-xs">
-          <Score row={row} />
+          {row.score === undefined ? '–' : <Score row={row} />}
         </td>
       </tr>
       {others.map((check) => (

@@ -16,7 +16,7 @@ export function AllocationFields({ form }: { form: Form<unknown> }): ReactNode {
         <Input
           mono
           label="Work directory"
-          placeholder="A folder in the account's home"
+          placeholder="~/.gridbroker"
           hint="Jobs get their directories here"
           {...form.field('workdir')}
         />

@@ -90,7 +90,7 @@ function Login({ login, overSsh }: { login: LoginView; overSsh: boolean }): Reac
         <div className="min-w-0 flex-1 basis-64">
           <p className="flex flex-wrap items-center gap-2">
             <span className="font-medium">
-              {account} <span className="font-normal text-muted">at</span>{' '}
+              {account ?? 'Login'} <span className="font-normal text-muted">at</span>{' '}
               <Link href={`/registry/${resource}`} className="hover:underline">
                 {resource}
               </Link>

@@ -1,4 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import clsx from 'clsx';
 import { ArrowDown, ArrowUp, ChevronLeft, ChevronRight, ChevronsUpDown } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { JobState } from '@/server/model/states';
@@ -102,7 +103,12 @@ export function JobTable({ filter, empty }: { filter: JobFilter; empty: ReactNod
               </tbody>
             </Table>
             {!rows.length && <div className="border-t">{empty}</div>}
-            <div className="sticky bottom-0 flex min-h-12 flex-wrap items-center justify-between gap-2 rounded-b-lg border-t bg-surface px-4 py-1.5">
+            <div
+              className={clsx(
+                'flex min-h-12 flex-wrap items-center justify-between gap-2 rounded-b-lg border-t bg-surface px-4 py-1.5',
+                chosen.length && 'sticky bottom-0',
+              )}
+            >
               {chosen.length ? (
                 <fieldset aria-label="Selected jobs" className="flex flex-wrap items-center gap-2">
                   <span className="mr-1 font-medium">{chosen.length} selected</span>

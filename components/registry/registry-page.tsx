@@ -49,7 +49,7 @@ function Tile({ resource }: { resource: ResourceRow }): ReactNode {
   const { name, state, description, usable, sharesAccount } = resource;
   return (
     <li className="relative flex min-w-0 flex-col gap-4 rounded-lg border bg-surface p-4 hover:border-edge">
-      <div className="flex-1">
+      <div>
         <div className="flex items-center justify-between gap-2">
           <h2 className="truncate text-base font-semibold">
             <Link href={`/registry/${name}`} className="after:absolute after:inset-0">
@@ -62,7 +62,7 @@ function Tile({ resource }: { resource: ResourceRow }): ReactNode {
         {description && <p className="mt-1 wrap-anywhere">{description}</p>}
       </div>
       <LoadSummary resource={resource} />
-      <div className="flex min-h-5 flex-wrap items-center gap-2">
+      <div className="mt-auto flex min-h-5 flex-wrap items-center gap-2">
         <span className="flex-1 text-xs whitespace-nowrap text-muted">
           <Measured resource={resource} />
         </span>

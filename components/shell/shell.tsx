@@ -27,7 +27,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
               Skip to content
             </a>
             <Sidebar />
-            <main id="content" className="lg:pl-52">
+            <main id="content" className="border-night lg:min-h-dvh lg:border-l-208">
               <div className="mx-auto max-w-352 space-y-5 px-3 py-5 sm:px-6 lg:p-8">
                 <ConnectionAlert />
                 <LoginAlerts />

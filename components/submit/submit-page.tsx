@@ -34,7 +34,12 @@ export function SubmitPage(): ReactNode {
     <Loaded query={earlier}>
       {({ definition }) =>
         definition ? (
-          <SubmitForm key={from} from={from} start={definition.file} stored={definition.inputs} />
+          <SubmitForm
+            key={from}
+            from={from}
+            start={{ ...definition.file, inputs: undefined }}
+            stored={definition.inputs}
+          />
         ) : (
           <Notice tone="bad">Only its owner and admins can submit job {from} again.</Notice>
         )
@@ -49,6 +54,8 @@ function SubmitForm({ from, start, stored }: { from?: string; start: JobFile; st
   const attachments = useAttachments(stored);
   const [imported, setImported] = useState<Imported | Error>();
   const [named, setNamed] = useState<string[]>([]);
+  // If a reply is lost, submitting again finds the job instead of making a second.
+  const [idempotencyKey] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join('-'));
   const submit = useMutation(
     api.jobs.submit.mutationOptions({
       onSuccess({ id }) {
@@ -113,7 +120,7 @@ function SubmitForm({ from, start, stored }: { from?: string; start: JobFile; st
         onSubmit={(event) => {
           event.preventDefault();
           if (obstacle || submit.isPending || submit.isSuccess || !form.check()) return;
-          submit.mutate({ job: { ...form.input, inputs: names }, inputs });
+          submit.mutate({ job: { ...form.input, inputs: names }, inputs, idempotencyKey });
         }}
       >
         <div className="min-w-0 space-y-5">

@@ -24,7 +24,7 @@ export function Badge({ tone = 'neutral', icon: Icon, title, children }: BadgePr
     <span
       title={title}
       className={clsx(
-        'inline-flex items-center gap-1 rounded px-1.5 py-0.5 align-middle text-xs font-medium whitespace-nowrap',
+        'inline-flex items-center gap-1 rounded px-1.5 py-0.5 align-middle text-xs font-medium tracking-normal whitespace-nowrap',
         TONES[tone],
       )}
     >

@@ -1,6 +1,6 @@
 import { expect } from '@playwright/test';
 import { cli } from '../support/server';
-import { ADMIN, expectAccessible, fill, goTo, press, signIn, test, title } from './fixtures';
+import { ADMIN, choose, expectAccessible, field, fill, goTo, press, signIn, test, title } from './fixtures';
 
 test('an invited user sees the queue but no secrets, and manages their own account', async ({ page, server }) => {
   await server.api.jobs.submit.mutate({ job: { name: 'private', script: 'echo secret' } });
@@ -58,4 +58,31 @@ test('an invited user sees the queue but no secrets, and manages their own accou
   await expect(page.getByRole('main').getByRole('alert')).toBeVisible();
   await signIn(page, { email: 'guest@example.org', password: 'second password' });
   await expect(title(page)).toContainText('1 private');
+});
+
+test('an admin promotes a user, is told of the account that they now share, and resets their password', async ({
+  page,
+  server,
+}) => {
+  const guest = await server.addUser('Guest');
+  await goTo(page, 'Users');
+  await choose(page, 'Actions for Guest', 'Make admin');
+  await expect(page.getByRole('row', { name: 'Guest' })).toContainText('admin');
+
+  await page.goto('/registry/local');
+  const shared = page.getByText('A shared account');
+  await expect(shared).toBeVisible();
+  await choose(page, 'Actions for the login at local', 'Who may use it');
+  await field(page, 'Open to').selectOption('Its owner');
+  await press(page, 'Save');
+  await expect(page.getByRole('dialog')).toBeHidden();
+  await expect(shared).toBeHidden();
+
+  await goTo(page, 'Users');
+  await choose(page, 'Actions for Guest', 'Link to reset the password');
+  await page.goto((await page.getByRole('figure', { name: 'link' }).innerText()).trim());
+  await expect(field(page, 'Email')).toHaveValue(guest.email);
+  await fill(page, { Password: 'another password' });
+  await press(page, 'Set password');
+  await expect(page.getByRole('banner')).toContainText('Guest');
 });

@@ -21,7 +21,7 @@ test('the queue follows jobs, and holds, releases, cancels and pages them', asyn
   await field(page, 'State').selectOption('Running');
   await expect(row(page, '1')).toBeHidden();
   await row(page, '2').getByRole('link').click();
-  await expect(page.getByRole('log')).toContainText('begun');
+  await expect(field(page, 'stdout')).toContainText('begun');
   await expect(title(page)).toContainText('Running');
   await page.goBack();
   await expect(field(page, 'State')).toHaveValue('running');
@@ -51,7 +51,7 @@ test('a job that ran out of time says so, and is retried with more', async ({ pa
   await press(page.getByRole('dialog'), 'Retry');
   await expect(title(page)).toContainText('Succeeded');
   await expect(card(page, 'Attempts')).toContainText(/Ran out of time.*Succeeded/);
-  await expect(page.getByRole('log')).toContainText('finished');
+  await expect(field(page, 'stdout')).toContainText('finished');
   await field(page, 'Attempt 1').check();
-  await expect(page.getByRole('log')).toHaveText('Nothing was written to stdout');
+  await expect(field(page, 'stdout')).toHaveText('Nothing was written.');
 });

@@ -41,8 +41,8 @@ test('from first start through registering Slurm to the output and the Gantt bar
   await expect(best.getByRole('figure')).toContainText(/#SBATCH --mem=100M/);
   await press(page, 'Submit job');
   await expect(title(page)).toContainText('hello Succeeded');
-  await expect(page.getByRole('log')).toContainText(/job \d+ as griduser/);
-  const nativeId = /\d+/.exec(await page.getByRole('log').innerText())![0];
+  await expect(field(page, 'stdout')).toContainText(/job \d+ as griduser/);
+  const nativeId = /\d+/.exec(await field(page, 'stdout').innerText())![0];
   await expect(card(page, 'Details')).toContainText(`Native id${nativeId}`);
   await openGanttBar(page, '1 hello', 'orion');
 
@@ -95,7 +95,7 @@ test('a user connects their own login to a site that asks for a typed code', { t
     await fill(page, { Script: 'id -un', Time: '2m', Memory: '100M' });
     await press(page, 'Submit job');
     await expect(title(page)).toContainText('Succeeded');
-    await expect(page.getByRole('log')).toHaveText('griduser2');
+    await expect(field(page, 'stdout')).toHaveText('griduser2');
   } finally {
     revoke();
   }

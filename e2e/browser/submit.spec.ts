@@ -6,7 +6,11 @@ import { card, expectAccessible, field, fill, goTo, openGanttBar, pickFiles, pre
 
 test('a job goes from the form to its output, its files and its bar, and again', async ({ page }) => {
   const folder = scratch({ 'greet.sh': '#!/bin/sh\necho "<b>hello</b>"\n', 'data/deep/é 1.txt': 'from a folder\n' });
-  await fill(page, { Name: 'first', Script: './greet.sh; cat data/deep/* | tee copy.txt', Memory: 'lots' });
+  await fill(page, {
+    Name: 'first',
+    Script: './greet.sh; cat data/deep/* | tee copy.txt; echo warned >&2',
+    Memory: 'lots',
+  });
   await expect(field(page, 'Memory')).toHaveAccessibleDescription(/"lots" is not a size/);
   await press(page, 'Submit job');
   await expect(field(page, 'Memory')).toBeFocused();
@@ -14,7 +18,7 @@ test('a job goes from the form to its output, its files and its bar, and again',
   await fill(page, { Memory: '900T' });
   await expect(page.getByText('No resource could ever run this job')).toBeVisible();
   await fill(page, { Memory: '100M', 'Output files': 'copy.txt' });
-  await expect(page.getByRole('list', { name: 'Ranking' })).toContainText(/local.*Can start now/);
+  await expect(page.getByRole('list', { name: 'Ranking' })).toContainText(/local.*Has room/);
 
   await pickFiles(page, 'Add files', join(folder, 'greet.sh'));
   await pickFiles(page, 'Add a folder', join(folder, 'data'));
@@ -22,7 +26,8 @@ test('a job goes from the form to its output, its files and its bar, and again',
   await press(page, 'Submit job');
 
   await expect(title(page)).toHaveText('1 first Succeeded');
-  await expect(page.getByRole('log')).toHaveText('<b>hello</b>\nfrom a folder\n');
+  await expect(field(page, 'stdout')).toHaveText('<b>hello</b>\nfrom a folder\n');
+  await expect(field(page, 'stderr')).toContainText('warned');
   await expect(card(page, 'Timeline')).toContainText(/Queued.*Succeeded/);
   const [download] = await Promise.all([
     page.waitForEvent('download'),
@@ -36,7 +41,7 @@ test('a job goes from the form to its output, its files and its bar, and again',
   await expect(field(page, 'Memory')).toHaveValue('100M');
   await field(page, 'Name').press('Control+Enter');
   await expect(title(page)).toHaveText('2 first Succeeded');
-  await expect(page.getByRole('log')).toContainText('from a folder');
+  await expect(field(page, 'stdout')).toContainText('from a folder');
 });
 
 test('a pasted script or an opened job file fills in the form', async ({ page, context }) => {
@@ -54,20 +59,24 @@ test('a pasted script or an opened job file fills in the form', async ({ page, c
   await expectAccessible(page);
   await press(page, 'Submit job');
   await page.getByRole('link', { name: '1.2 sweep' }).click();
-  await expect(page.getByRole('log')).toContainText('task 2');
+  await expect(field(page, 'stdout')).toContainText('task 2');
 
   await goTo(page, 'Submit');
   const folder = scratch({
     'bad.yaml': 'script: ls\nmemroy: 1G\n',
-    'job.yaml': '\uFEFFcommand: [cat, a b.txt]\r\ninputs: [a b.txt]\r\n',
     'a b.txt': 'content',
   });
   await pickFiles(page, 'Open a script or job.yaml', join(folder, 'bad.yaml'));
   await expect(page.getByText('bad.yaml:2: memroy: unknown key; did you mean "memory"?')).toBeVisible();
-  await pickFiles(page, 'Open a script or job.yaml', join(folder, 'job.yaml'));
+  const dataTransfer = await page.evaluateHandle(() => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File(['\uFEFFcommand: [cat, a b.txt]\r\ninputs: [a b.txt]\r\n'], 'job.yaml'));
+    return transfer;
+  });
+  await field(page, 'Script').dispatchEvent('drop', { dataTransfer });
   await expect(field(page, 'Command')).toHaveValue("cat 'a b.txt'");
   await expect(page.getByRole('button', { name: 'Submit job' })).toBeDisabled();
   await pickFiles(page, 'Add files', join(folder, 'a b.txt'));
   await press(page, 'Submit job');
-  await expect(page.getByRole('log')).toContainText('content');
+  await expect(field(page, 'stdout')).toContainText('content');
 });
