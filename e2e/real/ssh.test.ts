@@ -6,7 +6,7 @@ import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { publicKey, scanHostKeys } from '../../server/sites/keys';
 import { openSite } from '../../server/sites/open';
 import { LoginError, type Site } from '../../server/sites/site';
-import { launchOf, MemoryFiles, optionsFor, taskOf } from '../../server/sites/testing';
+import { launchOf, optionsFor, TestFiles, taskOf } from '../../server/sites/testing';
 import { relayTo } from '../support/relay';
 import { type Account, authorise, MODULE, runAs, SETUP, SSH, TYPED_LOGIN } from '../support/testbed';
 
@@ -43,7 +43,7 @@ const stateOf = (site: Site) =>
 
 test('two accounts run their jobs through a login shell that greets, and keep them private', async () => {
   const relay = await relayTo(SSH.port);
-  const files = new MemoryFiles();
+  const files = new TestFiles(scratch);
   const input = files.add('in\n.bin', randomBytes(2_000_000));
   const run = async (user: Account) => {
     const site = open(relay, { user });
@@ -75,7 +75,7 @@ test('a burst of calls fits one connection, which a new engine finds, and which 
   const site = open(relay);
   const task = taskOf(launchOf((await site.survey()).workdir, {}));
   const unwritable = launchOf('/proc/none', { script: 'true' });
-  const files = new MemoryFiles();
+  const files = new TestFiles(scratch);
   const stage = (at: number) => site.stage(launchOf(task.workdir, {}, [files.add('a', `${at}`)]), files);
   const burst = (at: number) => [site.marks([task]), stage(at), site.withdraw([task], {}), site.submit(unwritable)];
   await Promise.all(Array.from({ length: 12 }, (_, at) => burst(at)).flat());

@@ -10,7 +10,6 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { Readable } from 'node:stream';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { StoredFile } from '../model/job';
 import { type Launch, launchDirectory, taskDirectory } from '../model/launch';
@@ -18,13 +17,13 @@ import { CLAIM_TAKEN } from '../model/native';
 import type { ResourceFile } from '../model/resource';
 import { openSite } from './open';
 import type { Site } from './site';
-import { launchOf, MemoryFiles, optionsFor, taskOf } from './testing';
+import { launchOf, optionsFor, TestFiles, taskOf } from './testing';
 
 const data = mkdtempSync('/tmp/sites-data-');
 const shared = mkdtempSync('/tmp/sites-work-');
 const workdir = `${shared}/work`;
 const isRoot = process.getuid?.() === 0;
-const files = new MemoryFiles();
+const files = new TestFiles(data);
 const sites: Site[] = [];
 let site: Site;
 
@@ -112,33 +111,33 @@ describe('inputs', () => {
   test('are sent once for launches at the same time and later, and again if they vanish', async () => {
     const input = files.add('in.bin', randomBytes(3_000_000));
     const stage = () => site.stage(launchOf(workdir, {}, [input, { ...input, path: 'copy' }]), files);
-    const sendings = () => files.opened.filter((hash) => hash === input.hash).length;
+    const sendings = vi.spyOn(files, 'pathOf');
+    onTestFinished(() => sendings.mockRestore());
     await Promise.all([stage(), stage(), stage()]);
     await stage();
-    expect(sendings()).toBe(1);
+    expect(sendings).toHaveBeenCalledOnce();
     rmSync(`${workdir}/inputs/${input.hash}`);
     const { outputs } = await collect(await run('cp in.bin out.bin', [input]), ['out.bin']);
     expect(outputs).toEqual([{ ...input, path: 'out.bin' }]);
-    expect(sendings()).toBe(2);
   });
 
   test('that the resource cannot take fail in its own words', async () => {
-    const full = open({ setup: 'tar() { head -c 1000 >part; echo No space left >&2; return 2; }' });
+    const full = open({ setup: 'tar() { head -c 1000 >/dev/null; echo No space left >&2; return 2; }' });
     const launch = launchOf(workdir, {}, [files.add('a', randomBytes(5_000_000))]);
     await expect(full.stage(launch, files)).rejects.toThrow(/cannot send inputs.*No space left/);
     expect(readdirSync(`${workdir}/inputs`).filter((name) => name.startsWith('.'))).toEqual([]);
   });
 
-  test.each([0, 512, 70_000])('do not count when cut short after %i bytes', async (length) => {
-    const inputs = [files.add('a', randomBytes(512)), files.add('b', randomBytes(100_000))];
-    const broken = new MemoryFiles();
-    broken.open = (hash) =>
-      Readable.from([files.contents.get(hash)!.subarray(0, Math.max(length, hash === inputs[0]!.hash ? 512 : 0))]);
-    await expect(site.stage(launchOf(workdir, {}, inputs), broken)).rejects.toThrow('cannot read the input b');
-    const names = () => readdirSync(`${workdir}/inputs`);
-    expect(names()).not.toContain(inputs[1]!.hash);
+  test('do not count when their stream is cut short, or one of them cannot be read', async () => {
+    const inputs = [files.add('a', randomBytes(512)), files.add('b', randomBytes(1_000_000))];
+    const cutting = open({ setup: 'tar() { head -c 600000 | command tar "$@"; }' });
+    await expect(cutting.stage(launchOf(workdir, {}, inputs), files)).rejects.toThrow('cannot send inputs');
+    const lost = { ...inputs[0]!, hash: '0'.repeat(64) };
+    await expect(site.stage(launchOf(workdir, {}, [...inputs, lost]), files)).rejects.toThrow('cannot read the inputs');
+    const arrived = () => inputs.map(({ hash }) => existsSync(`${workdir}/inputs/${hash}`));
+    expect(arrived()).toEqual([false, false]);
     await site.stage(launchOf(workdir, {}, inputs), files);
-    expect(names()).toContain(inputs[1]!.hash);
+    expect(arrived()).toEqual([true, true]);
   });
 });
 
@@ -163,7 +162,7 @@ describe('results', () => {
     expect(outputs.filter(({ executable }) => executable).map(({ path }) => path)).toEqual(['out/12']);
     expect(unmatched).toEqual(['none*']);
     expect(logs.stdout).toBeUndefined();
-    expect(files.contents.get(logs.stderr!.hash)).toEqual(Buffer.from([0, 255]));
+    expect(files.text(logs.stderr, 'hex')).toBe('00ff');
   });
 
   test('include links within the directory and unreadable files, and nothing outside it', async () => {
@@ -190,7 +189,7 @@ describe('results', () => {
 
   test('that cannot be stored fail the call, which may be repeated', async () => {
     const launch = await run('head -c 5000000 /dev/zero >big; seq 40 | xargs touch');
-    const full = new MemoryFiles();
+    const full = new TestFiles(data);
     full.save = () => Promise.reject(new Error('disk full'));
     for (const pattern of ['big', '[0-9]*']) {
       await expect(site.collect([taskOf(launch)], [pattern], full)).rejects.toThrow('disk full');

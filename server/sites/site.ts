@@ -33,7 +33,8 @@ export class LoginError extends Error {
 
 /** The broker's file store, as far as a site needs it. */
 export interface Files {
-  open(hash: string): Readable;
+  /** Absolute, and ends in the hash. */
+  pathOf(hash: string): string;
   save(content: Readable): Promise<{ hash: string; size: number }>;
 }
 

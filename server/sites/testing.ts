@@ -1,6 +1,7 @@
 // What the tests of sites and their benchmark share.
 import { createHash, randomBytes } from 'node:crypto';
-import { Readable } from 'node:stream';
+import { readFileSync, writeFileSync } from 'node:fs';
+import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { validate } from '../model/fields';
 import { attemptId } from '../model/ids';
@@ -9,20 +10,17 @@ import type { Launch, Task } from '../model/launch';
 import { loginConfig, type ResourceFile, resourceConfig, splitResourceFile } from '../model/resource';
 import type { Files, SiteOptions } from './site';
 
-export class MemoryFiles implements Files {
-  readonly contents = new Map<string, Buffer>();
-  readonly opened: string[] = [];
+export class TestFiles implements Files {
+  constructor(private readonly directory: string) {}
 
   add(path: string, content: string | Buffer): StoredFile {
-    const bytes = Buffer.from(content);
-    const hash = createHash('sha256').update(bytes).digest('hex');
-    this.contents.set(hash, bytes);
-    return { path, hash, size: bytes.length, executable: false };
+    const hash = createHash('sha256').update(content).digest('hex');
+    writeFileSync(this.pathOf(hash), content);
+    return { path, hash, size: Buffer.byteLength(content), executable: false };
   }
 
-  open(hash: string): Readable {
-    this.opened.push(hash);
-    return Readable.from([this.contents.get(hash)]);
+  pathOf(hash: string): string {
+    return `${this.directory}/${hash}`;
   }
 
   async save(content: Readable): Promise<{ hash: string; size: number }> {
@@ -30,8 +28,8 @@ export class MemoryFiles implements Files {
     return { hash, size };
   }
 
-  text(file: { hash: string } | undefined): string | undefined {
-    return file && this.contents.get(file.hash)?.toString();
+  text(file: { hash: string } | undefined, encoding: BufferEncoding = 'utf8'): string | undefined {
+    return file && readFileSync(this.pathOf(file.hash), encoding);
   }
 }
 

@@ -7,6 +7,8 @@ import { outputOf } from '../shell/program';
 
 /** In a launch's directory: the hashes of its inputs. A folder without it is not ours. */
 export const MANIFEST = 'gridbroker.inputs';
+/** Starts the name of a folder of inputs that are still arriving. */
+export const INCOMING = '.incoming-';
 /** In a slot's directory. */
 const DISCARDED = 'discarded';
 const KEPT_DAYS = 7;
@@ -42,7 +44,7 @@ find runs/ -mindepth 2 -maxdepth 2 -name ${MANIFEST} ${old} | while IFS= read -r
   for slot in "$run"/[0-9]*; do [ -e "$slot/${DISCARDED}" ] || continue 2; done
   [ -n "$(find "$run" -maxdepth 2 -name ${DISCARDED} ! ${old})" ] || remove "$run"
 done
-find inputs/ -maxdepth 1 -name '.incoming-*' ${old} -exec rm -rf {} +
+find inputs/ -maxdepth 1 -name '${INCOMING}*' ${old} -exec rm -rf {} +
 named=$(find runs/ -mindepth 2 -maxdepth 2 -name ${MANIFEST} -exec cat {} +) || exit
 { printf '%s\\n' "$named"; find inputs/ -maxdepth 1 -type f -name '${'[0-9a-f]'.repeat(64)}' ${old}; } |
   awk -F/ 'NF == 1 { named[$1] } NF > 1 && !($NF in named)' | xargs rm -f`;

@@ -1,16 +1,24 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import type { Writable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import pLimit from 'p-limit';
-import { pack } from 'tar-stream';
-import { messageOf } from '../../model/errors';
 import type { StoredFile } from '../../model/job';
 import { inputDirectory, type Launch } from '../../model/launch';
+import { MiB } from '../../model/units';
 import { quote } from '../../translators/shell';
+import type { Reply } from '../../translators/translator';
 import { outputOf } from '../shell/program';
+import { inherited } from '../shell/route';
 import type { Shells } from '../shell/shells';
 import type { Files } from '../site';
+import { INCOMING } from './cleaning';
 
-/** The archive's last entry. tar takes some archives that were cut short for whole ones. */
-const COMPLETE = 'complete';
+/** The bytes pass the server by, so it cannot watch their progress and allows for a slow line instead. */
+const SECONDS_PER_MEBIBYTE = 5;
+/** In blocks of 512 bytes. With tar's default of 20, system calls would limit the speed. */
+const RECORD_BLOCKS = '256';
 
 /** Sends a login's inputs, each once. */
 export class Inputs {
@@ -43,9 +51,31 @@ export class Inputs {
     const listing = await this.shells.run('look', { script: listMissing(directory, inputs) });
     const absent = new Set(outputOf(listing, failure).split('\n'));
     const missing = inputs.filter(({ hash }) => absent.has(hash));
-    if (!missing.length) return;
-    const input = archiveOf(missing, files);
-    outputOf(await this.uploads(() => this.shells.run('transfer', { script: unpack(directory), input })), failure);
+    if (missing.length) await this.uploads(() => this.send(directory, missing, files));
+  }
+
+  /** Files get their final names only once both ends have succeeded, since tar fills what it cannot read with zeros. */
+  private async send(directory: string, inputs: StoredFile[], files: Files): Promise<void> {
+    const failure = `cannot send inputs to ${directory}`;
+    const incoming = quote(`${directory}/${INCOMING}${randomUUID()}`);
+    const paths = inputs.map(({ hash }) => files.pathOf(hash));
+    let packed: Reply = { status: 1, stdout: '', stderr: '' };
+    try {
+      const unpacked = await this.shells.run('transfer', {
+        script: `unset TAR_OPTIONS; umask 077; mkdir ${incoming} && tar -xmoB -b ${RECORD_BLOCKS} -f - -C ${incoming}`,
+        extraSeconds: inputs.reduce((sum, { size }) => sum + Math.floor(size / MiB) * SECONDS_PER_MEBIBYTE, 0),
+        feed: async (stdin) => {
+          packed = await pack(paths, stdin);
+        },
+      });
+      outputOf(unpacked, failure);
+      outputOf(packed, 'cannot read the inputs');
+    } catch (error) {
+      await this.shells.run('transfer', { script: `rm -rf ${incoming}` }).catch(() => {});
+      throw error;
+    }
+    const script = `find ${incoming} -type f -exec sh -c 'mv -f "$@" "$0"' ${quote(directory)} {} + && rm -rf ${incoming}`;
+    outputOf(await this.shells.run('transfer', { script }), failure);
   }
 }
 
@@ -57,39 +87,13 @@ echo $hashes | xargs touch -c || exit
 for hash in $hashes; do [ -f $hash ] || echo $hash; done`;
 }
 
-/** Files get their final names only once all have arrived. */
-function unpack(directory: string): string {
-  return `cd ${quote(directory)} && incoming=$(mktemp -d "$PWD/.incoming-XXXXXXXX") || exit
-trap 'cd /; rm -rf "$incoming"' EXIT
-trap 'exit 1' HUP PIPE TERM
-unset TAR_OPTIONS
-cd "$incoming" && tar -xmB -b 512 -f - && rm ${COMPLETE} && ls | xargs sh -c 'mv -f "$@" ..' sh`;
-}
-
-async function* archiveOf(inputs: StoredFile[], files: Files): AsyncGenerator<Buffer> {
-  const archive = pack();
-  let at = 0;
-  const fail = (error: Error): void => archive.destroy(error);
-  const addNext = (): void => {
-    const input = inputs[at];
-    if (!input) {
-      archive.entry({ name: COMPLETE }, '');
-      archive.finalize();
-      return;
-    }
-    const content = files.open(input.hash).on('error', fail);
-    const entry = archive.entry({ name: input.hash, size: input.size, mode: 0o600 }, (error) => {
-      content.destroy();
-      if (error) return;
-      at++;
-      addNext();
-    });
-    content.pipe(entry.on('error', fail) as unknown as Writable);
-  };
-  try {
-    addNext();
-    yield* archive as AsyncIterable<Buffer>;
-  } catch (error) {
-    throw new Error(`cannot read the input ${inputs[at]?.path}: ${messageOf(error)}`);
-  }
+/** tar writes straight to the destination's descriptor, and ends when its reader does. */
+async function pack(paths: string[], destination: Writable): Promise<Reply> {
+  const tar = spawn('tar', ['-c', '-b', RECORD_BLOCKS, '-f', '-', '-C', '/', '--null', '-T', '-'], {
+    env: inherited(/^PATH$/) as NodeJS.ProcessEnv,
+    stdio: ['pipe', destination, 'pipe'],
+  });
+  tar.stdin.on('error', () => {}).end(paths.map((path) => `${path.slice(1)}\0`).join(''));
+  const [[status], stderr] = await Promise.all([once(tar, 'exit'), text(tar.stderr)]);
+  return { status: status ?? 1, stdout: '', stderr };
 }

@@ -1,6 +1,6 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { Readable } from 'node:stream';
+import { Readable, type Writable } from 'node:stream';
 import fc from 'fast-check';
 import { afterAll, afterEach, expect, test } from 'vitest';
 import { Frames, gather } from './frames';
@@ -71,9 +71,9 @@ test('an endless reply is refused', async () => {
 });
 
 test('input that a script leaves unread is never run', async () => {
-  const input = Readable.from([Buffer.from('touch ran\n'.repeat(1000))]);
+  const feed = async (stdin: Writable) => void stdin.write('touch ran\n'.repeat(1000));
   const shell = shellFor('sh; touch ended');
-  expect((await shell.run({ script: 'exit 3', input }, 20)).status).toBe(3);
+  expect((await shell.run({ script: 'exit 3', feed }, 20)).status).toBe(3);
   await expect.poll(() => existsSync(`${scratch}/ended`), { timeout: 20_000 }).toBe(true);
   expect(existsSync(`${scratch}/ran`)).toBe(false);
 });
