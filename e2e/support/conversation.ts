@@ -3,10 +3,17 @@ import { spawnSync } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { validate } from '../../server/model/fields';
-import { attemptId, jobId } from '../../server/model/ids';
+import { jobId } from '../../server/model/ids';
 import type { JobSpec, StoredFile } from '../../server/model/job';
 import { type JobFile, jobFile } from '../../server/model/job-file';
-import { inputDirectory, type Launch, launchDirectory, type Task, taskDirectory } from '../../server/model/launch';
+import {
+  inputDirectory,
+  type Launch,
+  launchDirectory,
+  type Task,
+  taskDirectory,
+  tasksOf,
+} from '../../server/model/launch';
 import type { Conversation, Reply, Translator } from '../../server/translators/translator';
 
 export type Shell = (text: string) => Reply;
@@ -44,9 +51,7 @@ export function launchOf(workdir: string, file: JobFile, rest: Partial<Launch> &
   return { token, workdir, submission: 41, spec: specOf(file), inputs: [], jobs, partition: '', settings: {}, ...rest };
 }
 
-export function tasksOf({ token, workdir, jobs }: Launch): Task[] {
-  return jobs.map((_, at) => ({ id: attemptId(token, at + 1), token, workdir, slot: at + 1 }));
-}
+export { tasksOf };
 
 export function addInput(workdir: string, path: string, content: string, executable = false): StoredFile {
   const hash = createHash('sha256').update(content).digest('hex');

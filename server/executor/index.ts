@@ -1,7 +1,6 @@
 // Runs jobs on this machine. Nothing is kept in memory, so they outlive the server and are found again after a restart.
-import { attemptId } from '../model/ids';
 import { totalMemory } from '../model/job';
-import { type Launch, launchDirectory, type Task, taskDirectory } from '../model/launch';
+import { type Launch, launchDirectory, type Task, taskDirectory, tasksOf } from '../model/launch';
 import { CLAIM_TAKEN, type NativeStatus, type SubmitResult } from '../model/native';
 import { ask, lines, quote, script, unreadable } from '../translators/shell';
 import type { Conversation, Translator } from '../translators/translator';
@@ -23,9 +22,6 @@ function dialect({ spec }: Launch): Dialect {
     epilogue: `gb_runner= gb_watcher=\n${KILL_MARKED}`,
   };
 }
-
-const tasksOf = ({ token, workdir, jobs }: Launch): Task[] =>
-  jobs.map((_, at) => ({ id: attemptId(token, at + 1), token, workdir, slot: at + 1 }));
 
 const accepted = (tasks: Task[]): Extract<SubmitResult, { result: 'accepted' }> => ({
   result: 'accepted',

@@ -1,3 +1,4 @@
+import { attemptId } from './ids';
 import type { JobSpec, StoredFile } from './job';
 import type { SiteSettings } from './settings';
 
@@ -29,6 +30,9 @@ export interface Task {
   /** Absent while the reply to the submission is unknown. */
   nativeId?: string;
 }
+
+export const tasksOf = ({ token, workdir, jobs }: Launch): Task[] =>
+  jobs.map((_, at) => ({ id: attemptId(token, at + 1), token, workdir, slot: at + 1 }));
 
 /** Inputs are kept here by their hash, so that each is sent once. */
 export const inputDirectory = (workdir: string): string => `${workdir}/inputs`;
