@@ -2,7 +2,7 @@ import { ARITHMETIC, BITWISE, type Operation, UNARY } from './arithmetic';
 import { COMPARISON } from './comparison';
 import type { BinaryOperator, Expression, Syntax } from './expression';
 import { FUNCTIONS } from './functions';
-import { lookUp, rootOf, select, subscript } from './lookup';
+import { Name, rootOf, select, subscript } from './lookup';
 import type { Code } from './run';
 import { ERROR, List, Scope, truthOf } from './values';
 
@@ -21,14 +21,13 @@ function generate(syntax: Syntax): Code {
       return () => value;
     }
     case 'name': {
-      const { key } = syntax;
-      if (syntax.absolute) return (run) => lookUp(rootOf(run.scope), key, false, run);
-      return (run) => lookUp(run.scope, key, true, run);
+      const name = new Name(syntax.key, !syntax.absolute);
+      return syntax.absolute ? (run) => name.valueIn(rootOf(run.scope), run) : (run) => name.valueIn(run.scope, run);
     }
     case 'select': {
       const base = compile(syntax.base);
-      const { key } = syntax;
-      return (run) => select(base(run), key, run);
+      const name = new Name(syntax.key, false);
+      return (run) => select(base(run), name, run);
     }
     case 'subscript': {
       const base = compile(syntax.base);

@@ -59,7 +59,7 @@ class Evaluation implements Run {
 
   follow(expression: Expression, scope: Scope): Value {
     this.spend(expression.size);
-    if (expression.syntax.kind === 'literal') return expression.syntax.value;
+    if (expression.isLiteral) return expression.value;
     const caller = this.active;
     for (let frame = caller; frame; frame = frame.caller) {
       if (frame.expression === expression && frame.scope.ad === scope.ad && frame.scope.top === scope.top)

@@ -29,6 +29,9 @@ export class Expression {
   /** Nodes in the tree. */
   readonly size: number = 1;
   readonly height: number = 1;
+  /** Nearly every attribute is a literal. These two spare its readers a step through memory. */
+  readonly isLiteral: boolean;
+  readonly value: Value;
   /** Set at the first evaluation. */
   code: Code | undefined = undefined;
   /** Set at the first printing. */
@@ -37,6 +40,8 @@ export class Expression {
   keys: readonly string[] | undefined = undefined;
 
   constructor(readonly syntax: Syntax) {
+    this.isLiteral = syntax.kind === 'literal';
+    this.value = syntax.kind === 'literal' ? syntax.value : undefined;
     for (const child of childrenOf(syntax)) {
       this.size += child.size;
       this.height = Math.max(this.height, child.height + 1);

@@ -1,4 +1,4 @@
-import { EMPTY_AD } from './ad';
+import { EMPTY_AD, type Layout } from './ad';
 import { lower } from './bytes';
 import { Expression, listOf, literal } from './expression';
 import type { Run } from './run';
@@ -44,17 +44,36 @@ export function locate(scope: Scope, key: string, bare: boolean): [Expression, S
   return bare && scope.other ? locate(scope.other, key, false) : undefined;
 }
 
-export function lookUp(scope: Scope, key: string, bare: boolean, run: Run): Value {
-  const own = scope.ad.get(key);
-  if (own) return run.follow(own, scope);
-  if (key === 'target' && !scope.parent) return scope.other;
-  const found = locate(scope, key, bare);
-  return found && run.follow(found[0], found[1]);
+/** A name at one place in an expression. It meets ad after ad of one layout, so it remembers its position there. */
+export class Name {
+  private layout: Layout = EMPTY_AD.layout;
+  private position = -1;
+  private readonly isTarget: boolean;
+
+  constructor(
+    readonly key: string,
+    private readonly isBare: boolean,
+  ) {
+    this.isTarget = key === 'target' || key === 'other';
+  }
+
+  valueIn(scope: Scope, run: Run): Value {
+    const { layout, expressions } = scope.ad;
+    if (layout !== this.layout) {
+      this.layout = layout;
+      this.position = layout.positions.get(this.key) ?? -1;
+    }
+    if (this.position >= 0) return run.follow(expressions[this.position] as Expression, scope);
+    if (this.isTarget && !scope.parent) return scope.other;
+    const found = locate(scope, this.key, this.isBare);
+    return found && run.follow(found[0], found[1]);
+  }
 }
 
 /** `base.name`, which on a list selects from each item. */
-export function select(base: Value, key: string, run: Run): Value {
-  if (base instanceof Scope) return lookUp(base, key, false, run);
+export function select(base: Value, name: Name, run: Run): Value {
+  if (base instanceof Scope) return name.valueIn(base, run);
+  const { key } = name;
   if (!(base instanceof List)) return base === undefined ? undefined : ERROR;
   const selected = base.items.map((item) => new Expression({ kind: 'select', base: item, name: key, key }));
   return listOf(selected.map((item) => run.follow(item, run.scope)));

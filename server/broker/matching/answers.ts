@@ -27,11 +27,11 @@ export type Subject = Expression | Policy;
 export class Answers {
   /** How many changes of machines have been taken into account. */
   private seen: number;
-  /** By class. */
-  private readonly values: (number | undefined)[];
+  /** By class; NaN until it is needed. */
+  private values: Float64Array;
   /** Bits by row: whether the subject has been tested, and whether it failed. */
-  private readonly tested: number[];
-  private readonly failed: number[];
+  private readonly tested: Int32Array;
+  private readonly failed: Int32Array;
   private readonly options: { now: number; allowance: Allowance };
   private readonly policy: Policy | undefined;
 
@@ -44,12 +44,12 @@ export class Answers {
     readonly now: number,
   ) {
     this.seen = shared.changes.length;
-    this.values = new Array(column.partition.size + 1).fill(undefined);
-    this.tested = new Array(column.classes.length >> 5).fill(0);
-    this.failed = this.tested.slice();
+    this.values = unknowns(column.partition.size + 1);
+    this.tested = new Int32Array(column.classes.length >> 5);
+    this.failed = new Int32Array(this.tested.length);
     this.options = { now, allowance: new Allowance() };
     this.policy = subject instanceof Policy ? subject : undefined;
-    shared.bytes += 400 + 8 * (this.values.length + 2 * this.tested.length);
+    shared.bytes += 800 + this.values.byteLength + 2 * this.tested.byteLength;
   }
 
   /** Takes out the machines for which the subject is zero. Returns whether any are left. */
@@ -73,7 +73,8 @@ export class Answers {
 
   /** Zero for a machine that the policy does not concern. */
   valueAt(row: number): number {
-    return this.values[this.column.classes[row] as number] ?? this.compute(row);
+    const value = this.values[this.column.classes[row] as number] ?? Number.NaN;
+    return Number.isNaN(value) ? this.compute(row) : value;
   }
 
   private test(at: number, untested: number): void {
@@ -94,17 +95,28 @@ export class Answers {
   }
 
   private compute(row: number): number {
-    const { policy, job, values, options } = this;
+    const { policy, job, options } = this;
     if (policy && !policy.rows.has(row)) return 0;
     const { partition, classes } = this.column;
     const machine = this.shared.machines[row] as Ad;
     const own = policy?.expressions.get(row);
     classes[row] ||= partition.classOf(machine, own) + 1;
     const index = classes[row] as number;
-    if (index >= values.length) this.shared.bytes += 16 * (index + 1 - values.length);
-    values[index] ??= this.measure(
-      own ? evaluate(own, machine, job, options) : evaluate(this.subject as Expression, job, machine, options),
-    );
-    return values[index];
+    if (index >= this.values.length) this.grow(2 * index);
+    if (Number.isNaN(this.values[index])) {
+      this.values[index] = this.measure(
+        own ? evaluate(own, machine, job, options) : evaluate(this.subject as Expression, job, machine, options),
+      );
+    }
+    return this.values[index] as number;
+  }
+
+  private grow(length: number): void {
+    const values = unknowns(length);
+    values.set(this.values);
+    this.shared.bytes += values.byteLength - this.values.byteLength;
+    this.values = values;
   }
 }
+
+const unknowns = (length: number): Float64Array => new Float64Array(length).fill(Number.NaN);

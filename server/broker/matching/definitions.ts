@@ -10,7 +10,7 @@ export class Definitions {
     let isNew = false;
     for (let at = 0; at < expressions.length; at++) {
       const expression = expressions[at] as Expression;
-      if (expression.syntax.kind === 'literal') continue;
+      if (expression.isLiteral) continue;
       const { keys, seen } = obtain(this.reads, layout.keys[at] as string, nothingRead);
       if (seen.has(expression)) continue;
       seen.add(expression);

@@ -58,7 +58,7 @@ export class Lenses {
     const keys = new Set(lens.keys);
     for (const key of keys) {
       const definition = job.get(key);
-      if (definition && definition.syntax.kind !== 'literal') for (const read of keysRead(definition)) keys.add(read);
+      if (definition && !definition.isLiteral) for (const read of keysRead(definition)) keys.add(read);
     }
     return keys.size === lens.keys.length ? lens : obtain(this.known, [...keys].join('\0'), () => this.on(keys));
   }

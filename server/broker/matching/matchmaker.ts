@@ -67,6 +67,7 @@ export class Matchmaker {
     const due = [...this.lines.values()].filter((line) => mayTakeAny(line) || this.changedMachines.size);
     for (const line of due.sort((a, b) => b.priority - a.priority)) {
       const among = mayTakeAny(line) ? undefined : this.changedMachines;
+      if (among && !among.size) continue;
       const waiting = line.jobs.values();
       for (const { id: machine } of this.pool.matches(line.ad, now, { limit: line.jobs.size, among })) {
         const job = (waiting.next().value as Job).id;
