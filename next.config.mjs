@@ -10,6 +10,20 @@ export default {
   images: { unoptimized: true },
   // `npm test` checks the types.
   typescript: { ignoreBuildErrors: true },
+  // The routes under /api set their own.
+  headers: async () => [
+    {
+      source: '/((?!api/).*)',
+      headers: [
+        {
+          key: 'Content-Security-Policy',
+          value: "frame-ancestors 'none'; object-src 'none'; base-uri 'none'; form-action 'self'",
+        },
+        { key: 'X-Content-Type-Options', value: 'nosniff' },
+        { key: 'Referrer-Policy', value: 'same-origin' },
+      ],
+    },
+  ],
   poweredByHeader: false,
   agentRules: false,
 };

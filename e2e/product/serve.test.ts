@@ -19,7 +19,11 @@ test('a first start is private, healthy and alone in its directory, and stops cl
   const server = await startServer({ data: join(scratch(), 'new') });
   expect(server.url).toMatch(/^http:\/\/127\.0\.0\.1:/);
   expect(await health(server)).toBe(200);
-  expect((await fetch(server.setupLink!)).status).toBe(200);
+  const page = await fetch(server.setupLink!);
+  expect([page.status, page.headers.get('content-security-policy')]).toEqual([
+    200,
+    expect.stringContaining('frame-ancestors'),
+  ]);
   expect([server.data, join(server.data, 'server.json')].map((path) => statSync(path).mode & 0o077)).toEqual([0, 0]);
 
   const second = await cli(['serve', '--port', '0', '--data', server.data]);
