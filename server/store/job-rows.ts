@@ -1,19 +1,12 @@
 // Rows of the queue. An array's row is read from indexes alone, so that its size matters little.
 import { submissionOf } from '../model/ids';
-import { type Cause, isFinal, JOB_STATES, type JobState, overallState } from '../model/states';
+import { isFinal, JOB_STATES, type JobState, overallState } from '../model/states';
 import type { JobRow, StateCounts } from '../model/views';
 import { among, epoch } from './columns';
 import type { Database } from './database';
 
-interface JobRecord {
-  id: string;
-  arrayIndex: number | null;
-  state: JobState;
-  cause: Cause | null;
-  exitCode: number | null;
-  reason: string | null;
-  resource: string | null;
-  attemptCount: number;
+interface JobRecord
+  extends Pick<JobRow, 'id' | 'arrayIndex' | 'state' | 'cause' | 'exitCode' | 'reason' | 'resource' | 'attemptCount'> {
   startedAt: Date | null;
   endedAt: Date | null;
   name: string;
