@@ -58,7 +58,7 @@ export class Lexer {
       this.end++;
     } else {
       TOKEN.lastIndex = this.start;
-      const match = TOKEN.exec(this.text) ?? this.fail(`unexpected character \`${first}\``);
+      const match = TOKEN.exec(this.text) ?? this.fail(`unexpected character ${this.character()}`);
       this.end = TOKEN.lastIndex;
       if (match[1]) this.word(match[1]);
       else if (match[2]) this.number(match[2]);
@@ -66,6 +66,13 @@ export class Lexer {
       // HTCondor reads `a..b` as `a.b`.
       else this.token = first === '.' ? first : match[0];
     }
+  }
+
+  /** With its code point beyond ASCII, since a pasted space or quote looks like the plain one. */
+  private character(): string {
+    const code = this.text.codePointAt(this.start) as number;
+    const number = code.toString(16).toUpperCase().padStart(4, '0');
+    return `\`${String.fromCodePoint(code)}\`${code > 32 && code < 127 ? '' : ` (U+${number})`}`;
   }
 
   private skipBlanks(): void {

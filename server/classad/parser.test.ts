@@ -59,6 +59,7 @@ describe('syntax errors', () => {
     ['a && "open', 'expected a closing " for the string at column 6'],
     ['(a &&\n  b', 'expected `)` but found the end at line 2, column 4'],
     ['a $ b', 'unexpected character `$` at column 3'],
+    ['a ==\u00a01', 'unexpected character `\u00a0` (U+00A0) at column 5'],
     ['[;]', 'expected an attribute name but found `]` at column 3'],
   ])('%j', (text, message) => {
     expect(() => parseExpression(text)).toThrow(message);

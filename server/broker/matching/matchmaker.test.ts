@@ -46,7 +46,7 @@ test('every cycle is valid and maximal, and leaves no machine free that a job pr
         for (const job of jobs.values()) expect(naiveOffers(job, machines, now)).toEqual([]);
       }
     }),
-    { numRuns: Number(process.env.RUNS ?? 60) },
+    { numRuns: 60 },
   );
   expect(matched).toBeGreaterThan(100);
 });

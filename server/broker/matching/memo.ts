@@ -74,6 +74,7 @@ export class Memo {
     });
   }
 
+  /** For the group of this job. */
   answers(question: Question, job: Ad, now: number): Answers {
     question.novelty = (question.answers.size + 0.5) / ++question.timesAsked;
     const group = question.lens.groupOf(job);

@@ -44,7 +44,7 @@ test.each([
         }
       }
     }),
-    { numRuns: Number(process.env.RUNS ?? 25) },
+    { numRuns: 25 },
   );
   expect(offered).toBeGreaterThan(200);
 });

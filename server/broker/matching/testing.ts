@@ -1,6 +1,7 @@
 // Random ads whose expressions lead into each other, and a matcher too simple to be wrong.
 import fc from 'fast-check';
 import { type Ad, evaluate, isTrue, parseAd, rankOf, requirementsOf } from '../../classad';
+import { obtain } from './obtain';
 import type { Offer } from './pool';
 
 const CLAUSES = [
@@ -54,11 +55,13 @@ function rankBy(my: Ad, target: Ad, now: number): number | undefined {
   return rankOf(rank && evaluate(rank, my, target, { now }));
 }
 
+const parsed = new Map<string, Ad>();
+
 /** Every machine that matches, best first. */
 export function naiveOffers(job: string, machines: Map<string, string>, now: number): Offer<string>[] {
   return [...machines]
     .flatMap(([id, machine]) => {
-      const [ours, theirs] = [parseAd(job), parseAd(machine)];
+      const [ours, theirs] = [obtain(parsed, job, parseAd), obtain(parsed, machine, parseAd)];
       const [rank, machineRank] = [rankBy(ours, theirs, now), rankBy(theirs, ours, now)];
       return rank === undefined || machineRank === undefined ? [] : [{ id, rank, machineRank }];
     })

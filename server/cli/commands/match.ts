@@ -29,7 +29,7 @@ const JOB: Identity = {
 
 function readText(file: string): string {
   try {
-    return readFileSync(file === '-' ? 0 : file, 'utf8');
+    return readFileSync(file === '-' ? 0 : file, 'utf8').replace(/\r\n?/g, '\n');
   } catch (error) {
     throw new InputError([{ file, path: '', message: reasonOf(error) }]);
   }
