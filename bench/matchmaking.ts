@@ -90,7 +90,7 @@ function cycleRows(directory: string, { slots, shapes, cycleTarget, wholeTarget,
 
 function queueRows(directory: string): Row[] {
   generate(directory, 10_000, 100_000, 1000);
-  const result = JSON.parse(output(process.execPath, '--import', 'tsx', path('matchmaking/queue.ts'), directory));
+  const result = JSON.parse(output(process.execPath, '--import', 'tsx', path('matchmaking-queue.ts'), directory));
   const size = '100,000 jobs queued for 10,000 slots';
   return [
     { measure: `Peak memory: ${size}`, ours: result.megabytes, unit: 'MB', target: 'under 1,000' },

@@ -1,8 +1,8 @@
-// Usage: queue.ts DIRECTORY. Holds a long queue in a process of its own, so that the peak memory is the matchmaker's.
+// Holds the ads of a directory as a long queue. It is a process of its own, so that its peak memory can be read.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Matchmaker } from '../../server/broker/matching';
-import { type Ad, makeAd, parseAds, parseExpression } from '../../server/classad';
+import { Matchmaker } from '../server/broker/matching';
+import { type Ad, makeAd, parseAds, parseExpression } from '../server/classad';
 
 const TRIALS = 50;
 
