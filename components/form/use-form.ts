@@ -1,5 +1,4 @@
 import { type ChangeEvent, useMemo, useState } from 'react';
-import type { Problem } from '@/server/model/errors';
 import { flag } from '@/server/model/fields';
 import { type Draft, type FormShape, readDraft, textOf } from './draft';
 
@@ -11,7 +10,8 @@ interface TextBinding {
 
 export interface Form<Input> {
   input: Input;
-  problems: Problem[];
+  /** As it was loaded. */
+  start: Input;
   /** Props for the control that edits this path. */
   field(path: string): TextBinding;
   checkbox(
@@ -50,7 +50,7 @@ export function useForm<Value, Input>(shape: FormShape<Value, Input>, start: Inp
 
   return {
     input,
-    problems,
+    start: draft.start,
     field,
     type,
     checkbox: (path, byDefault = false) => ({

@@ -84,7 +84,7 @@ export function Attempts({ attempts, shown, onShow }: AttemptsProps): ReactNode 
                   <Elapsed from={createdAt} to={startedAt ?? endedAt} />
                 </td>
                 <td>{startedAt && <Elapsed from={startedAt} to={endedAt} />}</td>
-                <td title={outcome?.message}>
+                <td title={outcome?.message} className="whitespace-nowrap">
                   {outcome ? CAUSE_LABELS[outcome.cause] : <span className="text-muted">Still {phase}</span>}
                 </td>
               </tr>

@@ -119,7 +119,7 @@ export function PublicKey({ login: { id, account, resource } }: { login: LoginVi
     <div className="space-y-1.5">
       <p>
         Add this line to <code className="font-mono text-[13px]">~/.ssh/authorized_keys</code> of {account} at{' '}
-        {resource}, or to the site's key portal.
+        {resource}, or to the site's key portal. Then sign in.
       </p>
       <Loaded query={key}>{(text) => <Code label="public key" text={text.trim()} wrap />}</Loaded>
     </div>

@@ -15,6 +15,7 @@ import { Ago, Elapsed, Moment } from '../ui/time';
 import { countIn, type JobActions } from './actions';
 
 /** Columns give way in this order as the screen narrows. */
+export const WIDEST = 'max-[88rem]:hidden';
 export const WIDE = 'max-xl:hidden';
 export const MEDIUM = 'max-md:hidden';
 
@@ -45,7 +46,7 @@ export function Row(props: RowProps): ReactNode {
             onChange={({ target }) => onSelect([row], target.checked)}
           />
         </td>
-        <td className="w-2/5 max-w-0 md:w-1/4">
+        <td className="w-2/5 max-w-0 md:w-[22%]">
           <div className={clsx('flex items-center gap-1', nested && 'pl-4')}>
             <Link
               href={`/jobs/${row.id}`}
@@ -65,18 +66,20 @@ export function Row(props: RowProps): ReactNode {
             )}
           </div>
         </td>
-        <td className="w-2/5 max-w-0 md:w-1/3">
+        <td className="w-2/5 max-w-0 md:w-[34%]">
           <div className="flex items-center gap-2.5">
             <StateBadge state={row.state} />
             <Progress row={row} />
           </div>
         </td>
-        <td className={clsx(MEDIUM, 'max-w-40 truncate')}>{row.resource}</td>
+        <td className={clsx(MEDIUM, 'max-w-32 truncate')} title={row.resource ?? undefined}>
+          {row.resource}
+        </td>
         <td className={clsx(WIDE, 'max-w-36 truncate text-muted')}>{row.owner.name}</td>
         <td className={clsx(MEDIUM, 'text-muted')}>
           <Ago at={row.submittedAt} />
         </td>
-        <td className={clsx(WIDE, 'text-muted')}>{row.startedAt && <Moment at={row.startedAt} />}</td>
+        <td className={clsx(WIDEST, 'text-muted')}>{row.startedAt && <Moment at={row.startedAt} />}</td>
         <td className={clsx(WIDE, 'text-muted')}>{row.endedAt && <Moment at={row.endedAt} />}</td>
         <td className={MEDIUM}>{row.startedAt && <Elapsed from={row.startedAt} to={row.endedAt} />}</td>
         <td>
@@ -94,7 +97,7 @@ function Progress({ row }: { row: JobRow }): ReactNode {
   if (row.isArray) {
     return (
       <div className="flex min-w-0 flex-1 items-center gap-2 text-xs whitespace-nowrap text-muted max-sm:hidden">
-        <div className="max-w-28 flex-1">
+        <div className="w-16 shrink-0">
           <StateBar counts={row.counts} />
         </div>
         <span className="truncate">

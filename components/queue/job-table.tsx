@@ -10,7 +10,7 @@ import { Table } from '../ui/card';
 import { Loaded } from '../ui/loaded';
 import { Updated } from '../ui/time';
 import { useJobActions } from './actions';
-import { MEDIUM, Row, WIDE } from './job-rows';
+import { MEDIUM, Row, WIDE, WIDEST } from './job-rows';
 
 export interface JobFilter {
   states?: JobState[];
@@ -88,7 +88,7 @@ export function JobTable({ filter, empty }: { filter: JobFilter; empty: ReactNod
                   <th className={MEDIUM}>Resource</th>
                   <th className={WIDE}>Owner</th>
                   <th className={MEDIUM}>Submitted</th>
-                  {sortable('Started', 'started', WIDE)}
+                  {sortable('Started', 'started', WIDEST)}
                   {sortable('Ended', 'ended', WIDE)}
                   <th className={MEDIUM}>Ran for</th>
                   <th className="w-0">

@@ -39,7 +39,7 @@ export function Inputs({ attachments: { list, add, remove }, missing, onDismiss 
           ))}
         </ul>
         <div className="flex flex-wrap items-center gap-2 p-3">
-          <p className="flex-1 basis-48 text-muted">Drop files or folders for the job's directory</p>
+          <p className="flex-1 basis-64 text-muted">Drop files or folders for the job's directory</p>
           <PickButton picks="files" icon={FilePlus} onFiles={add}>
             Add files
           </PickButton>

@@ -15,11 +15,15 @@ interface WorkFieldProps {
   onFiles(files: PickedFile[]): void;
 }
 
+const comments = (script: string): string => String(script.match(/^#.*/gm));
+
 /** The script or the command: one field, whose text moves with the choice. */
 export function WorkField({ form, onText, onFiles }: WorkFieldProps): ReactNode {
   const [preferred, setPreferred] = useState(false);
   const isCommand = Boolean(form.field('command').value) || (preferred && !form.field('script').value);
   const { value, error, onChange } = form.field(isCommand ? 'command' : 'script');
+  // An imported script keeps its directives, as comments.
+  const unread = describesJob(value) && !(form.start.origin && comments(value) === comments(String(form.start.script)));
   return (
     <div className="space-y-2">
       <DropZone onFiles={onFiles}>
@@ -43,7 +47,7 @@ export function WorkField({ form, onText, onFiles }: WorkFieldProps): ReactNode 
           }}
         />
       </DropZone>
-      {describesJob(value) && !form.input.origin && (
+      {unread && (
         <Notice tone="warn" action={<Button onClick={() => onText(value)}>Read them</Button>}>
           This text has directives or fields of its own. They take effect only once they are read into the form.
         </Notice>

@@ -20,7 +20,7 @@ export function Dialog({ title, description, onClose, children }: DialogProps): 
         <Radix.Overlay className="fixed inset-0 z-40 overflow-y-auto bg-night/60 p-3">
           <Radix.Content
             onCloseAutoFocus={() => opener?.focus()}
-            className="relative mx-auto mt-[10vh] max-w-xl space-y-4 rounded-xl border bg-surface p-5 shadow-2xl outline-none"
+            className="relative mx-auto mt-[10vh] grid max-w-xl grid-cols-1 gap-4 rounded-xl border bg-surface p-5 shadow-2xl outline-none"
           >
             <div className="pr-8 wrap-anywhere">
               <Radix.Title className="text-base font-semibold">{title}</Radix.Title>

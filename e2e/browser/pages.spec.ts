@@ -1,6 +1,6 @@
 import { expect } from '@playwright/test';
 import { startServer } from '../support/server';
-import { expectAccessible, goTo, test, title } from './fixtures';
+import { expectAccessible, findShade, goTo, press, test, title } from './fixtures';
 
 const PATHS = [
   '/submit',
@@ -47,4 +47,30 @@ test('a page says when the server is away, and catches up when it is back', asyn
   await expect(page.getByRole('row', { name: 'afterwards' })).toContainText('Succeeded');
   await expect(lost).toBeHidden();
   await restarted.stop();
+});
+
+test('the Gantt chart pans by drag and by key, and zooms about the pointer', async ({ page, server }) => {
+  await server.api.jobs.submit.mutate({ job: { script: 'sleep 1' } });
+  await server.cli(['wait', '1']);
+  await goTo(page, 'Gantt');
+  const canvas = page.locator('canvas');
+  await expect(canvas).toBeVisible();
+  await press(page, 'Zoom out');
+  const barLeft = async (): Promise<number> => (await findShade(page, 'good'))?.x ?? NaN;
+  await expect(page.getByRole('radio', { name: 'Fit' })).not.toBeChecked();
+  await expect.poll(barLeft).toBeGreaterThan(0);
+  const { x, y, width } = (await canvas.boundingBox())!;
+  const expectBarAt = (left: number) => expect.poll(async () => Math.abs((await barLeft()) - left)).toBeLessThan(6);
+
+  await page.mouse.move(x + (await barLeft()), y + 5);
+  await page.mouse.down();
+  await page.mouse.move(x + 100, y + 5, { steps: 3 });
+  await page.mouse.up();
+  await expectBarAt(100);
+  await canvas.press('ArrowLeft');
+  await expectBarAt(100 + 0.15 * width);
+  await page.mouse.move(x + 100, y + 5);
+  await page.keyboard.down('Control');
+  await page.mouse.wheel(0, -40);
+  await expectBarAt(100 + 0.15 * width * Math.exp(1 / 3));
 });

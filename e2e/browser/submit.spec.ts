@@ -57,6 +57,9 @@ test('a pasted script or an opened job file fills in the form', async ({ page, c
     await expect(field(page, label)).toHaveValue(value);
   }
   await expectAccessible(page);
+  await fill(page, { Script: script.replace('-t 90', '-t 5') });
+  await press(page, 'Read them');
+  await expect(field(page, 'Time')).toHaveValue('5m');
   await press(page, 'Submit job');
   await page.getByRole('link', { name: '1.2 sweep' }).click();
   await expect(field(page, 'stdout')).toContainText('task 2');
