@@ -38,7 +38,8 @@ export class Broker {
   /** The caller carries the decisions out, and applies the places that result before it decides again. */
   decide(now: number): Decisions {
     const hasPending = [...this.ledger.placed.values()].some(isPending);
-    if (!this.ledger.batches.size && !hasPending) return { dispatches: [], moves: [], probes: [], surveys: [] };
+    if (!this.ledger.batches.size && !hasPending)
+      return { dispatches: [], moves: [], preemptions: [], probes: [], surveys: [] };
 
     const grid = this.grid(now);
     const batches = order(this.ledger.batches.values(), grid);
@@ -54,6 +55,7 @@ export class Broker {
     return {
       dispatches,
       moves: isWaiting ? [] : chooseMoves(movable, grid),
+      preemptions: [],
       probes: shapes.flatMap((job) => this.catalogue.probes(job, now)),
       surveys,
       nextAt: now + (isWaiting ? SURVEY_WAIT_MILLISECONDS / 3 : CYCLE_MILLISECONDS),

@@ -1,6 +1,7 @@
 // What the broker is told, and what it answers. Times are epoch milliseconds.
 import type { Feature } from '../model/abilities';
 import type { JobSpec, Need } from '../model/job';
+import type { Policy } from '../model/policy';
 import type { LoginConfig, ResourceConfig, Sharing } from '../model/resource';
 import type { SiteSettings } from '../model/settings';
 import type { LoginState } from '../model/states';
@@ -32,6 +33,14 @@ export interface Login {
   surveyedAt: number;
   /** The least time between two queries to the scheduler. */
   intervalMilliseconds: number;
+  /** Tells a machine from others that go by the same resource's name, such as the pilots on a cluster. */
+  machine?: string;
+  /** Without a queue: the jobs that it may be handed beyond those that it can start. */
+  backlog?: number;
+  /** It takes no job that would still be running then. */
+  endsAt?: number;
+  /** Jobs that give a time up to this are left for pilots, instead of being sent. */
+  pilotSeconds?: number;
 }
 
 /** Where a job has been sent. */
@@ -64,12 +73,31 @@ export interface Job extends Demand {
   /** How often it has been moved. */
   moves: number;
   place?: Place;
+  /** Moved to the top of its owner's jobs, or of everyone's. */
+  top?: { at: number; ofAll: boolean };
+  /** It may be stopped for a job of higher POSIX priority. */
+  preemptible?: boolean;
+  /** In a workflow. Only jobs of one task are sent together. */
+  task?: {
+    name: string;
+    /** Its turn in the plan, lowest first. */
+    order: number;
+    /** The planned resource, which it waits for while that could run it. */
+    resource?: string;
+    /** The most jobs of the whole workflow that may be at resources. */
+    cap?: number;
+  };
 }
 
 export type Change =
-  /** `resources` are all names, also those without a login. */
+  /** `resources` are all names, also those without a login. `logins` replace those of the last such change. */
   | { kind: 'registry'; users: User[]; resources: string[]; logins: Login[] }
+  /** A new login, or news of one. */
   | { kind: 'login'; login: Login }
+  | { kind: 'loginGone'; login: number }
+  | { kind: 'policy'; policy: Policy }
+  /** Use from before the start, as of the time `at`. The broker counts the jobs that it sees run. */
+  | { kind: 'usage'; ownerId: string; project?: string; cpuSeconds: number; at: number }
   | { kind: 'probed'; login: number; needs: Need[]; found: boolean[]; at: number }
   /** The site would not take this many jobs on top of those that it has. */
   | { kind: 'busy'; login: number; refused: number; at: number }
@@ -88,6 +116,11 @@ export interface Dispatch {
   jobs: string[];
 }
 
+/** Queued jobs of one shape that are left for pilots. */
+export interface PilotWork extends Dispatch {
+  ownerId: string;
+}
+
 export interface Probe {
   login: number;
   needs: Need[];
@@ -97,6 +130,8 @@ export interface Decisions {
   dispatches: Dispatch[];
   /** Pending jobs to withdraw, so that they can be placed again. */
   moves: { job: string; reason: string }[];
+  /** Running jobs to stop and queue again, for a job of higher priority. */
+  preemptions: { job: string; reason: string }[];
   probes: Probe[];
   /** Logins whose load should be measured again. */
   surveys: number[];

@@ -1,3 +1,5 @@
+import type { Priority } from './policy';
+
 export interface Check {
   what: string;
   needed: string;
@@ -38,6 +40,13 @@ export interface Explanation {
   runnable: boolean;
   /** Best first. */
   rows: TargetRow[];
+  /** Machines that have no row, since there are too many. */
+  omitted?: number;
+  priority?: Priority;
+  /** For a wide job: the latest start that smaller jobs may cause, in epoch milliseconds. */
+  reservedStart?: number;
+  /** For a job that matches nothing: how many targets each clause leaves, and the smallest changes that would match. */
+  analysis?: { targets: number; clauses: { text: string; alone: number; remaining: number }[]; suggestions: string[] };
 }
 
 export function targetName(resource: string, partition: string | undefined): string {

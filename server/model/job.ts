@@ -44,6 +44,14 @@ export interface JobSpec {
   partition?: string;
   account?: string;
   qos?: string;
+  /** One of the broker's own. */
+  queue?: string;
+  project?: string;
+  /** POSIX: from -1023 to 1024. */
+  priority?: number;
+  /** Epoch milliseconds. */
+  deadline?: number;
+  licences?: Record<string, number>;
   retries: number;
   rerun: boolean;
   /** Factors by which memory or time grow for the next try, after a kill for that reason. */

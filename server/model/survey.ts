@@ -40,6 +40,9 @@ export interface Partition {
   pendingCpus: number;
   /** For the ad, true of every node: OpSys, Arch, Features... */
   attributes: Attributes;
+  /** Its owner's conditions and preference, as ClassAd text. */
+  requirements?: string;
+  rank?: string;
 }
 
 export interface Survey {
