@@ -79,6 +79,7 @@ test('a burst of calls fits one connection, which a new engine finds, and which 
   const stage = (at: number) => site.stage(launchOf(task.workdir, {}, [files.add('a', `${at}`)]), files);
   const burst = (at: number) => [site.marks([task]), stage(at), site.withdraw([task], {}), site.submit(unwritable)];
   await Promise.all(Array.from({ length: 12 }, (_, at) => burst(at)).flat());
+  site.leave();
   expect(await stateOf(open(relay, { loginId: site.loginId }))).toBe('connected');
   expect(relay.connections()).toBe(1);
 
@@ -87,6 +88,8 @@ test('a burst of calls fits one connection, which a new engine finds, and which 
   relay.close();
   await expect.poll(() => stateOf(site), patience).toBe('silent');
   await expect(site.connect()).rejects.toThrow(/cannot connect.*Connection refused/);
+  await site.close();
+  await expect(site.survey()).rejects.toThrow('the login was closed');
 });
 
 test("a login's own key is tried once, and never the server's keys", async () => {

@@ -68,6 +68,7 @@ export class Connection extends EventEmitter<{ changed: [] }> {
     if (isNewWay) await this.site.close().catch((error) => this.warn(error));
     this.registered = registered;
     if (isNewWay || !isDeepStrictEqual([before.resource, before.config], [registered.resource, registered.config])) {
+      this.site.leave();
       this.site = this.open();
       if (isNewWay) this.blocked = undefined;
       // The old survey says nothing of another account or work directory.

@@ -35,6 +35,7 @@ function fakeSite() {
     collect: async (tasks) => byId(tasks, () => ({ logs: {}, outputs: [], unmatched: [] })),
     discard: async () => {},
     connect: async () => {},
+    leave: () => {},
     close: async () => {},
   };
   return {

@@ -55,6 +55,7 @@ export function openSite(options: SiteOptions): Site {
       await shells.run('control', { script: ':' });
     },
     signIn: (ask) => route.signIn(ask),
+    leave: () => shells.close(),
     async close() {
       shells.close();
       await route.close();

@@ -75,6 +75,8 @@ export interface Site {
   connect(): Promise<void>;
   /** Connects, passing ssh's prompts to a person. */
   signIn(ask: (prompt: string) => Promise<string>): Promise<void>;
+  /** For a site that another replaces on the same connection: frees its channels. */
+  leave(): void;
   /** For a login that is removed or changed. A connection otherwise outlives the engine, to spare a new sign-in. */
   close(): Promise<void>;
 }

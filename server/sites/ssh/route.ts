@@ -39,7 +39,10 @@ export class SshRoute implements Route {
   }
 
   async close(): Promise<void> {
-    await this.giveUp('the login was closed');
+    const error = new Error('the login was closed');
+    await this.giveUp(error.message);
+    // Calls that still wait for a shell must not connect again.
+    this.pause = { error, until: Infinity };
     await this.master.stop();
   }
 
