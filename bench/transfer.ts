@@ -1,16 +1,16 @@
 // Inputs over ssh, beside plain ssh on the same kind of shared connection. Needs the testbed's sshd.
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
-import pLimit from 'p-limit';
 import { runAs, SSH, sshResource } from '../e2e/support/testbed';
 import type { StoredFile } from '../server/model/job';
 import { MiB } from '../server/model/units';
 import { openSite } from '../server/sites/open';
-import { launchOf, optionsFor } from '../server/sites/testing';
+import type { Files } from '../server/sites/site';
+import { launchOf, optionsFor, TestFiles } from '../server/sites/testing';
 import { FileStore } from '../server/store/file-store';
 import { median, type Row } from './report';
 
@@ -24,11 +24,6 @@ async function secondsOf(work: () => Promise<unknown>): Promise<number> {
   return (performance.now() - start) / 1000;
 }
 
-async function store(files: FileStore, chunks: Buffer[]): Promise<StoredFile> {
-  const { hash, size } = await files.save(Readable.from(chunks));
-  return { path: hash, hash, size, executable: false };
-}
-
 export async function run(): Promise<Row[]> {
   const data = mkdtempSync(`${tmpdir()}/transfer-`);
   const workdir = runAs('griduser', 'mktemp -d "$PWD/transfer-XXXXXX"').trim();
@@ -38,7 +33,7 @@ export async function run(): Promise<Row[]> {
   const shell = (script: string): Promise<unknown> => promisify(execFile)('sh', ['-c', script], { cwd: data });
 
   /** The median seconds of each, taking turns. */
-  async function race(inputs: StoredFile[], files: FileStore, peerScript: string): Promise<[number, number]> {
+  async function race(inputs: StoredFile[], files: Files, peerScript: string): Promise<[number, number]> {
     const ours: number[] = [];
     const peer: number[] = [];
     const afresh = (work: () => Promise<unknown>): Promise<number> => {
@@ -55,12 +50,13 @@ export async function run(): Promise<Row[]> {
   try {
     await Promise.all([site.connect(), shell(`${ssh} true`)]);
     const large = new FileStore(`${data}/large`);
-    const input = await store(large, Array(LARGE_MEBIBYTES).fill(randomBytes(MiB)));
-    const path = `large/files/${input.hash.slice(0, 2)}/${input.hash}`;
-    const [ours, cat] = await race([input], large, `${ssh} 'cat >${workdir}/peer' <${path}`);
+    const stored = await large.save(Readable.from(Array(LARGE_MEBIBYTES).fill(randomBytes(MiB))));
+    const input = { ...stored, path: 'large', executable: false };
+    const [ours, cat] = await race([input], large, `${ssh} 'cat >${workdir}/peer' <${large.pathOf(input.hash)}`);
 
-    const small = new FileStore(`${data}/small`);
-    const inputs = await pLimit(32).map(Array(SMALL_FILES), () => store(small, [randomBytes(1000)]));
+    mkdirSync(`${data}/small`);
+    const small = new TestFiles(`${data}/small`);
+    const inputs = Array.from({ length: SMALL_FILES }, (_, at) => small.add(`${at}`, randomBytes(1000)));
     const [many, tar] = await race(inputs, small, `tar -cf - small | ${ssh} 'tar -xf - -C ${workdir}'`);
     return [
       {

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { publicKey, scanHostKeys } from '../../server/sites/keys';
@@ -161,6 +161,25 @@ test('a typed answer opens a connection that stays, and is asked for again once 
   relay.drop();
   await expect.poll(() => stateOf(site), patience).toBe('needsLogin');
   expect(relay.connections()).toBe(5);
+});
+
+test('a jump host that wants a typed answer is sent no empty one', async () => {
+  const jump = await relayTo(TYPED_LOGIN.ssh.port);
+  // ssh finds its configuration by the account's home, whatever HOME says.
+  writeFileSync(`${scratch}/ssh`, `#!/bin/sh\nexec /usr/bin/ssh -F ${scratch}/config "$@"\n`, { mode: 0o755 });
+  writeFileSync(`${scratch}/jump_hosts`, jump.hostKey);
+  writeFileSync(
+    `${scratch}/config`,
+    `IdentityFile ${SSH.identityFile}\nUserKnownHostsFile ${scratch}/jump_hosts
+    Host jump\nHostName ${SSH.host}\nPort ${jump.port}\nUser griduser
+    Host ${SSH.host}\nProxyJump jump`,
+  );
+  vi.stubEnv('PATH', `${scratch}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const site = open({ port: SSH.port });
+  expect([await stateOf(site), await stateOf(site), jump.connections()]).toEqual(['needsLogin', 'needsLogin', 1]);
+  await expect.poll(() => jump.logged(/Connection (closed|reset)/), patience).toHaveLength(1);
+  expect(jump.logged(/Failed/)).toEqual([]);
 });
 
 test('runAs submits as that account', async () => {

@@ -9,6 +9,8 @@ import type { Environment } from '../shell/route';
 const CLIENT = `const [, path, prompt] = process.argv;
 require('node:net').connect(path).end(prompt).pipe(process.stdout);`;
 
+export type Ask = (prompt: string) => Promise<string>;
+
 export interface Askpass {
   /** Makes ssh put its prompts to us. */
   env: Environment;
@@ -19,11 +21,7 @@ export interface Askpass {
  * Answers pass through a private socket, never through a file or an argument. When `ask` fails, ssh is left waiting and
  * `abandon` must end it: it would send an empty answer otherwise, which the site counts as a wrong one.
  */
-export async function openAskpass(
-  directory: string,
-  ask: (prompt: string) => Promise<string>,
-  abandon: (reason: unknown) => void,
-): Promise<Askpass> {
+export async function openAskpass(directory: string, ask: Ask, abandon: (reason: unknown) => void): Promise<Askpass> {
   // A socket's path may be only about a hundred bytes long.
   const scratch = await mkdtemp('/tmp/gridbroker-');
   const path = join(scratch, 'askpass');

@@ -40,12 +40,12 @@ export class Master {
     await rm(join(this.directory, SOCKET), { force: true });
   }
 
-  /** Makes one attempt, after `prepare`. Without `askpass`, ssh gives up where it would have to ask. */
-  async start(signal: AbortSignal, askpass?: Environment): Promise<void> {
+  /** Makes one attempt, after `prepare`. Unless a person attends, ssh gives up where it would have to ask. */
+  async start(signal: AbortSignal, askpass: Environment, isAttended: boolean): Promise<void> {
     const words = await masterArguments(this.ssh, this.options, CONFIRMED);
     // A file, since the connection's processes would keep a pipe open.
     const log = await open(join(this.directory, LOG), 'w');
-    const child = spawn('ssh', ['-fN', '-S', SOCKET, '-o', `BatchMode=${askpass ? 'no' : 'yes'}`, ...words], {
+    const child = spawn('ssh', ['-fN', '-S', SOCKET, '-o', `BatchMode=${isAttended ? 'no' : 'yes'}`, ...words], {
       cwd: this.directory,
       env: { ...masterEnvironment(this.options.ownKey), ...askpass } as NodeJS.ProcessEnv,
       stdio: ['ignore', 'ignore', log.fd],

@@ -1,6 +1,6 @@
 import type { Route, ShellCommand } from '../shell/route';
 import { LoginError, type SiteOptions } from '../site';
-import { openAskpass } from './askpass';
+import { type Ask, openAskpass } from './askpass';
 import { Master } from './master';
 import type { SshHost } from './options';
 
@@ -25,7 +25,7 @@ export class SshRoute implements Route {
 
   async command(): Promise<ShellCommand> {
     if (this.pause && Date.now() < this.pause.until) throw this.pause.error;
-    await (this.attempt?.done ?? this.connect(CONNECT_SECONDS, ({ signal }) => this.master.start(signal)));
+    await (this.attempt?.done ?? this.connect(CONNECT_SECONDS));
     return this.master.shell();
   }
 
@@ -33,9 +33,9 @@ export class SshRoute implements Route {
     if (!this.attempt) this.pause = undefined;
   }
 
-  async signIn(ask: (prompt: string) => Promise<string>): Promise<void> {
+  async signIn(ask: Ask): Promise<void> {
     await this.giveUp('another sign-in has begun');
-    await this.connect(SIGN_IN_SECONDS, (controller) => this.startAsking(ask, controller));
+    await this.connect(SIGN_IN_SECONDS, ask);
   }
 
   async close(): Promise<void> {
@@ -53,7 +53,7 @@ export class SshRoute implements Route {
     }
   }
 
-  private connect(seconds: number, start: (controller: AbortController) => Promise<void>): Promise<void> {
+  private connect(seconds: number, ask?: Ask): Promise<void> {
     const controller = new AbortController();
     const late = new Error(`cannot connect to ${this.ssh.host}: no answer within ${seconds} s`);
     const timer = setTimeout(() => controller.abort(late), seconds * 1000);
@@ -61,7 +61,7 @@ export class SshRoute implements Route {
       try {
         if (!(await this.master.isUp())) {
           await this.master.prepare();
-          await start(controller);
+          await this.start(controller, ask);
         }
         this.pause = undefined;
         this.silences = 0;
@@ -84,11 +84,13 @@ export class SshRoute implements Route {
     this.pause = { error, until: Date.now() + Math.min(2 ** this.silences++, LONGEST_PAUSE_SECONDS) * 1000 };
   }
 
-  private async startAsking(ask: (prompt: string) => Promise<string>, controller: AbortController): Promise<void> {
+  private async start(controller: AbortController, ask?: Ask): Promise<void> {
     let shown = 0;
     let asked = false;
     // Instructions, such as a menu of second factors, are not part of the prompt.
     const relay = async (prompt: string): Promise<string> => {
+      // The ssh for a jump host asks even in batch mode.
+      if (!ask) throw new LoginError('needsLogin', `sign in to answer ssh's question: ${prompt.trim()}`);
       asked = true;
       this.pause = { error: new LoginError('needsLogin', `${this.ssh.host} waits for a sign-in`), until: Infinity };
       const said = await this.master.log();
@@ -98,7 +100,7 @@ export class SshRoute implements Route {
     };
     const askpass = await openAskpass(this.master.directory, relay, (reason) => controller.abort(reason));
     try {
-      await this.master.start(controller.signal, askpass.env);
+      await this.master.start(controller.signal, askpass.env, ask !== undefined);
     } catch (error) {
       const wrongAnswer = asked && error instanceof LoginError && error.state === 'needsLogin';
       throw wrongAnswer ? new LoginError('needsLogin', `${this.ssh.host} did not accept the answer`) : error;
