@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { KIND_LABELS, RESOURCE_KINDS } from '@/server/model/kinds';
+import { ADDED_KINDS, KIND_LABELS } from '@/server/model/kinds';
 import { type ResourceFile, resourceFile } from '@/server/model/resource';
 import { assignments, declaredHardware, lines, verbatim, words } from '../form/codecs';
 import type { FormShape } from '../form/draft';
@@ -38,7 +38,7 @@ export function IdentityFields({ form: { field }, isNew }: { form: Form<Resource
         />
         <Select
           label="Batch system"
-          choices={RESOURCE_KINDS.map((kind) => [kind, KIND_LABELS[kind]])}
+          choices={ADDED_KINDS.map((kind) => [kind, KIND_LABELS[kind]])}
           disabled={!isNew}
           {...field('kind')}
         />

@@ -7,6 +7,9 @@ import { forbidden, invalid } from './errors';
 /** Every way of adding or changing a login passes here. Without a key of its own, a login borrows the server's rights. */
 export function checkLogin(viewer: Viewer, resource: ResourceInput, config: LoginInput, ownKey: boolean): void {
   const { runAs, user, identityFile } = validate(loginConfig, config);
+  if (/^agent$/i.test(String(resource.kind).trim())) {
+    throw invalid('kind', 'an agent has the one login that its join token gave it: see "gridbroker agent token"');
+  }
   if (!isAdmin(viewer)) {
     if (!resource.ssh) throw forbidden('This resource is not reached by ssh. Ask an admin for a login.');
     if (!ownKey || runAs || identityFile) {

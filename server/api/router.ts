@@ -1,5 +1,6 @@
 import type { inferRouterInputs, inferRouterOutputs } from '@trpc/server';
 import { accounts } from './routers/accounts';
+import { agents } from './routers/agents';
 import { charts } from './routers/charts';
 import { events } from './routers/events';
 import { jobControl } from './routers/job-control';
@@ -19,6 +20,7 @@ export const appRouter = router({
   charts,
   resources,
   logins,
+  agents,
   accounts,
   users,
   tokens,

@@ -1,7 +1,10 @@
 export const BATCH_KINDS = ['slurm', 'pbs', 'torque', 'sge', 'condor'] as const;
 export type BatchKind = (typeof BATCH_KINDS)[number];
 
-export const RESOURCE_KINDS = [...BATCH_KINDS, 'local'] as const;
+/** Those that an admin adds. An agent adds itself. */
+export const ADDED_KINDS = [...BATCH_KINDS, 'local'] as const;
+
+export const RESOURCE_KINDS = [...ADDED_KINDS, 'agent'] as const;
 export type ResourceKind = (typeof RESOURCE_KINDS)[number];
 
 export const KIND_LABELS: Record<ResourceKind, string> = {
@@ -11,4 +14,5 @@ export const KIND_LABELS: Record<ResourceKind, string> = {
   sge: 'Grid Engine',
   condor: 'HTCondor',
   local: 'This machine',
+  agent: 'Agent',
 };

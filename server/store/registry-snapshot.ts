@@ -24,12 +24,14 @@ export interface RegisteredLogin {
   ownerId: string;
   sharing: Sharing;
   grants: string[];
+  /** An agent that leaves the registry when it stops. */
+  transient: boolean;
   observed: LoginObservation;
 }
 
 export interface RegistrySnapshot {
   /** Without those who are disabled. */
-  users: { id: string; name: string; role: Role }[];
+  users: { id: string; name: string; email: string; role: Role }[];
   resources: Map<number, ResourceConfig>;
   logins: RegisteredLogin[];
 }
@@ -42,7 +44,7 @@ export async function loadRegistry(db: Database): Promise<RegistrySnapshot> {
   });
   const resources = rows.map((row) => ({ ...row, config: validate(resourceConfig, row.config) }));
   return {
-    users: users.map(({ id, name, role }) => ({ id, name, role: role as Role })),
+    users: users.map(({ id, name, email, role }) => ({ id, name, email, role: role as Role })),
     resources: new Map(resources.map(({ id, config }) => [id, config])),
     logins: resources.flatMap(({ config: resource, drained, hostKeys, logins }) =>
       logins.map((login) => ({
@@ -55,6 +57,7 @@ export async function loadRegistry(db: Database): Promise<RegistrySnapshot> {
         ownerId: login.ownerId,
         sharing: login.sharing as Sharing,
         grants: login.grants.map(({ userId }) => userId),
+        transient: login.transient,
         observed: {
           state: login.state as LoginState,
           message: login.message ?? undefined,

@@ -72,6 +72,7 @@ CREATE TABLE "AttemptFile" (
     "hash" TEXT NOT NULL,
     "size" BIGINT NOT NULL,
     "executable" BOOLEAN NOT NULL,
+    "content" TEXT,
 
     CONSTRAINT "AttemptFile_pkey" PRIMARY KEY ("attemptId","role","path")
 );
@@ -129,8 +130,21 @@ CREATE TABLE "Login" (
     "message" TEXT,
     "survey" JSONB,
     "surveyedAt" TIMESTAMP(3),
+    "credentialHash" TEXT,
+    "transient" BOOLEAN NOT NULL DEFAULT false,
 
     CONSTRAINT "Login_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "JoinToken" (
+    "id" SERIAL NOT NULL,
+    "hash" TEXT NOT NULL,
+    "ownerId" TEXT NOT NULL,
+    "terms" JSONB NOT NULL,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "JoinToken_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -295,6 +309,12 @@ CREATE INDEX "Event_submissionId_jobId_idx" ON "Event"("submissionId", "jobId");
 CREATE UNIQUE INDEX "Resource_name_key" ON "Resource"("name");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Login_credentialHash_key" ON "Login"("credentialHash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "JoinToken_hash_key" ON "JoinToken"("hash");
+
+-- CreateIndex
 CREATE INDEX "Sample_resource_at_idx" ON "Sample"("resource", "at");
 
 -- CreateIndex
@@ -341,6 +361,9 @@ ALTER TABLE "Login" ADD CONSTRAINT "Login_resourceId_fkey" FOREIGN KEY ("resourc
 
 -- AddForeignKey
 ALTER TABLE "Login" ADD CONSTRAINT "Login_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "JoinToken" ADD CONSTRAINT "JoinToken_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Grant" ADD CONSTRAINT "Grant_loginId_fkey" FOREIGN KEY ("loginId") REFERENCES "Login"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -68,6 +68,7 @@ CREATE TABLE "AttemptFile" (
     "hash" TEXT NOT NULL,
     "size" BIGINT NOT NULL,
     "executable" BOOLEAN NOT NULL,
+    "content" TEXT,
 
     PRIMARY KEY ("attemptId", "role", "path"),
     CONSTRAINT "AttemptFile_attemptId_fkey" FOREIGN KEY ("attemptId") REFERENCES "Attempt" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
@@ -120,8 +121,20 @@ CREATE TABLE "Login" (
     "message" TEXT,
     "survey" JSONB,
     "surveyedAt" DATETIME,
+    "credentialHash" TEXT,
+    "transient" BOOLEAN NOT NULL DEFAULT false,
     CONSTRAINT "Login_resourceId_fkey" FOREIGN KEY ("resourceId") REFERENCES "Resource" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
     CONSTRAINT "Login_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "JoinToken" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "hash" TEXT NOT NULL,
+    "ownerId" TEXT NOT NULL,
+    "terms" JSONB NOT NULL,
+    "expiresAt" DATETIME NOT NULL,
+    CONSTRAINT "JoinToken_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -275,6 +288,12 @@ CREATE INDEX "Event_submissionId_jobId_idx" ON "Event"("submissionId", "jobId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Resource_name_key" ON "Resource"("name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Login_credentialHash_key" ON "Login"("credentialHash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "JoinToken_hash_key" ON "JoinToken"("hash");
 
 -- CreateIndex
 CREATE INDEX "Sample_resource_at_idx" ON "Sample"("resource", "at");

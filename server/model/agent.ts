@@ -1,0 +1,184 @@
+// What an agent and the server say to each other. The server trusts none of it, so each part has a schema.
+import { z } from 'zod';
+import * as field from './fields';
+import type { Need } from './job';
+import type { Launch } from './launch';
+import { LIMITS } from './limits';
+import { innerPath } from './paths';
+import type { ResourceInput, Sharing } from './resource';
+import type { LogStream } from './states';
+import { KiB } from './units';
+import type { Person, Viewer } from './views';
+
+export const AGENT_PATH = '/api/agent';
+/** The name of every agent's only partition. */
+export const AGENT_PARTITION = 'machine';
+export const LEASE_SECONDS = { least: 2, usual: 300, most: 86_400 } as const;
+/** A log up to this size travels inside the report, and is stored in the same commit. */
+export const INLINE_LOG_BYTES: number = 4 * KiB;
+
+/** How often an agent renews its ad and its lease. */
+export const renewalSeconds = (leaseSeconds: number): number => Math.min(25, leaseSeconds / 4);
+
+/** The token is in the environment, which only the account can read, and not among the arguments. */
+export const joinLine = (url: string, token: string): string =>
+  `GRIDBROKER_JOIN=${token} gridbroker agent --server ${url}`;
+
+/** What a join token makes of the machine that uses it. */
+export interface JoinTerms {
+  ownerId: string;
+  sharing: Sharing;
+  /** User ids. */
+  grants: string[];
+  /** Laid over the machine's resource. A `name` here wins over the machine's own. */
+  resource?: Partial<ResourceInput>;
+}
+
+export interface JoinTokenView {
+  id: number;
+  owner: Person;
+  sharing: Sharing;
+  grants: string[];
+  name: string | null;
+  expiresAt: number;
+}
+
+export interface Joined {
+  name: string;
+  ownerId: string;
+  servesOthers: boolean;
+}
+
+/** Some jobs of one launch. */
+export interface Claim {
+  launch: Launch;
+  slots: number[];
+  user: Viewer;
+}
+
+export type Question = { id: string } & (
+  | { kind: 'log'; attempt: string; stream: LogStream; offset: number; length: number }
+  | { kind: 'probe'; needs: Need[] }
+);
+
+/** The server's reply to a statement. Lists hold ids of attempts. */
+export interface Orders {
+  /** If it is not the statement's, nothing in the statement was believed, and the lease is not renewed. */
+  session: string;
+  /** That of the ad which the claims were matched with. */
+  ticket?: string;
+  claims: Claim[];
+  stop: string[];
+  /** To be given back, unless they have started. */
+  withdraw: string[];
+  /** No longer the agent's: to be killed, and never reported. */
+  forget: string[];
+  /** Wanted suspended by their users. */
+  suspend: string[];
+  questions: Question[];
+}
+
+const id = z.string().max(64);
+const time = z.number().nonnegative();
+const count = z.int().nonnegative();
+const words = z.string().max(2000);
+const hash = z.string().regex(/^[0-9a-f]{64}$/);
+const attribute = z.union([words, z.number(), z.boolean(), z.array(words).max(LIMITS.listItems)]);
+
+const ad = z.object({
+  host: field.word,
+  account: z.string().max(LIMITS.nameLength),
+  cpus: count.min(1).max(LIMITS.cpus),
+  memoryBytes: count,
+  diskBytes: count,
+  gpus: count.max(1000),
+  gpuType: words.optional(),
+  attributes: z
+    .record(z.string().regex(/^[A-Za-z_]\w{0,99}$/), attribute)
+    .refine((values) => Object.keys(values).length <= 200, 'has too many attributes'),
+  /** The owner's policy. */
+  requirements: field.expression,
+  rank: field.expression.optional(),
+  /** Why it takes no job now. */
+  closed: words.optional(),
+  endsAt: time.optional(),
+  leaseSeconds: z.int().min(LEASE_SECONDS.least).max(LEASE_SECONDS.most),
+});
+export type MachineAd = z.output<typeof ad>;
+
+/** The receipt proves that this agent sent the content, so that it cannot pass off another's file as its own. */
+const uploaded = z.object({ hash, size: count, receipt: hash });
+export type Uploaded = z.output<typeof uploaded>;
+
+const log = z.union([uploaded, z.object({ base64: z.base64().max(2 * INLINE_LOG_BYTES) })]);
+
+const report = z.object({
+  id,
+  startedAt: time.optional(),
+  /** The wrapper's exit mark. */
+  exit: z
+    .object({
+      at: time,
+      code: count.max(255).optional(),
+      signal: count.max(127).optional(),
+      interruption: z.enum(['walltime', 'memory', 'stopped']).optional(),
+      setupError: words.optional(),
+    })
+    .optional(),
+  /** Set when the machine ended the attempt, or would not begin it. */
+  imposed: z
+    .object({ cause: z.enum(['withdrawn', 'preempted', 'nodeFailure', 'siteError']), message: words })
+    .optional(),
+  logs: z.object({ stdout: log.optional(), stderr: log.optional() }),
+  outputs: z.array(uploaded.extend({ path: field.scalar(innerPath), executable: z.boolean() })),
+  unmatched: z.array(z.string()).max(LIMITS.listItems),
+});
+export type Report = z.output<typeof report>;
+
+const held = z.object({
+  id,
+  startedAt: time.optional(),
+  suspended: z.enum(['owner', 'user']).optional(),
+  /** It is being stopped, or its results are on their way. */
+  isEnding: z.boolean().optional(),
+});
+export type Held = z.output<typeof held>;
+
+const answer = z.object({
+  id,
+  error: words.optional(),
+  log: z.object({ base64: z.base64(), size: count }).optional(),
+  found: z.array(z.boolean()).optional(),
+});
+export type Answer = z.output<typeof answer>;
+
+const statementShape = z.object({
+  session: id.optional(),
+  sequence: count,
+  /** The agent's clock, which its other times are on. */
+  now: time,
+  /** Spent by the next statement, so that an attempt which that one does not name can no longer begin. */
+  ticket: id,
+  ad: ad.optional(),
+  backlog: count.max(10_000),
+  held: z.array(held),
+  reports: z.array(report),
+  answers: z.array(answer),
+  /** Whether the server may keep the reply until it has something to say. */
+  waits: z.boolean(),
+  /** The last statement. With `forGood` the machine leaves the registry too. */
+  leaving: z.enum(['forNow', 'forGood']).optional(),
+});
+
+/** All that an agent holds, each time. It renews the lease. */
+export type Statement = z.output<typeof statementShape>;
+export const statement: z.ZodType<Statement> = statementShape;
+
+/** The agent makes its own credential, so that a reply which is lost can be asked for again. */
+export const joining: z.ZodType<Joining> = z.object({ name: field.word, credentialHash: hash, transient: z.boolean() });
+export interface Joining {
+  name: string;
+  credentialHash: string;
+  /** It leaves the registry when it stops, or when its lease runs out. */
+  transient: boolean;
+}
