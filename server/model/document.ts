@@ -29,9 +29,10 @@ export function readDocument<Value, Input>(
   schema: z.ZodType<Value, Input>,
   text: string,
   file?: string,
+  mostBytes: number = LIMITS.documentBytes,
 ): Read<Value, Input> {
   const refuse = (message: string, line?: number): InputError => new InputError([{ file, line, path: '', message }]);
-  if (text.length > LIMITS.documentBytes) throw refuse(`is larger than ${formatSize(LIMITS.documentBytes)}`);
+  if (text.length > mostBytes) throw refuse(`is larger than ${formatSize(mostBytes)}`);
   if (/[\0\uFFFD]/.test(text)) throw refuse('is not UTF-8 text; save it as UTF-8');
 
   const source = text.replace(/\r\n?/g, '\n');

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { formatArray, parseArray } from './array';
 import * as field from './fields';
+import { findClash } from './handover';
 import { ID_PATTERN } from './ids';
 import type { JobSpec, StoredFile } from './job';
 import { BATCH_KINDS } from './kinds';
@@ -40,7 +41,7 @@ const directive = field.scalar((text) => {
   return text;
 });
 
-const jobFields = field.fields({
+export const jobFields = field.fields({
   name: field.text(LIMITS.nameLength).optional(),
   command: z
     .array(field.text(), { error: 'expected a list such as [python3, fit.py]; shell text goes under "script"' })
@@ -160,7 +161,6 @@ export const inputFiles: z.ZodType<StoredFile[], z.input<typeof storedFile>[]> =
   .array(storedFile)
   .max(LIMITS.inputFiles, `more than ${LIMITS.inputFiles} files: pack them in an archive`)
   .superRefine((files, context) => {
-    const paths = files.map(({ path }) => `${path}/`).sort();
-    const clash = paths.find((path, at) => paths[at + 1]?.startsWith(path));
-    if (clash) context.addIssue({ code: 'custom', message: `two inputs claim the path "${clash.slice(0, -1)}"` });
+    const [clash] = findClash(files.map((file) => ({ file }))) ?? [];
+    if (clash) context.addIssue({ code: 'custom', message: `two inputs claim the path "${clash.file.path}"` });
   });

@@ -2,6 +2,11 @@
 export const LIMITS = {
   documentBytes: 1024 * 1024,
   arrayJobs: 100_000,
+  workflowBytes: 32 * 1024 * 1024,
+  workflowTasks: 100_000,
+  workflowJobs: 200_000,
+  /** What one task may receive from those that it comes after. */
+  receivedFiles: 100_000,
   arrayIndex: 2 ** 31 - 1,
   inputFiles: 10_000,
   listItems: 1_000,

@@ -1,0 +1,170 @@
+import { closest } from 'fastest-levenshtein';
+import { z } from 'zod';
+import { type Read, readDocument } from './document';
+import type { Problem } from './errors';
+import * as field from './fields';
+import { sortGraph } from './graph';
+import { TASK_PATTERN } from './ids';
+import type { JobSpec } from './job';
+import { type JobFile, jobFields, jobFile, toJobFile } from './job-file';
+import { LIMITS } from './limits';
+import { sum } from './lists';
+import { isPattern } from './paths';
+import { counted, exactDuration } from './units';
+import { ALGORITHMS, FAILURE_POLICIES, jobCountOf, parentsOf, type TaskSpec, type WorkflowSpec } from './workflow';
+
+const MOST_PROBLEMS = 20;
+const NAMED_IN_CYCLE = 50;
+const TASK_NAME = 'a task name of up to 100 letters, digits, _ and -';
+
+const { name, after, command, script, array, ...shareable } = jobFields.shape;
+const estimate = field.duration.optional();
+
+const defaultFields = field.fields({ ...shareable, estimate });
+const ownFields = z.object({
+  after: field.listOf(field.matching(TASK_PATTERN, TASK_NAME), LIMITS.workflowTasks).default([]),
+  estimate,
+});
+const taskKeys = field.fields({
+  ...Object.fromEntries(Object.keys(jobFields.shape).map((key) => [key, z.unknown().optional()])),
+  estimate: z.unknown().optional(),
+});
+
+export type TaskFile = JobFile & { estimate?: field.Scalar };
+
+const isMapping = (input: unknown): boolean => typeof input === 'object' && input !== null && !Array.isArray(input);
+
+const workflowFields = field.fields({
+  name,
+  after,
+  maxRunning: field.wholeNumber(1, LIMITS.workflowJobs).optional(),
+  onFailure: field.oneOf(FAILURE_POLICIES).optional(),
+  algorithm: field.oneOf(ALGORITHMS).optional(),
+  defaults: z.custom<z.input<typeof defaultFields>>(isMapping, 'expected a mapping of keys to values').optional(),
+  tasks: z.custom<Record<string, TaskFile>>(isMapping, 'expected a mapping from names to tasks'),
+});
+
+/** A workflow as users write it, in a file, the form or the API. */
+export type WorkflowFile = z.input<typeof workflowFields>;
+
+/** The fields as JSON Schema can state them. */
+export const workflowShape: z.ZodType = workflowFields.extend({
+  defaults: defaultFields.optional(),
+  tasks: z.record(z.string().regex(TASK_PATTERN), jobFields.extend(ownFields.shape)),
+});
+
+export const workflowFile: z.ZodType<WorkflowSpec, WorkflowFile> = workflowFields.transform((file, context) => {
+  const problems: Problem[] = [];
+  const workflow = understand(file, problems);
+  for (const { path, message } of problems.slice(0, MOST_PROBLEMS)) {
+    context.addIssue({ code: 'custom', path: [path], message });
+  }
+  return workflow ?? z.NEVER;
+});
+
+export function readWorkflow(text: string, file?: string): Read<WorkflowSpec, WorkflowFile> {
+  return readDocument(workflowFile, text, file, LIMITS.workflowBytes);
+}
+
+/** Whether YAML or JSON is meant as a workflow. A job has no key "tasks" at the top. */
+export function isWorkflowText(text: string): boolean {
+  const code = text.replace(/^\s*(#|---|%YAML).*$/gm, '').replace(/^\s*[\r\n]/, '');
+  if (code.trimStart().startsWith('{')) return /[{,]\s*["']?tasks["']?\s*:\s*[{[]\s*["'\w{}\]]/.test(code);
+  const [indent] = /^ */.exec(code) ?? [''];
+  return new RegExp(`^${indent}["']?tasks["']? *:`, 'im').test(code);
+}
+
+function understand(file: z.output<typeof workflowFields>, problems: Problem[]): WorkflowSpec | undefined {
+  const { maxRunning, onFailure = 'continue', algorithm = 'best' } = file;
+  const parse = <Value>(schema: z.ZodType<Value>, input: unknown, place: string): Value | undefined => {
+    const result = schema.safeParse(input);
+    for (const { path, message } of result.error ? field.problemsOf(result.error) : []) {
+      problems.push({ path: path ? `${place}.${path}` : place, message });
+    }
+    return result.data;
+  };
+  const refuse = (path: string, message: string): undefined => void problems.push({ path, message });
+
+  const entries = Object.entries(file.tasks);
+  if (!entries.length) return refuse('tasks', 'names no task');
+  if (entries.length > LIMITS.workflowTasks)
+    return refuse('tasks', `more than ${counted(LIMITS.workflowTasks, 'task')}`);
+  const defaults = withoutBlanks(file.defaults ?? {});
+  if (!parse(defaultFields, defaults, 'defaults')) return undefined;
+
+  const tasks: TaskSpec[] = [];
+  for (const [name, written] of entries) {
+    const place = `tasks.${name}`;
+    if (problems.length >= MOST_PROBLEMS) break;
+    if (!TASK_PATTERN.test(name)) refuse(place, `is not ${TASK_NAME}`);
+    if (!parse(taskKeys, written, place)) continue;
+    const { after, estimate, ...job } = withDefaults(defaults, withoutBlanks(written));
+    const own = parse(ownFields, { after, estimate }, place);
+    const spec = parse(jobFile, { name, ...job }, place);
+    if (own && spec) tasks.push({ name, spec, after: [...new Set(own.after)], estimateSeconds: own.estimate });
+  }
+  if (problems.length) return undefined;
+  if (sum(tasks, jobCountOf) > LIMITS.workflowJobs) {
+    return refuse('tasks', `more than ${counted(LIMITS.workflowJobs, 'job')} in all`);
+  }
+  for (const problem of graphProblems(tasks, file)) if (problems.push(problem) >= MOST_PROBLEMS) break;
+
+  const { queue, project, priority } = (tasks[0] as TaskSpec).spec;
+  const whole = jobFile.parse({ name: file.name ?? 'workflow', after: file.after, script: ':' });
+  const spec: JobSpec = { ...whole, queue, project, priority, script: undefined };
+  return { spec, settings: { maxRunning, onFailure, algorithm }, tasks };
+}
+
+/** A key with no value is absent, as it is at the top of a job file. */
+function withoutBlanks<Fields extends object>(fields: Fields): Fields {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== '' && value !== null)) as Fields;
+}
+
+/** The task's own fields win. Variables are merged, and either kind of memory replaces both. */
+export function withDefaults(defaults: TaskFile, task: TaskFile): TaskFile {
+  const { memory, memoryPerCpu } = (task.memory ?? task.memoryPerCpu) === undefined ? defaults : task;
+  const env = isMapping(task.env) ? { ...defaults.env, ...task.env } : (task.env ?? defaults.env);
+  return { ...defaults, ...task, env, memory, memoryPerCpu };
+}
+
+function* graphProblems(tasks: TaskSpec[], file: WorkflowFile): Generator<Problem> {
+  const byName = new Map(tasks.map((task) => [task.name, task]));
+  for (const task of tasks) {
+    for (const [at, name] of task.after.entries()) {
+      if (byName.has(name)) continue;
+      const message = `there is no task "${name}"; did you mean "${closest(name, [...byName.keys()])}"?`;
+      yield { path: `tasks.${task.name}.after.${at}`, message };
+    }
+    const message = handoverFault(task, byName, file);
+    if (message) yield { path: `tasks.${task.name}.after`, message };
+  }
+
+  const sorted = sortGraph(parentsOf(tasks));
+  if (!('cycle' in sorted)) return;
+  const names = sorted.cycle.map((at) => tasks[at]?.name);
+  const rest = names.length - NAMED_IN_CYCLE;
+  const ring = [...names.slice(0, NAMED_IN_CYCLE), ...(rest > 0 ? [`${rest} more`] : []), names[0]];
+  yield { path: `tasks.${names[0]}.after`, message: `these tasks form a cycle: ${ring.join(' after ')}` };
+}
+
+/** What can be told before anything has run. Patterns and folders are checked once their files exist. */
+function handoverFault(task: TaskSpec, byName: Map<string, TaskSpec>, file: WorkflowFile): string | undefined {
+  const suppliers = new Map<string, string>();
+  for (const { name, spec } of task.after.flatMap((name) => byName.get(name) ?? [])) {
+    if (spec.workdir || !spec.outputs.length) continue;
+    if (task.spec.workdir) return `the outputs of ${name} cannot go into a workdir, where they could overwrite files`;
+    const written = [file.tasks[name]?.outputs ?? file.defaults?.outputs].flat();
+    for (const [at, path] of spec.array ? [] : spec.outputs.entries()) {
+      if (isPattern(path) || path === '.' || String(written[at]).endsWith('/')) continue;
+      const other = suppliers.get(path) ?? name;
+      if (other !== name) return `${other} and ${name} both supply "${path}"; if it is a folder, write "${path}/"`;
+      suppliers.set(path, name);
+    }
+  }
+  return undefined;
+}
+
+export function toTaskFile({ name, spec, after, estimateSeconds }: TaskSpec): TaskFile {
+  const file = toJobFile({ ...spec, name: spec.name === name ? undefined : spec.name, after });
+  return estimateSeconds ? { ...file, estimate: exactDuration(estimateSeconds) } : file;
+}
