@@ -2,7 +2,7 @@
 import TinyQueue from 'tinyqueue';
 import { InputError } from '../../model/errors';
 import { graphFaults } from './graph';
-import type { Link, Machine, Platform, Progress, Slot, Task } from './types';
+import type { Link, Platform, Progress, Slot, Task } from './types';
 
 export interface Host {
   readonly index: number;
@@ -97,14 +97,20 @@ function hostsOf({ machines }: Platform, { now, fixed, lost }: Progress): Host[]
   const sites = new Map(machines.map(({ site }, index) => [site, index]));
   return machines
     .filter(({ id }) => !lost?.includes(id))
-    .map(({ id, site, speed }, index) => ({ index, id, site: sites.get(site) ?? 0, speed, free: free.get(id) ?? now }));
+    .map(({ id, site, speed, freeAt = 0 }, index) => ({
+      index,
+      id,
+      site: sites.get(site) ?? 0,
+      speed,
+      free: Math.max(freeAt, free.get(id) ?? now),
+    }));
 }
 
 function releases(hosts: Host[], platform: Platform, progress: Progress): (task: Task) => readonly number[] {
   const free = hosts.map((host) => host.free);
   const fixed = new Map(progress.fixed.map((slot) => [slot.id, slot]));
   const headedFor = new Map(progress.previous?.map(({ id, machine }) => [id, machine]));
-  const sites = new Map(platform.machines.map(({ id, site }: Machine) => [id, site]));
+  const sites = new Map(platform.machines.map(({ id, site }) => [id, site]));
   const arrival = (from: Slot, bytes: number, task: Task, host: Host): number => {
     if (from.machine === host.id) return from.end;
     const sent = headedFor.get(task.id) === host.id ? from.end : Math.max(from.end, progress.now);
@@ -112,11 +118,15 @@ function releases(hosts: Host[], platform: Platform, progress: Progress): (task:
       sent + timeOver(sites.get(from.machine) === sites.get(host.id) ? platform.localLink : platform.remoteLink, bytes)
     );
   };
-  return (task) =>
-    task.after.reduce((release, { id, bytes }) => {
+  return (task) => {
+    const { notBefore } = task;
+    let release = notBefore ? free.map((time) => Math.max(time, notBefore)) : free;
+    for (const { id, bytes } of task.after) {
       const from = fixed.get(id);
-      return from ? hosts.map((host) => Math.max(release[host.index] ?? 0, arrival(from, bytes, task, host))) : release;
-    }, free);
+      if (from) release = hosts.map((host) => Math.max(release[host.index] ?? 0, arrival(from, bytes, task, host)));
+    }
+    return release;
+  };
 }
 
 function hostsFor({ id, machines }: Task, hosts: Host[]): Host[] {

@@ -8,6 +8,7 @@ export interface Task {
   after: readonly { id: string; bytes: number }[];
   /** The machines that can run it, if not all. */
   machines?: readonly string[];
+  notBefore?: number;
 }
 
 /** Runs one task at a time. */
@@ -15,6 +16,8 @@ export interface Machine {
   id: string;
   site: string;
   speed: number;
+  /** Until then it is busy with other work. */
+  freeAt?: number;
 }
 
 export interface Link {
