@@ -1,4 +1,4 @@
-import { type Ad, Allowance, type Expression, evaluate, type Value } from '../../classad';
+import { type Ad, Allowance, type Expression, evaluate, isTrue, rankOf, type Value } from '../../classad';
 import type { Partition } from './partition';
 import { Policy } from './policies';
 import { lowestRow, type Rows } from './rows';
@@ -23,47 +23,77 @@ export interface Column {
 /** A job's expression, or a policy of the machines. */
 export type Subject = Expression | Policy;
 
-/** What one subject gives for one group of jobs. It is evaluated when needed, once for each class of machines. */
-export class Answers {
-  /** How many changes of machines have been taken into account. */
-  private seen: number;
-  /** By class; NaN until it is needed. */
-  private values: Float64Array;
-  /** Bits by row: whether the subject has been tested, and whether it failed. */
-  private readonly tested: Int32Array;
-  private readonly failed: Int32Array;
+/** Puts one subject to the machines, for one group of jobs. */
+export class Examiner {
   private readonly options: { now: number; allowance: Allowance };
-  private readonly policy: Policy | undefined;
+  readonly policy: Policy | undefined;
 
   constructor(
     private readonly subject: Subject,
-    private readonly measure: (value: Value) => number,
     private readonly job: Ad,
-    private readonly column: Column,
-    private readonly shared: Shared,
-    readonly now: number,
+    readonly column: Column,
+    readonly shared: Shared,
+    now: number,
   ) {
-    this.seen = shared.changes.length;
-    this.values = unknowns(column.partition.size + 1);
-    this.tested = new Int32Array(column.classes.length >> 5);
-    this.failed = new Int32Array(this.tested.length);
     this.options = { now, allowance: new Allowance() };
     this.policy = subject instanceof Policy ? subject : undefined;
-    shared.bytes += 800 + this.values.byteLength + 2 * this.tested.byteLength;
+    shared.bytes += 1000;
   }
 
-  /** Takes out the machines for which the subject is zero. Returns whether any are left. */
+  /** From 1. The subject has one value for all machines of a class. */
+  classOf(row: number): number {
+    const { partition, classes } = this.column;
+    classes[row] ||= partition.classOf(this.shared.machines[row] as Ad, this.policy?.expressions.get(row)) + 1;
+    return classes[row] as number;
+  }
+
+  valueAt(row: number): Value {
+    const { policy, job, options } = this;
+    const machine = this.shared.machines[row] as Ad;
+    if (policy) return evaluate(policy.expressions.get(row) as Expression, machine, job, options);
+    return evaluate(this.subject as Expression, job, machine, options);
+  }
+
+  /** A table by class with the same entries, and room for all classes so far and then some. */
+  enlarged<Table extends Uint8Array | Float64Array>(table: Table, make: (length: number) => Table): Table {
+    const larger = make(Math.max(this.column.partition.size + 1, 2 * table.length));
+    larger.set(table);
+    this.shared.bytes += larger.byteLength - table.byteLength;
+    return larger;
+  }
+}
+
+const [UNKNOWN, HOLDS, FAILS] = [0, 1, 2];
+const noVerdicts = (length: number): Uint8Array => new Uint8Array(length);
+const noScores = (length: number): Float64Array => new Float64Array(length).fill(Number.NaN);
+const [NO_VERDICTS, NO_SCORES] = [noVerdicts(1), noScores(1)];
+
+/** For which machines a clause holds. It is evaluated when needed, once for each class. */
+export class Verdicts {
+  /** How many changes of machines have been taken into account. */
+  private seen: number;
+  private byClass = NO_VERDICTS;
+  /** Two words for each 32 rows: those that have been tested, and those that failed. */
+  private readonly bits: Int32Array;
+
+  constructor(private readonly examiner: Examiner) {
+    this.seen = examiner.shared.changes.length;
+    this.bits = new Int32Array(examiner.column.classes.length >> 4);
+    examiner.shared.bytes += this.bits.byteLength;
+  }
+
+  /** Takes out the machines for which the clause does not hold. Returns whether any are left. */
   filter({ words }: Rows): boolean {
     this.forgetChanged();
-    const concerned = this.policy?.rows.words ?? words;
-    const { tested, failed } = this;
+    const concerned = this.examiner.policy?.rows.words ?? words;
+    const { bits } = this;
     let left = 0;
     for (let at = 0; at < words.length; at++) {
       let word = words[at] as number;
       if (word && at < concerned.length) {
-        const untested = word & (concerned[at] as number) & ~(tested[at] as number);
+        const untested = word & (concerned[at] as number) & ~(bits[2 * at] as number);
         if (untested) this.test(at, untested);
-        word &= ~(failed[at] as number);
+        word &= ~(bits[2 * at + 1] as number);
         words[at] = word;
       }
       left |= word;
@@ -71,52 +101,54 @@ export class Answers {
     return left !== 0;
   }
 
-  /** Zero for a machine that the policy does not concern. */
-  valueAt(row: number): number {
-    const value = this.values[this.column.classes[row] as number] ?? Number.NaN;
-    return Number.isNaN(value) ? this.compute(row) : value;
-  }
-
   private test(at: number, untested: number): void {
-    let failed = this.failed[at] as number;
-    for (let bits = untested; bits; bits &= bits - 1) {
-      if (!this.valueAt(lowestRow(at, bits))) failed |= bits & -bits;
+    const { examiner, bits } = this;
+    let failed = 0;
+    for (let rest = untested; rest; rest &= rest - 1) {
+      const row = lowestRow(at, rest);
+      const index = examiner.classOf(row);
+      if (index >= this.byClass.length) this.byClass = examiner.enlarged(this.byClass, noVerdicts);
+      if (this.byClass[index] === UNKNOWN) this.byClass[index] = isTrue(examiner.valueAt(row)) ? HOLDS : FAILS;
+      if (this.byClass[index] === FAILS) failed |= rest & -rest;
     }
-    this.failed[at] = failed;
-    this.tested[at] = (this.tested[at] as number) | untested;
+    bits[2 * at] = (bits[2 * at] as number) | untested;
+    bits[2 * at + 1] = (bits[2 * at + 1] as number) | failed;
   }
 
   private forgetChanged(): void {
-    for (; this.seen < this.shared.changes.length; this.seen++) {
-      const row = this.shared.changes[this.seen] as number;
-      this.tested[row >> 5] = (this.tested[row >> 5] as number) & ~(1 << row);
-      this.failed[row >> 5] = (this.failed[row >> 5] as number) & ~(1 << row);
+    const { bits } = this;
+    for (const { changes } = this.examiner.shared; this.seen < changes.length; this.seen++) {
+      const row = changes[this.seen] as number;
+      const at = 2 * (row >> 5);
+      bits[at] = (bits[at] as number) & ~(1 << row);
+      bits[at + 1] = (bits[at + 1] as number) & ~(1 << row);
     }
-  }
-
-  private compute(row: number): number {
-    const { policy, job, options } = this;
-    if (policy && !policy.rows.has(row)) return 0;
-    const { partition, classes } = this.column;
-    const machine = this.shared.machines[row] as Ad;
-    const own = policy?.expressions.get(row);
-    classes[row] ||= partition.classOf(machine, own) + 1;
-    const index = classes[row] as number;
-    if (index >= this.values.length) this.grow(2 * index);
-    if (Number.isNaN(this.values[index])) {
-      this.values[index] = this.measure(
-        own ? evaluate(own, machine, job, options) : evaluate(this.subject as Expression, job, machine, options),
-      );
-    }
-    return this.values[index] as number;
-  }
-
-  private grow(length: number): void {
-    const values = unknowns(length);
-    values.set(this.values);
-    this.shared.bytes += values.byteLength - this.values.byteLength;
-    this.values = values;
   }
 }
 
-const unknowns = (length: number): Float64Array => new Float64Array(length).fill(Number.NaN);
+/** What a rank gives each machine. It is evaluated when needed, once for each class. */
+export class Scores {
+  private readonly classes: Int32Array;
+  /** NaN until it is needed. */
+  private byClass = NO_SCORES;
+
+  constructor(private readonly examiner: Examiner) {
+    this.classes = examiner.column.classes;
+  }
+
+  /** Zero for a machine that the policy does not concern. */
+  at(row: number): number {
+    const index = this.classes[row] as number;
+    const score = index < this.byClass.length ? (this.byClass[index] as number) : Number.NaN;
+    return Number.isNaN(score) ? this.compute(row) : score;
+  }
+
+  private compute(row: number): number {
+    const { examiner } = this;
+    if (examiner.policy && !examiner.policy.rows.has(row)) return 0;
+    const index = examiner.classOf(row);
+    if (index >= this.byClass.length) this.byClass = examiner.enlarged(this.byClass, noScores);
+    if (Number.isNaN(this.byClass[index])) this.byClass[index] = rankOf(examiner.valueAt(row));
+    return this.byClass[index] as number;
+  }
+}

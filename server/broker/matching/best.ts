@@ -1,12 +1,12 @@
-import type { Answers } from './answers';
+import type { Scores } from './answers';
 import { Rows } from './rows';
 
-/** Gives each machine a score: the sum of these answers. */
-export type Ranking = readonly Answers[];
+/** Gives each machine a score: the sum of these. */
+export type Ranking = readonly Scores[];
 
 export function scoreOf(ranking: Ranking, row: number): number {
   let sum = 0;
-  for (let at = 0; at < ranking.length; at++) sum += (ranking[at] as Answers).valueAt(row);
+  for (let at = 0; at < ranking.length; at++) sum += (ranking[at] as Scores).at(row);
   return sum;
 }
 

@@ -1,5 +1,5 @@
-import { type Ad, isTrue, keysRead, printExpression, rankOf, type Value } from '../../classad';
-import { Answers, type Column, type Shared, type Subject } from './answers';
+import { type Ad, keysRead, printExpression } from '../../classad';
+import { type Column, Examiner, Scores, type Shared, type Subject, Verdicts } from './answers';
 import type { Definitions } from './definitions';
 import { type JobGroup, type Lens, Lenses } from './lens';
 import { obtain } from './obtain';
@@ -7,13 +7,13 @@ import { Partition } from './partition';
 import { Policy } from './policies';
 
 /** One subject, as it has been asked for all jobs so far. */
-export interface Question {
+export interface Question<Answers> {
   subject: Subject;
-  measure(value: Value): number;
+  kind: new (examiner: Examiner) => Answers;
   lens: Lens;
   /** The expressions of jobs share their columns. A policy has its own, since its wording differs between machines. */
   columns: Map<JobGroup['keys'], Column>;
-  answers: Map<JobGroup, Answers>;
+  answers: Map<JobGroup, { answers: Answers; askedAt: number }>;
   timesAsked: number;
   /** About the share of times that its answers were new. */
   novelty: number;
@@ -22,14 +22,13 @@ export interface Question {
 /** Roughly, of a remembered definition or node of a syntax tree. */
 const ENTRY_BYTES = 100;
 
-const truthOf = (value: Value): number => (isTrue(value) ? 1 : 0);
 const isSameSecond = (a: number, b: number): boolean => Math.floor(a / 1000) === Math.floor(b / 1000);
 
 /** All that has been worked out about a pool. It can be dropped at any time. */
 export class Memo {
   readonly lenses: Lenses;
-  private readonly asClause = new Map<string | Policy, Question>();
-  private readonly asRank = new Map<string | Policy, Question>();
+  private readonly asClause = new Map<string | Policy, Question<Verdicts>>();
+  private readonly asRank = new Map<string | Policy, Question<Scores>>();
   private readonly sharedColumns = new Map<JobGroup['keys'], Column>();
   private readonly columns: Column[] = [];
   private readonly shared: Shared;
@@ -56,33 +55,39 @@ export class Memo {
   }
 
   /** Those whose answers most jobs share come first. */
-  clauses(clauses: Subject[]): Question[] {
-    return clauses.map((clause) => this.question(this.asClause, clause, truthOf)).sort((a, b) => a.novelty - b.novelty);
+  clauses(clauses: Subject[]): Question<Verdicts>[] {
+    return clauses
+      .map((clause) => this.question(this.asClause, clause, Verdicts))
+      .sort((a, b) => a.novelty - b.novelty);
   }
 
-  ranks(ranks: Subject[]): Question[] {
-    return ranks.map((rank) => this.question(this.asRank, rank, rankOf));
+  ranks(ranks: Subject[]): Question<Scores>[] {
+    return ranks.map((rank) => this.question(this.asRank, rank, Scores));
   }
 
-  private question(asked: Map<string | Policy, Question>, subject: Subject, measure: Question['measure']): Question {
+  private question<Answers>(
+    asked: Map<string | Policy, Question<Answers>>,
+    subject: Subject,
+    kind: Question<Answers>['kind'],
+  ): Question<Answers> {
     const isPolicy = subject instanceof Policy;
     return obtain(asked, isPolicy ? subject : printExpression(subject), () => {
       this.shared.bytes += ENTRY_BYTES * (isPolicy ? subject.keys.length : subject.size);
       const lens = this.lenses.on(isPolicy ? subject.keys : keysRead(subject));
       const columns = isPolicy ? new Map() : this.sharedColumns;
-      return { subject, measure, lens, columns, answers: new Map(), timesAsked: 0, novelty: 1.5 };
+      return { subject, kind, lens, columns, answers: new Map(), timesAsked: 0, novelty: 1.5 };
     });
   }
 
   /** For the group of this job. */
-  answers(question: Question, job: Ad, now: number): Answers {
+  answers<Answers>(question: Question<Answers>, job: Ad, now: number): Answers {
     question.novelty = (question.answers.size + 0.5) / ++question.timesAsked;
     const group = question.lens.groupOf(job);
     const known = question.answers.get(group);
-    if (known && (!group.readsClock || isSameSecond(known.now, now))) return known;
+    if (known && (!group.readsClock || isSameSecond(known.askedAt, now))) return known.answers;
     const column = obtain(question.columns, group.keys, this.newColumn);
-    const answers = new Answers(question.subject, question.measure, job, column, this.shared, now);
-    question.answers.set(group, answers);
+    const answers = new question.kind(new Examiner(question.subject, job, column, this.shared, now));
+    question.answers.set(group, { answers, askedAt: now });
     return answers;
   }
 

@@ -1,5 +1,5 @@
 import type { Ad } from '../../classad';
-import type { Answers } from './answers';
+import type { Verdicts } from './answers';
 import { bestPassing, scoreOf } from './best';
 import { clausesOf } from './clauses';
 import { Definitions } from './definitions';
@@ -82,9 +82,9 @@ export class Pool<Id> {
   /** The machines that accept the job and that it accepts: by the job's Rank, and then by the machine's. */
   matches(job: Ad, now: number, { limit = this.size, among }: Search<Id> = {}): Offer<Id>[] {
     const { memo } = this.index();
-    const answers = (question: Question): Answers => memo.answers(question, job, now);
+    const answers = <Answers>(question: Question<Answers>): Answers => memo.answers(question, job, now);
     const rows = among ? this.rowsOf(among) : this.occupied.copy();
-    const novel: Question[] = [];
+    const novel: Question<Verdicts>[] = [];
     for (const clause of memo.clauses([...clausesOf(job), ...this.requirements.all()])) {
       if (clause.novelty > NOVEL) novel.push(clause);
       else if (!answers(clause).filter(rows)) return [];
