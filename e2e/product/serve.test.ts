@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
+import { chmodSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
@@ -48,6 +48,13 @@ test('a first start is private, healthy and alone in its directory, and stops cl
   const again = await startServer({ data: server.data });
   expect(again.setupLink).toBeNull();
   await again.stop();
+});
+
+test('a directory that all users share is left as it is', async () => {
+  const shared = scratch();
+  chmodSync(shared, 0o1777);
+  expect((await cli(['serve', '--port', '0', '--data', shared])).status).toBe(2);
+  expect(statSync(shared).mode & 0o7777).toBe(0o1777);
 });
 
 test('a dead engine is replaced, and a killed server loses no job and no waiter', async () => {

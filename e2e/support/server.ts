@@ -1,5 +1,5 @@
 // The built product as users run it. Build first: `node scripts/build.mjs`.
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -9,6 +9,7 @@ import { createInterface } from 'node:readline';
 import { buffer, text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { createTRPCClient, httpLink, type TRPCClient } from '@trpc/client';
+import { globSync } from 'glob';
 import type { AppRouter } from '../../server/api/router';
 import type { Role, Viewer } from '../../server/model/views';
 
@@ -85,8 +86,13 @@ const servers = new Set<ChildProcess>();
 /** Kills the servers that still run, and removes every scratch directory. */
 export function cleanUp(): void {
   for (const server of servers) server.kill('SIGKILL');
-  for (const directory of scratchDirectories.splice(0))
+  for (const directory of scratchDirectories.splice(0)) {
+    // Shared ssh connections outlive their server, so that a restart asks for no new code.
+    for (const socket of globSync('ssh/*/control', { cwd: directory, absolute: true })) {
+      spawnSync('ssh', ['-F', '/dev/null', '-S', 'control', '-O', 'exit', 'site'], { cwd: dirname(socket) });
+    }
     rmSync(directory, { recursive: true, force: true, maxRetries: 3 });
+  }
 }
 process.once('exit', cleanUp);
 

@@ -1,12 +1,15 @@
 import { once } from 'node:events';
+import { statSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { dirname, join } from 'node:path';
 import { bootstrap } from '../../api/bootstrap';
+import { messageOf } from '../../model/errors';
 import { databaseUrl, dataDirectory } from '../../store/data-directory';
 import { connect } from '../../store/database';
 import { lockDataDirectory } from '../../store/lock';
 import { migrate } from '../../store/migrate';
 import { type JsonOption, print } from '../output';
+import { badInput } from '../problems';
 import { EngineProcess } from '../serve/engine-process';
 import { WebServer } from '../serve/web-server';
 import { removeServerFile, writeServerFile } from '../server-file';
@@ -18,6 +21,7 @@ interface Options extends JsonOption {
 
 /** This runs from dist/chunks. */
 const DIST = dirname(import.meta.dirname);
+const STICKY = 0o1000;
 
 export async function serve(options: Options): Promise<void> {
   await run(options);
@@ -28,6 +32,7 @@ export async function serve(options: Options): Promise<void> {
 async function run({ host, port, json }: Options): Promise<void> {
   const data = dataDirectory();
   const database = databaseUrl(data);
+  refuseUnfit(data);
   lockDataDirectory(data);
   removeServerFile(data);
   const stopRequested = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
@@ -52,8 +57,17 @@ async function run({ host, port, json }: Options): Promise<void> {
   }
 }
 
+/** The data directory is made private, which must not happen to one such as /tmp. */
+function refuseUnfit(data: string): void {
+  const existing = statSync(data, { throwIfNoEntry: false });
+  if (existing && !existing.isDirectory()) throw badInput('is not a directory', data);
+  if (existing && existing.mode & STICKY) throw badInput('is shared by all users: name a folder inside it', data);
+}
+
 async function prepareDatabase(url: string, data: string): ReturnType<typeof bootstrap> {
-  await migrate(url, join(DIST, '../prisma/migrations'));
+  await migrate(url, join(DIST, '../prisma/migrations')).catch((error) => {
+    throw new Error(`Cannot prepare the database: ${messageOf(error)}`);
+  });
   const db = connect(url);
   return bootstrap(db, data).finally(() => db.$disconnect());
 }
