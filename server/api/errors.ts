@@ -4,6 +4,8 @@ import { EngineUnavailable } from '../engine/client';
 import { InputError, type Problem } from '../model/errors';
 import { problemsOf } from '../model/fields';
 
+const FAILED = 'The server failed. Its log has the details.';
+
 export const notFound = (message: string): TRPCError => new TRPCError({ code: 'NOT_FOUND', message });
 export const forbidden = (message: string): TRPCError => new TRPCError({ code: 'FORBIDDEN', message });
 export const conflict = (message: string): TRPCError => new TRPCError({ code: 'CONFLICT', message });
@@ -17,8 +19,9 @@ export function publicError(error: unknown): TRPCError {
   if (inputError instanceof InputError) return new TRPCError({ code: 'BAD_REQUEST', cause: inputError });
   if (cause instanceof EngineUnavailable) return new TRPCError({ code: 'SERVICE_UNAVAILABLE', cause });
   if (error instanceof TRPCError && error.code !== 'INTERNAL_SERVER_ERROR') return error;
+  if (error instanceof TRPCError && error.message === FAILED) return error;
   console.error(cause ?? error);
-  return new TRPCError({ code: 'INTERNAL_SERVER_ERROR', message: 'The server failed. Its log has the details.' });
+  return new TRPCError({ code: 'INTERNAL_SERVER_ERROR', message: FAILED });
 }
 
 export function problemsIn(error: TRPCError): Problem[] | undefined {

@@ -1,7 +1,9 @@
 import { initTRPC } from '@trpc/server';
 import { z } from 'zod';
+import { isOperator, type TokenScope } from '../model/rights';
+import { openAudit, UNAUDITED } from './audit';
 import { authenticate } from './auth/authenticate';
-import { isAdmin, requireOwnJobs, requireUser } from './auth/permissions';
+import { isAdmin, requireOwnJobs, requireSubmitter, requireUser } from './auth/permissions';
 import { forbidden, problemsIn, publicError } from './errors';
 import * as inputs from './inputs';
 import type { Services } from './services';
@@ -26,10 +28,42 @@ export const publicProcedure = t.procedure.use(async ({ next }) => {
   return result;
 });
 
-export const userProcedure = publicProcedure.use(async ({ ctx, type, next }) => {
-  const viewer = requireUser(await authenticate(ctx, ctx.headers));
-  if (type === 'mutation') ctx.rates.take('mutations', viewer.id);
-  return next({ ctx: { viewer } });
+/** Every token may query. Only those with one of these scopes may change anything. */
+const signedIn = (...scopes: TokenScope[]) =>
+  publicProcedure.use(async ({ ctx, type, next }) => {
+    const viewer = requireUser(await authenticate(ctx, ctx.headers));
+    if (type === 'mutation') {
+      if (!scopes.includes(viewer.scope ?? 'all')) throw forbidden(`This token may only ${viewer.scope}.`);
+      ctx.rates.take('mutations', viewer.id);
+    }
+    return next({ ctx: { viewer } });
+  });
+
+/** What an operator or an admin changes goes into the audit log. */
+const audited = (...scopes: TokenScope[]) =>
+  signedIn(...scopes).use(async ({ ctx: { db, viewer }, type, path, getRawInput, next }) => {
+    const isLogged = type === 'mutation' && isOperator(viewer);
+    const audit = isLogged ? await openAudit(db, viewer, path, await getRawInput()) : UNAUDITED;
+    const result = await next({ ctx: { audit } });
+    if (result.ok) return result;
+    const error = publicError(result.error);
+    await audit.fail(error.message);
+    throw error;
+  });
+
+export const userProcedure = audited('all');
+
+/** For steering jobs that exist. */
+export const controlProcedure = audited('all', 'submit');
+
+export const submitProcedure = signedIn('all', 'submit').use(({ ctx, next }) => {
+  requireSubmitter(ctx.viewer);
+  return next();
+});
+
+export const operatorProcedure = userProcedure.use(({ ctx, next }) => {
+  if (!isOperator(ctx.viewer)) throw forbidden('Only an operator or an admin may do this.');
+  return next();
 });
 
 export const adminProcedure = userProcedure.use(({ ctx, next }) => {

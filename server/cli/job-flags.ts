@@ -16,6 +16,10 @@ const SINGLE = {
   partition: ['--partition <name>', 'run only in that partition'],
   account: ['--account <name>', 'the allocation to charge'],
   qos: ['--qos <name>', 'the quality of service'],
+  queue: ['--queue <name>', "one of the broker's queues"],
+  project: ['--project <name>', 'the project that it counts for'],
+  priority: ['--priority <number>', 'from -1023 to 0, or for operators to 1024'],
+  deadline: ['--deadline <date>', 'when it should have ended, such as "2027-03-01 08:00"'],
   requirements: ['--requirements <expression>', 'a ClassAd expression that the target must satisfy'],
   rank: ['--rank <expression>', 'a ClassAd expression; higher is better'],
   retries: ['--retries <count>', 'further tries after a failure'],
@@ -24,6 +28,7 @@ const SINGLE = {
 
 const REPEATED = {
   after: ['--after <id>', 'a job that must succeed first'],
+  licences: ['--licences <name:count>', 'a counted licence that it needs'],
   inputs: ['--inputs <path>', 'a file, folder or pattern to send, relative to the job file'],
   outputs: ['--outputs <path>', 'a file, folder or pattern to bring back'],
 } as const;

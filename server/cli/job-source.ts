@@ -1,6 +1,8 @@
 // From a file and flags to the job that they describe.
+
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { exactMoment } from '../model/calendar';
 import { readDocument } from '../model/document';
 import { InputError, type Problem } from '../model/errors';
 import { problemsOf } from '../model/fields';
@@ -38,6 +40,8 @@ export async function readJob(file: string, { from, ...flags }: JobFlags): Promi
   };
   const result = jobFile.safeParse(job);
   if (!result.success) throw new InputError(problemsOf(result.error).map(locate));
+  // The server may be in another time zone.
+  if (result.data.deadline) job.deadline = exactMoment(result.data.deadline);
   return { job, spec: result.data, notes: written.notes, locate };
 }
 

@@ -68,12 +68,15 @@ export function oneOf<const Choice extends string>(choices: readonly Choice[]): 
 
 export function wholeNumber(least: number, most: number): Field<number> {
   return scalar((value) => {
-    if (!/^\+?\d+(\.0)?$/.test(value.trim()) || Number(value) < least || Number(value) > most) {
+    if (!/^[+-]?\d+(\.0)?$/.test(value.trim()) || Number(value) < least || Number(value) > most) {
       throw new RangeError(`"${value}" is not a whole number from ${least} to ${most}`);
     }
     return Number(value);
   });
 }
+
+/** POSIX priority. */
+export const priority: Field<number> = wholeNumber(-1023, 1024);
 
 export function factor(above: number, most: number): Field<number> {
   return scalar((value) => {
@@ -118,6 +121,34 @@ export function listOf<Value, Input>(
 ): z.ZodType<Value[], Input | Input[]> {
   const list = z.array(item).max(longest, `has more than ${longest} items`);
   return z.preprocess((input: Input | Input[]) => (Array.isArray(input) ? input : [input]), list);
+}
+
+/** `a100:2`, `a100` or `2`. */
+export function parseCounted(text: string): { name?: string; count: number } {
+  const [, alone, name, amount = '1'] = /^(?:(\d{1,6})|([\w.-]{1,60})(?:\s*:\s*(\d{1,6}))?)$/.exec(text.trim()) ?? [];
+  const isName = name && !/^[\d.-]+$/.test(text.trim());
+  if (!alone && !isName) throw new RangeError(`"${text}" is not a count, a name or name:count`);
+  return { name, count: Number(alone ?? amount) };
+}
+
+type CountsInput = Scalar | Scalar[] | Record<string, Scalar>;
+
+/** `fpga:2`, a list of such, or `{fpga: 2}`. The names become lower case. */
+export function counts(least: number): z.ZodType<Record<string, number>, CountsInput> {
+  const item = scalar((text): [string, number] => {
+    const { name, count } = parseCounted(text);
+    if (!name || count < least) throw new RangeError(`"${text}" is not a name or name:count, such as fpga:2`);
+    return [name.toLowerCase(), count];
+  });
+  return z
+    .preprocess(
+      (input: CountsInput) =>
+        typeof input === 'object' && input && !Array.isArray(input)
+          ? Object.entries(input).map((entry) => entry.join(':'))
+          : input,
+      listOf(item).refine((items) => new Map(items).size === items.length, 'names the same thing twice'),
+    )
+    .transform((items) => Object.fromEntries(items));
 }
 
 /** A mapping from names that `key` accepts. */

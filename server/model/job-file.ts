@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { formatArray, parseArray } from './array';
+import { exactMoment, localTimeZone, parseMoment } from './calendar';
 import * as field from './fields';
 import { findClash } from './handover';
 import { ID_PATTERN } from './ids';
@@ -11,30 +12,9 @@ import { exactDuration, exactSize } from './units';
 
 const count = field.wholeNumber(1, LIMITS.cpus);
 
-/** `a100:2`, `a100` or `2`. */
-function parseCounted(text: string): { name?: string; count: number } {
-  const [, alone, name, amount = '1'] = /^(?:(\d{1,6})|([\w.-]{1,60})(?:\s*:\s*(\d{1,6}))?)$/.exec(text.trim()) ?? [];
-  const isName = name && !/^[\d.-]+$/.test(text.trim());
-  if (!alone && !isName) throw new RangeError(`"${text}" is not a count, a name or name:count`);
-  return { name, count: Number(alone ?? amount) };
-}
-
-const gpus = field.scalar(parseCounted).transform(({ name, count }) => (count ? { count, type: name } : undefined));
-
-const hardwareItem = field.scalar((text): [string, number] => {
-  const { name, count } = parseCounted(text);
-  if (!name || !count) throw new RangeError(`"${text}" is not a name or name:count, such as fpga:2`);
-  return [name.toLowerCase(), count];
-});
-
-type HardwareInput = field.Scalar | field.Scalar[] | Record<string, field.Scalar>;
-const hardware = z.preprocess(
-  (input: HardwareInput) =>
-    typeof input === 'object' && input && !Array.isArray(input)
-      ? Object.entries(input).map((entry) => entry.join(':'))
-      : input,
-  field.listOf(hardwareItem).refine((items) => new Map(items).size === items.length, 'names the same thing twice'),
-);
+const gpus = field
+  .scalar(field.parseCounted)
+  .transform(({ name, count }) => (count ? { count, type: name } : undefined));
 
 const directive = field.scalar((text) => {
   if (/[\r\n]|\\$/.test(field.checkText(text, 4000))) throw new RangeError('must be a single line');
@@ -58,7 +38,7 @@ export const jobFields = field.fields({
   disk: field.size.optional(),
   time: field.duration.optional(),
   gpus: gpus.optional(),
-  hardware: hardware.optional(),
+  hardware: field.counts(1).optional(),
   inputs: field.listOf(field.text(), LIMITS.inputFiles).optional(),
   outputs: field.listOf(field.scalar(innerPath)).optional(),
   array: field.scalar(parseArray).optional(),
@@ -69,6 +49,13 @@ export const jobFields = field.fields({
   partition: field.word.optional(),
   account: field.word.optional(),
   qos: field.word.optional(),
+  queue: field.word.optional(),
+  project: field.word.optional(),
+  priority: field.priority.optional(),
+  deadline: field
+    .scalar((text) => parseMoment(field.checkText(text, LIMITS.nameLength), localTimeZone(), 'end'))
+    .optional(),
+  licences: field.counts(1).optional(),
   retries: field.wholeNumber(0, LIMITS.retries).optional(),
   rerun: field.flag.optional(),
   escalate: field.fields({ memory: field.factor(1, 100).optional(), time: field.factor(1, 100).optional() }).optional(),
@@ -100,7 +87,7 @@ export const jobFile: z.ZodType<JobSpec, JobFile> = jobFields.transform((file, c
     memoryPerCpuBytes: memoryPerCpu,
     diskBytes: disk,
     timeSeconds: time,
-    hardware: Object.fromEntries(file.hardware ?? []),
+    hardware: file.hardware ?? {},
     inputs: file.inputs ?? [],
     outputs: file.outputs ?? [],
     after: [...new Set(file.after)],
@@ -140,6 +127,7 @@ export function toJobFile(spec: JobSpec): JobFile {
     time: timeSeconds && exactDuration(timeSeconds),
     gpus: gpus && (gpus.type ? `${gpus.type}:${gpus.count}` : gpus.count),
     array: array && formatArray(array),
+    deadline: spec.deadline && exactMoment(spec.deadline),
     retries: spec.retries || undefined,
     rerun: spec.rerun ? undefined : false,
   };

@@ -1,8 +1,10 @@
 // What the API returns. It is plain JSON: times are epoch milliseconds, and what is not known is null.
+
 import type { JobSpec, StoredFile } from './job';
 import type { JobFile } from './job-file';
 import type { ResourceKind } from './kinds';
 import type { HostKey, LoginInput, ResourceInput, Sharing } from './resource';
+import type { TokenScope } from './rights';
 import type { AttemptPhase, Cause, JobState, LoginState, Outcome, ResourceState } from './states';
 import type { Partition, SiteNode } from './survey';
 
@@ -197,7 +199,7 @@ export interface LoginView {
 
 // Accounts
 
-export const ROLES = ['user', 'admin'] as const;
+export const ROLES = ['user', 'operator', 'admin'] as const;
 export type Role = (typeof ROLES)[number];
 
 export const SHORTEST_PASSWORD = 10;
@@ -205,6 +207,10 @@ export const SHORTEST_PASSWORD = 10;
 export interface Viewer extends Person {
   email: string;
   role: Role;
+  /** The right to submit, which is separate from the role. */
+  submits: boolean;
+  /** Of the token that the request came with. */
+  scope?: TokenScope;
 }
 
 export interface UserRow extends Viewer {
@@ -237,6 +243,7 @@ export interface TokenView {
   id: number;
   name: string;
   start: string;
+  scope: TokenScope;
   createdAt: number;
   expiresAt: number | null;
 }

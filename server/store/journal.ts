@@ -1,5 +1,8 @@
 // The engine's writes. It notes what has changed, and commits it all together.
+
 import type { StoredFile } from '../model/job';
+import { nodeCount, totalMemory } from '../model/job';
+import type { Share } from '../model/policy';
 import type { JobState, LoginState } from '../model/states';
 import type { LoginSurvey } from '../model/survey';
 import { type Database, Prisma, type Transaction } from './database';
@@ -39,6 +42,7 @@ class Changes {
   readonly files: Row[] = [];
   readonly events: Row[] = [];
   readonly samples: Row[] = [];
+  readonly shares: Row[] = [];
   readonly erasedLaunches: string[] = [];
   readonly doneCommands: number[] = [];
 }
@@ -71,7 +75,8 @@ export class Journal {
     const { token, loginId, resource, partition, workdir, jobs, account, settings } = launch;
     const details = json({ workdir, jobs, account, settings } satisfies LaunchDetails);
     const scripts = json(Object.entries(files).map(([name, text]) => ({ name, text })));
-    this.changes().launches.set(token, { token, loginId, resource, target: partition, details, scripts });
+    const place = { token, loginId, resource, target: partition };
+    this.changes().launches.set(token, { ...place, details, scripts, ...requestOf(launch) });
   }
 
   /** Removes a committed launch that no scheduler ever had, with its attempts. */
@@ -93,6 +98,10 @@ export class Journal {
 
   sample(sample: LoadSample, at: number): void {
     this.changes().samples.push({ ...sample, at: date(at) });
+  }
+
+  shares(shares: Share[], at: number): void {
+    this.changes().shares.push({ at: date(at), shares: json(shares) });
   }
 
   commandDone(id: number): void {
@@ -132,6 +141,7 @@ export class Journal {
       await write(transaction, 'AttemptFile', changes.files, ['attemptId', 'role', 'path']);
       await write(transaction, 'Event', changes.events);
       await write(transaction, 'Sample', changes.samples, ['at', 'resource']);
+      await write(transaction, 'ShareSample', changes.shares, ['at']);
       for (const [id, { state, message, survey, surveyedAt }] of changes.logins) {
         await transaction.$executeRaw`
           UPDATE "Login" SET state = ${state}, message = ${message ? storable(message) : null},
@@ -141,6 +151,14 @@ export class Journal {
       for (const id of changes.doneCommands) await transaction.$executeRaw`DELETE FROM "Command" WHERE id = ${id}`;
     });
   }
+}
+
+function requestOf({ spec }: LaunchRecord): Row {
+  const { project, queue, cpus, timeSeconds } = spec;
+  const memory = totalMemory(spec);
+  const gpus = Math.min((spec.gpus?.count ?? 0) * (nodeCount(spec) ?? 1), 2 ** 31 - 1);
+  const memoryBytes = memory && BigInt(Math.min(memory, Number.MAX_SAFE_INTEGER));
+  return { project, queue, cpus, gpus, memoryBytes, timeSeconds };
 }
 
 function jobRow(job: JobRecord): Row {

@@ -1,5 +1,7 @@
 // Single-use links, stored by the hash of their token.
+
 import type { Invitation, LinkKind, LinkView, Role, Viewer } from '../model/views';
+import { replaceAddress } from './configuration';
 import type { Database, Transaction } from './database';
 import { changeRegistry } from './registry';
 import { activeUser, addUser, setPassword } from './users';
@@ -47,6 +49,8 @@ export function redeemLink(db: Database, link: LinkRecord, claim: Claim): Promis
 
 async function userFor(tx: Transaction, link: LinkRecord, { person }: Claim): Promise<Viewer | undefined> {
   if (link.kind === 'invitation') return person && addUser(tx, { ...person, role: link.role });
+  const before = await activeUser(tx, link.userId);
+  if (before && person) await replaceAddress(tx, before.email, person.email);
   await tx.user.update({ where: { id: link.userId }, data: { ...person, updatedAt: new Date() } });
   return activeUser(tx, link.userId);
 }

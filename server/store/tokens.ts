@@ -1,17 +1,16 @@
 // API tokens, stored by their hash.
+import type { TokenScope } from '../model/rights';
 import type { TokenView, Viewer } from '../model/views';
 import { epoch } from './columns';
-import type { Database } from './database';
+import type { Database, Prisma } from './database';
 
-type TokenRecord = Omit<TokenView, 'createdAt' | 'expiresAt'> & { createdAt: Date; expiresAt: Date | null };
-
-function toView({ id, name, start, createdAt, expiresAt }: TokenRecord): TokenView {
-  return { id, name, start, createdAt: Number(createdAt), expiresAt: epoch(expiresAt) };
+function toView({ id, name, start, scope, createdAt, expiresAt }: Prisma.ApiTokenModel): TokenView {
+  return { id, name, start, scope: scope as TokenScope, createdAt: Number(createdAt), expiresAt: epoch(expiresAt) };
 }
 
 export async function addToken(
   db: Database,
-  token: { userId: string; name: string; hash: string; start: string; expiresAt?: Date },
+  token: { userId: string; name: string; hash: string; start: string; scope?: TokenScope; expiresAt?: Date },
 ): Promise<TokenView> {
   return toView(await db.apiToken.create({ data: { ...token, createdAt: new Date() } }));
 }
@@ -27,7 +26,7 @@ export async function removeToken(db: Database, userId: string, id: number): Pro
 
 export async function userWithToken(db: Database, hash: string): Promise<Viewer | undefined> {
   const [user] = await db.$queryRaw<Viewer[]>`
-    SELECT u.id, u.name, u.email, u.role FROM "ApiToken" t JOIN "User" u ON u.id = t."userId"
+    SELECT u.id, u.name, u.email, u.role, u.submits, t.scope FROM "ApiToken" t JOIN "User" u ON u.id = t."userId"
     WHERE t.hash = ${hash} AND NOT u.disabled AND (t."expiresAt" IS NULL OR t."expiresAt" > ${new Date()})`;
   return user;
 }

@@ -3,7 +3,7 @@ import type { Role, UserRow, Viewer } from '../model/views';
 import type { Database, Prisma, Transaction } from './database';
 import { changeRegistry } from './registry';
 
-const VIEWER_COLUMNS = { id: true, name: true, email: true, role: true } as const;
+const VIEWER_COLUMNS = { id: true, name: true, email: true, role: true, submits: true } as const;
 
 /** Undefined for a disabled user. */
 export function activeUser(db: Transaction, id: string): Promise<Viewer | undefined> {
@@ -31,9 +31,9 @@ export async function listUsers(db: Database): Promise<UserRow[]> {
   return rows.map((row) => ({ ...row, role: row.role as Role, createdAt: Number(row.createdAt) }));
 }
 
-export async function addUser(tx: Transaction, user: Omit<Viewer, 'id'>): Promise<Viewer> {
+export async function addUser(tx: Transaction, user: Pick<Viewer, 'name' | 'email' | 'role'>): Promise<Viewer> {
   const now = new Date();
-  const added = { ...user, id: randomUUID() };
+  const added = { ...user, id: randomUUID(), submits: true };
   await tx.user.create({ data: { ...added, emailVerified: false, createdAt: now, updatedAt: now } });
   return added;
 }
@@ -69,7 +69,11 @@ export class LastAdminError extends Error {
   override readonly name = 'LastAdminError';
 }
 
-export async function updateUser(db: Database, id: string, change: { role?: Role; disabled?: boolean }): Promise<void> {
+export async function updateUser(
+  db: Database,
+  id: string,
+  change: Partial<Pick<UserRow, 'role' | 'submits' | 'disabled'>>,
+): Promise<void> {
   await changeRegistry(db, async (tx) => {
     // On PostgreSQL this locks the admins' rows, so that two cannot demote each other at once.
     await tx.user.updateMany({ where: { role: 'admin' }, data: { role: 'admin' } });
@@ -80,7 +84,7 @@ export async function updateUser(db: Database, id: string, change: { role?: Role
       await tx.session.deleteMany({ where: { userId: id } });
       await tx.link.deleteMany({ where: { userId: id } });
     }
-    if (change.disabled || change.role === 'user') await takeAdminRights(tx, id, heir.id);
+    if (change.disabled || (change.role && change.role !== 'admin')) await takeAdminRights(tx, id, heir.id);
   });
 }
 

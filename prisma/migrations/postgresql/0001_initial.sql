@@ -41,6 +41,12 @@ CREATE TABLE "Launch" (
     "target" TEXT NOT NULL,
     "details" JSONB NOT NULL,
     "scripts" JSONB NOT NULL,
+    "project" TEXT,
+    "queue" TEXT,
+    "cpus" INTEGER NOT NULL DEFAULT 1,
+    "gpus" INTEGER NOT NULL DEFAULT 0,
+    "memoryBytes" BIGINT,
+    "timeSeconds" INTEGER,
 
     CONSTRAINT "Launch_pkey" PRIMARY KEY ("token")
 );
@@ -167,6 +173,34 @@ CREATE TABLE "Sample" (
 );
 
 -- CreateTable
+CREATE TABLE "ShareSample" (
+    "at" TIMESTAMP(3) NOT NULL,
+    "shares" JSONB NOT NULL,
+
+    CONSTRAINT "ShareSample_pkey" PRIMARY KEY ("at")
+);
+
+-- CreateTable
+CREATE TABLE "Configuration" (
+    "id" INTEGER NOT NULL,
+    "file" JSONB NOT NULL,
+
+    CONSTRAINT "Configuration_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AuditEntry" (
+    "id" SERIAL NOT NULL,
+    "at" TIMESTAMP(3) NOT NULL,
+    "by" TEXT NOT NULL,
+    "action" TEXT NOT NULL,
+    "details" TEXT NOT NULL,
+    "error" TEXT,
+
+    CONSTRAINT "AuditEntry_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Lease" (
     "id" INTEGER NOT NULL,
     "epoch" INTEGER NOT NULL,
@@ -184,6 +218,7 @@ CREATE TABLE "User" (
     "emailVerified" BOOLEAN NOT NULL,
     "image" TEXT,
     "role" TEXT NOT NULL DEFAULT 'user',
+    "submits" BOOLEAN NOT NULL DEFAULT true,
     "disabled" BOOLEAN NOT NULL DEFAULT false,
     "createdAt" TIMESTAMP(3) NOT NULL,
     "updatedAt" TIMESTAMP(3) NOT NULL,
@@ -212,6 +247,7 @@ CREATE TABLE "ApiToken" (
     "name" TEXT NOT NULL,
     "hash" TEXT NOT NULL,
     "start" TEXT NOT NULL,
+    "scope" TEXT NOT NULL DEFAULT 'all',
     "createdAt" TIMESTAMP(3) NOT NULL,
     "expiresAt" TIMESTAMP(3),
 

@@ -38,7 +38,13 @@ CREATE TABLE "Launch" (
     "resource" TEXT NOT NULL,
     "target" TEXT NOT NULL,
     "details" JSONB NOT NULL,
-    "scripts" JSONB NOT NULL
+    "scripts" JSONB NOT NULL,
+    "project" TEXT,
+    "queue" TEXT,
+    "cpus" INTEGER NOT NULL DEFAULT 1,
+    "gpus" INTEGER NOT NULL DEFAULT 0,
+    "memoryBytes" BIGINT,
+    "timeSeconds" INTEGER
 );
 
 -- CreateTable
@@ -159,6 +165,28 @@ CREATE TABLE "Sample" (
 );
 
 -- CreateTable
+CREATE TABLE "ShareSample" (
+    "at" DATETIME NOT NULL PRIMARY KEY,
+    "shares" JSONB NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Configuration" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "file" JSONB NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "AuditEntry" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "at" DATETIME NOT NULL,
+    "by" TEXT NOT NULL,
+    "action" TEXT NOT NULL,
+    "details" TEXT NOT NULL,
+    "error" TEXT
+);
+
+-- CreateTable
 CREATE TABLE "Lease" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "epoch" INTEGER NOT NULL,
@@ -174,6 +202,7 @@ CREATE TABLE "User" (
     "emailVerified" BOOLEAN NOT NULL,
     "image" TEXT,
     "role" TEXT NOT NULL DEFAULT 'user',
+    "submits" BOOLEAN NOT NULL DEFAULT true,
     "disabled" BOOLEAN NOT NULL DEFAULT false,
     "createdAt" DATETIME NOT NULL,
     "updatedAt" DATETIME NOT NULL
@@ -198,6 +227,7 @@ CREATE TABLE "ApiToken" (
     "name" TEXT NOT NULL,
     "hash" TEXT NOT NULL,
     "start" TEXT NOT NULL,
+    "scope" TEXT NOT NULL DEFAULT 'all',
     "createdAt" DATETIME NOT NULL,
     "expiresAt" DATETIME,
     CONSTRAINT "ApiToken_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE

@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import * as field from '../../model/fields';
 import { formatSize, MiB } from '../../model/units';
 import { addUpload } from '../../store/uploads';
+import { requireSubmitter } from '../auth/permissions';
 import { invalid } from '../errors';
 import * as inputs from '../inputs';
 import type { Call } from './route';
@@ -13,6 +14,7 @@ const RESERVED_BYTES = 256 * MiB;
 const uploadQuery = field.fields({ hash: inputs.hash.optional() });
 
 export async function upload({ db, files, rates, request, viewer, query }: Call): Promise<Response> {
+  requireSubmitter(viewer);
   const { hash } = field.validate(uploadQuery, query);
   rates.take('mutations', viewer.id);
   const room = Math.max(0, (await files.freeBytes()) - RESERVED_BYTES);

@@ -1,11 +1,12 @@
 import { tracked } from '@trpc/server';
 import { z } from 'zod';
 import * as field from '../../model/fields';
+import { steers } from '../../model/rights';
 import type { EventView, Viewer } from '../../model/views';
 import type { Database } from '../../store/database';
 import { type EventQuery, eventsAfter, lastEventNumber } from '../../store/events';
 import { authenticate } from '../auth/authenticate';
-import { actsFor, requireUser } from '../auth/permissions';
+import { requireUser } from '../auth/permissions';
 import * as inputs from '../inputs';
 import { type Context, userProcedure } from '../trpc';
 
@@ -64,5 +65,5 @@ async function* watchAsViewer(
 
 async function eventsFor(db: Database, viewer: Viewer, query: EventQuery): Promise<EventView[]> {
   const owned = await eventsAfter(db, query);
-  return owned.map(({ ownerId, ...event }) => (actsFor(viewer, ownerId) ? event : { ...event, message: null }));
+  return owned.map(({ ownerId, ...event }) => (steers(viewer, ownerId) ? event : { ...event, message: null }));
 }

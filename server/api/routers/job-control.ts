@@ -3,16 +3,17 @@ import type { Command } from '../../model/commands';
 import * as field from '../../model/fields';
 import { jobId, submissionOf } from '../../model/ids';
 import { LIMITS } from '../../model/limits';
+import { isOperator, steers } from '../../model/rights';
 import type { JobState } from '../../model/states';
 import { counted } from '../../model/units';
 import type { Controlled, JobRow, Viewer } from '../../model/views';
 import { addCommand } from '../../store/commands';
 import { jobRows } from '../../store/job-rows';
 import { jobsInStates, LIVE_STATES } from '../../store/jobs';
-import { requireOwnJobs } from '../auth/permissions';
+import { requireOwnJobs, requireSubmitter } from '../auth/permissions';
 import { invalid } from '../errors';
 import * as inputs from '../inputs';
-import { type Context, userProcedure } from '../trpc';
+import { type Context, controlProcedure } from '../trpc';
 import { wake } from '../wake';
 
 const MOST_IDS = 10_000;
@@ -21,7 +22,7 @@ const MOST_JOBS = 10 * LIMITS.arrayJobs;
 const ids = z.array(inputs.jobId).min(1, 'names no job').max(MOST_IDS, `has more than ${MOST_IDS} ids`);
 
 const simpleControl = (kind: 'cancel' | 'hold' | 'release', states: JobState[]) =>
-  userProcedure
+  controlProcedure
     .input(field.fields({ ids }))
     .mutation(({ ctx, input }) => control(ctx, input.ids, states, (jobs) => ({ kind, jobs, by: ctx.viewer.name })));
 
@@ -30,7 +31,11 @@ export const jobControl = {
   hold: simpleControl('hold', ['waiting', 'queued', 'pending']),
   release: simpleControl('release', ['held']),
 
-  retry: userProcedure
+  retry: controlProcedure
+    .use(({ ctx, next }) => {
+      if (!isOperator(ctx.viewer)) requireSubmitter(ctx.viewer);
+      return next();
+    })
     .input(
       field.fields({
         ids,
@@ -56,7 +61,7 @@ async function control(
   states: JobState[],
   commandFor: (jobs: string[]) => Command,
 ): Promise<Controlled> {
-  await requireOwnJobs(db, viewer, ids);
+  await requireOwnJobs(db, viewer, ids, steers);
   const jobs = await jobsInStates(db, ids, states, MOST_JOBS + 1);
   if (jobs.length > MOST_JOBS) throw invalid('ids', `name more than ${counted(MOST_JOBS, 'job')}`);
   const reached = new Set(jobs.flatMap((job) => [job, jobId(submissionOf(job))]));

@@ -1,29 +1,36 @@
 // What only a job's owner and admins may see.
+
 import { z } from 'zod';
 import type { Explanation } from '../../model/explanation';
+import { steers } from '../../model/rights';
 import { CAUSE_LABELS, isFinal, type JobState } from '../../model/states';
 import type { AttemptView, JobRow, OutputFile, Page, Script } from '../../model/views';
 import { attemptsOf, scriptsOf } from '../../store/attempts';
 import { jobsInStates } from '../../store/jobs';
+import { requireOwnJobs } from '../auth/permissions';
 import { notFound } from '../errors';
 import * as inputs from '../inputs';
 import { outputCursor, outputPage } from '../outputs';
-import { ownJobProcedure } from '../trpc';
+import { ownJobProcedure, userProcedure } from '../trpc';
 import { statusOf } from './job-queue';
 
 /** Someone who asks why about an array means the jobs that have not started. */
 const MOST_PUZZLING_FIRST: JobState[] = ['queued', 'pending', 'held', 'waiting', 'suspended', 'running'];
 
 export const jobRecords = {
-  why: ownJobProcedure.query(async ({ ctx: { db, engine, viewer }, input: { id } }): Promise<Explanation> => {
-    const row = await statusOf(db, viewer, id);
-    const state = MOST_PUZZLING_FIRST.find((candidate) => row.counts[candidate]);
-    if (!state) return withoutTargets(row);
-    const [job] = row.isArray ? await jobsInStates(db, [id], [state], 1) : [id];
-    const explanation = job ? await engine.explain({ job }) : undefined;
-    if (!explanation) return withoutTargets(await statusOf(db, viewer, id));
-    return row.isArray ? { ...explanation, summary: `Job ${job}: ${explanation.summary}` } : explanation;
-  }),
+  /** Operators may ask too. */
+  why: userProcedure
+    .input(z.object({ id: inputs.jobId }))
+    .query(async ({ ctx: { db, engine, viewer }, input: { id } }): Promise<Explanation> => {
+      await requireOwnJobs(db, viewer, [id], steers);
+      const row = await statusOf(db, viewer, id);
+      const state = MOST_PUZZLING_FIRST.find((candidate) => row.counts[candidate]);
+      if (!state) return withoutTargets(row);
+      const [job] = row.isArray ? await jobsInStates(db, [id], [state], 1) : [id];
+      const explanation = job ? await engine.explain({ job }) : undefined;
+      if (!explanation) return withoutTargets(await statusOf(db, viewer, id));
+      return row.isArray ? { ...explanation, summary: `Job ${job}: ${explanation.summary}` } : explanation;
+    }),
 
   attempts: ownJobProcedure.query(({ ctx, input }): Promise<AttemptView[]> => attemptsOf(ctx.db, input.id)),
 

@@ -13,16 +13,17 @@ import { ownersOf } from '../../store/jobs';
 import { addSubmission, type Definition, definitionOf, submissionWithKey } from '../../store/submissions';
 import { uploadedSizes } from '../../store/uploads';
 import { readScript } from '../../translators/read';
+import { checkAdmission } from '../admission';
 import { actsFor } from '../auth/permissions';
 import { conflict, invalid, unlessAway } from '../errors';
 import * as inputs from '../inputs';
-import { userProcedure } from '../trpc';
+import { submitProcedure, userProcedure } from '../trpc';
 import { statusOf } from './job-queue';
 
 const job = inputs.document<JobFile>();
 
 export const jobSubmission = {
-  submit: userProcedure
+  submit: submitProcedure
     .input(
       field.fields({
         job,
@@ -42,6 +43,7 @@ export const jobSubmission = {
 
       let id = await earlier();
       if (!id) {
+        await checkAdmission(db, viewer, definition.spec);
         await checkReferences(db, viewer, definition);
         const refusal = requireRunnable && (await objection());
         if (refusal) throw invalid('', refusal);

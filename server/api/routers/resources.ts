@@ -24,7 +24,7 @@ import { conflict, fromResource, invalid, notFound } from '../errors';
 import * as inputs from '../inputs';
 import { checkLogin } from '../login-rules';
 import { RegistryViews } from '../registry-views';
-import { adminProcedure, type Context, userProcedure } from '../trpc';
+import { adminProcedure, type Context, operatorProcedure, userProcedure } from '../trpc';
 import { wake, wakeAndSurvey } from '../wake';
 
 const name = field.word;
@@ -84,7 +84,7 @@ export const resources = {
       return detailOf(ctx, name);
     }),
 
-  drain: adminProcedure
+  drain: operatorProcedure
     .input(field.fields({ name, drained: z.boolean().default(true) }))
     .mutation(async ({ ctx, input: { name, drained } }): Promise<ResourceDetail> => {
       await updateResource(ctx.db, (await resourceNamed(ctx.db, name)).id, { drained });

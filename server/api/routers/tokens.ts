@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import * as field from '../../model/fields';
+import { TOKEN_SCOPES } from '../../model/rights';
 import type { TokenView } from '../../model/views';
 import { addToken, listTokens, removeToken } from '../../store/tokens';
 import { hashOf, newToken } from '../auth/secrets';
@@ -14,8 +15,14 @@ export const tokens = {
 
   /** The only time that the token is shown. */
   create: userProcedure
-    .input(field.fields({ name: inputs.name, days: z.int().min(1).max(3660).optional() }))
-    .mutation(async ({ ctx: { db, viewer }, input: { name, days } }): Promise<TokenView & { token: string }> => {
+    .input(
+      field.fields({
+        name: inputs.name,
+        scope: z.enum(TOKEN_SCOPES).default('all'),
+        days: z.int().min(1).max(3660).optional(),
+      }),
+    )
+    .mutation(async ({ ctx: { db, viewer }, input: { name, scope, days } }): Promise<TokenView & { token: string }> => {
       if ((await listTokens(db, viewer.id)).length >= MOST_TOKENS) {
         throw conflict(`You already have ${MOST_TOKENS} tokens. Revoke one first.`);
       }
@@ -24,6 +31,7 @@ export const tokens = {
       const view = await addToken(db, {
         userId: viewer.id,
         name,
+        scope,
         hash: hashOf(token),
         start: token.slice(0, 8),
         expiresAt,

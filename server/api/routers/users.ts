@@ -26,9 +26,16 @@ export const users = {
   list: adminProcedure.query(({ ctx }): Promise<UserRow[]> => listUsers(ctx.db)),
 
   update: adminProcedure
-    .input(field.fields({ id: inputs.userId, role: role.optional(), disabled: z.boolean().optional() }))
-    .mutation(async ({ ctx: { db, engine }, input: { id, ...change } }): Promise<UserRow> => {
-      await userWithId(db, id);
+    .input(
+      field.fields({
+        id: inputs.userId,
+        role: role.optional(),
+        submits: z.boolean().optional(),
+        disabled: z.boolean().optional(),
+      }),
+    )
+    .mutation(async ({ ctx: { db, engine, audit }, input: { id, ...change } }): Promise<UserRow> => {
+      await audit.describe(JSON.stringify({ user: (await userWithId(db, id)).email, ...change }));
       await updateUser(db, id, change).catch((error: unknown) => {
         throw error instanceof LastAdminError ? conflict(error.message) : error;
       });
@@ -52,8 +59,10 @@ export const users = {
 
   resetLink: adminProcedure
     .input(field.fields({ id: inputs.userId }))
-    .mutation(async ({ ctx: { db, viewer }, input: { id } }): Promise<NewLink> => {
-      if ((await userWithId(db, id)).disabled) throw conflict('This account is disabled. Enable it first.');
+    .mutation(async ({ ctx: { db, viewer, audit }, input: { id } }): Promise<NewLink> => {
+      const { email, disabled } = await userWithId(db, id);
+      await audit.describe(JSON.stringify({ user: email }));
+      if (disabled) throw conflict('This account is disabled. Enable it first.');
       return issueLink(db, { kind: (await hasPassword(db, id)) ? 'reset' : 'setup', userId: id }, viewer.id);
     }),
 };

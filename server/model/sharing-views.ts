@@ -1,0 +1,46 @@
+// What the API returns about sharing the grid. Times are epoch milliseconds, and what is not known is null.
+import type { Priority, Share } from './policy';
+
+/** Where a job that waits in the broker stands. For an array, it is that of its first such job. */
+export interface Standing {
+  id: string;
+  queue: string | null;
+  project: string | null;
+  priority: Priority;
+  /** Moved to the top of its owner's jobs, or of all. */
+  top: 'owner' | 'all' | null;
+  reservedStart: number | null;
+}
+
+export interface AuditEntry {
+  id: number;
+  at: number;
+  /** An email address. */
+  by: string;
+  /** The procedure, such as "resources.drain". */
+  action: string;
+  details: string;
+  /** Why it was refused, or failed. */
+  error: string | null;
+}
+
+export const GROUPINGS = ['user', 'project', 'department', 'resource', 'queue'] as const;
+export type Grouping = (typeof GROUPINGS)[number];
+
+/** Hours count within the period. Requested and used amounts are of the attempts that ended in it and have both. */
+export interface UsageRow {
+  /** Empty for work without a project, department or queue. */
+  name: string;
+  attempts: number;
+  cpuHours: number;
+  gpuHours: number;
+  requestedHours: number;
+  usedHours: number;
+  requestedMemoryBytes: number;
+  usedMemoryBytes: number;
+}
+
+export interface SharePoint {
+  at: number;
+  shares: Share[];
+}
