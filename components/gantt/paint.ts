@@ -25,7 +25,7 @@ export interface Scene {
   now: number;
 }
 
-/** Writes pixels itself, since 100,000 calls of fillRect take longer than a frame. */
+/** Writes the pixels itself, so that 50,000 bars cost no call to the canvas each. */
 export function paint(canvas: HTMLCanvasElement, { bands, view, now }: Scene): void {
   const context = canvas.getContext('2d', { willReadFrequently: true });
   const { width, height } = canvas;
@@ -41,27 +41,25 @@ export function paint(canvas: HTMLCanvasElement, { bands, view, now }: Scene): v
   for (const band of bands) {
     const gap = band.laneHeight >= 4 ? Math.min(3, band.laneHeight / 5) : 0;
     const thickness = Math.max(1, Math.round((band.laneHeight - gap) * scale));
+    // However short a bar or its run was, it stays in sight.
+    const least = Math.ceil((gap ? 2 : 1) * scale);
     for (const [row, lane] of band.lanes.entries()) {
       const top = Math.round((band.top + BAND_PADDING + row * band.laneHeight + gap / 2) * scale);
-      const fill = (left: number, right: number, shade: Shade): void => {
-        const [from, to] = [Math.max(0, left), Math.min(width, right)];
-        for (let y = top; y < top + thickness && from < to; y++)
-          pixels.fill(colours[shade], y * width + from, y * width + to);
-      };
+      // One row of pixels is drawn, and copied to the lane's others.
+      const line = pixels.subarray(top * width, (top + 1) * width);
       for (const bar of lane) {
         const end = bar.endedAt ?? now;
         if (end < view.from || bar.createdAt > view.to) continue;
-        // However short a bar or its run was, it stays in sight.
-        const least = Math.ceil((gap ? 2 : 1) * scale);
         const left = xOf(bar.createdAt);
         const right = Math.max(left + least, xOf(end) - (gap ? 1 : 0));
         const start = Math.max(left, Math.min(xOf(bar.startedAt ?? end), right - least));
-        fill(left, start, 'waiting');
-        fill(start, right, bar.shade);
+        fill(line, left, start, colours.waiting);
+        fill(line, start, right, colours[bar.shade]);
         const room = Math.min(width, right) - Math.max(0, start);
         if (band.laneHeight >= 16 && room > 16 * scale)
           labels.push([bar, Math.max(0, start), top + thickness / 2, room]);
       }
+      for (let y = top + 1; y < top + thickness; y++) pixels.set(line, y * width);
     }
   }
   context.putImageData(image, 0, 0);
@@ -74,6 +72,10 @@ export function paint(canvas: HTMLCanvasElement, { bands, view, now }: Scene): v
     const text = [label, job].find((candidate) => context.measureText(candidate).width + 8 * scale <= room);
     if (text) context.fillText(text, left + 5 * scale, middle + scale / 2);
   }
+}
+
+function fill(line: Uint32Array, left: number, right: number, colour: number): void {
+  for (let x = Math.max(0, left); x < right && x < line.length; x++) line[x] = colour;
 }
 
 /** The theme's colours as the canvas stores them. */

@@ -15,7 +15,7 @@ import { Ago, Elapsed, Moment } from '../ui/time';
 import { countIn, type JobActions } from './actions';
 
 /** Columns give way in this order as the screen narrows. */
-export const WIDEST = 'max-[88rem]:hidden';
+export const WIDEST = 'max-[86rem]:hidden';
 export const WIDE = 'max-xl:hidden';
 export const MEDIUM = 'max-md:hidden';
 

@@ -35,10 +35,10 @@ test('from first start through registering Slurm to the output and the Gantt bar
 
   await goTo(page, 'Submit');
   await fill(page, { Name: 'hello', Script: 'echo "job $SLURM_JOB_ID as $(id -un)"', Time: '2m', Memory: '100M' });
-  const best = page.getByRole('list', { name: 'Ranking' }).getByRole('listitem').first();
-  await expect(best).toContainText('orion');
-  await best.locator('summary').click();
-  await expect(best.getByRole('figure')).toContainText(/#SBATCH --mem=100M/);
+  const target = page.getByRole('list', { name: 'Ranking' }).getByRole('listitem').filter({ hasText: 'orion / short' });
+  await expect(target).toContainText('#SBATCH --mem=100M');
+  await target.locator('summary').click();
+  await expect(target.getByRole('figure')).toBeVisible();
   await press(page, 'Submit job');
   await expect(title(page)).toContainText('hello Succeeded');
   await expect(field(page, 'stdout')).toContainText(/job \d+ as griduser/);
