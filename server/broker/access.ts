@@ -3,7 +3,7 @@ import { mayUseLogin } from '../model/access';
 import type { JobSpec } from '../model/job';
 import type { Login, User } from './types';
 
-const mayUse = (login: Login, user: User): boolean =>
+export const mayUse = (login: Login, user: User): boolean =>
   mayUseLogin(user, { ...login, readsServerData: login.survey?.readsServerData ?? false });
 
 /** A script's partition, account and QOS mean something only to the kind of system that it was written for. */
@@ -15,7 +15,7 @@ export function specAt(login: Login, spec: JobSpec): JobSpec {
 const hasAccount = (login: Login, spec: JobSpec): boolean =>
   login.config.account !== undefined && login.config.account === specAt(login, spec).account;
 
-/** Among one resource's logins. A string says why there is none. */
+/** Among one site's logins. A string says why there is none. */
 export function chooseLogin(logins: Login[], user: User | undefined, spec: JobSpec): Login | string {
   const permitted = logins.filter((login) => user && mayUse(login, user));
   if (!permitted.length) return 'You have no login there';

@@ -1,20 +1,27 @@
+import { type Ad, Allowance, evaluate, isTrue, rankOf } from '../classad';
 import type { Explanation } from '../model/explanation';
+import type { JobSpec } from '../model/job';
 import { sum } from '../model/lists';
+import type { Priority, Share } from '../model/policy';
 import { specAt } from './access';
-import { Catalogue, shapeOf } from './catalogue';
-import { Experience } from './experience';
-import { explain } from './explain';
+import { couldRun, explain, matchesOf, targetsFor } from './explain';
+import { parsed } from './expressions';
 import { Grid } from './grid';
-import { type Entry, isPending, Ledger } from './ledger';
-import { chooseMoves, isMovable } from './moving';
-import { order, place } from './placing';
-import type { Change, Decisions, Demand, Dispatch, Job, Login, Probe } from './types';
+import type { Entry } from './ledger';
+import { chooseMoves } from './moving';
+import { rankOffers } from './offers';
+import { heads } from './ordering';
+import { Placing } from './placing';
+import { choosePreemptions } from './preempting';
+import { Rules } from './rules';
+import type { Shape } from './shape';
+import { SURVEY_WAIT_MILLISECONDS, Surveying } from './surveying';
+import { siteOf } from './target';
+import type { Change, Decisions, Demand, Dispatch, Job, Login, PilotWork, Probe, User } from './types';
 
-/** A new job with a choice waits this long at most for the load to be measured again. */
-const SURVEY_WAIT_MILLISECONDS = 300;
 const FRESH_MILLISECONDS = 1000;
-const EXPLAINED_BATCHES = 200;
 const CYCLE_MILLISECONDS = 1000;
+const EXPLAINED_BATCHES = 50;
 
 export interface ResourceLoad {
   resource: string;
@@ -23,40 +30,47 @@ export interface ResourceLoad {
   waitingJobs: number;
 }
 
+export interface ExpressionMatch {
+  resource: string;
+  target: string;
+  matches: boolean;
+  rank: number;
+  ad: Ad;
+}
+
 /** Every decision and its explanation. It does no I/O and reads no clock. */
 export class Broker {
-  private readonly catalogue = new Catalogue();
-  private readonly ledger = new Ledger();
-  private readonly experience = new Experience();
-  /** By login, for surveys that have not been answered. */
-  private readonly askedAt = new Map<number, number>();
+  private readonly grid = new Grid();
+  private readonly surveying = new Surveying(this.grid);
+  private users: User[] = [];
+  private registered: number[] = [];
 
   apply(...changes: Change[]): void {
     for (const change of changes) this.applyOne(change);
   }
 
-  /** The caller carries the decisions out, and applies the places that result before it decides again. */
+  /** The jobs that are dispatched have their places from now on. */
   decide(now: number): Decisions {
-    const hasPending = [...this.ledger.placed.values()].some(isPending);
-    if (!this.ledger.batches.size && !hasPending)
+    const { grid } = this;
+    const { ledger } = grid;
+    if (!ledger.batches.size && !ledger.pending.size)
       return { dispatches: [], moves: [], preemptions: [], probes: [], surveys: [] };
 
-    const grid = this.grid(now);
-    const batches = order(this.ledger.batches.values(), grid);
-    const movable = [...this.ledger.placed.values()].filter((job) => isMovable(job, grid));
-    const newestOfEachShape = new Map<string, Entry>();
-    for (const job of [...movable, ...batches.map(({ first }) => first)]) newestOfEachShape.set(job.shape, job);
-    const shapes = [...newestOfEachShape.values()];
-
-    const surveys = shapes.flatMap((job) => this.askForSurveys(job, grid));
-    const ready = batches.filter(({ first }) => !this.awaitsSurvey(first, grid));
-    const dispatches = place(ready, grid);
-    const isWaiting = ready.length < batches.length;
+    grid.advance(now);
+    const surveys = this.surveying.ask();
+    let isWaiting = false;
+    const dispatches = new Placing(grid, (job) => {
+      const waits = this.surveying.isAwaitedBy(job);
+      isWaiting ||= waits;
+      return !waits;
+    }).run();
     return {
       dispatches,
-      moves: isWaiting ? [] : chooseMoves(movable, grid),
-      preemptions: [],
-      probes: shapes.flatMap((job) => this.catalogue.probes(job, now)),
+      moves: isWaiting ? [] : chooseMoves(grid),
+      preemptions: isWaiting ? [] : choosePreemptions(grid),
+      probes: [...ledger.shapes.values()].flatMap((shape) =>
+        shape.needs.length && shape.queued ? this.probesFor(shape) : [],
+      ),
       surveys,
       nextAt: now + (isWaiting ? SURVEY_WAIT_MILLISECONDS / 3 : CYCLE_MILLISECONDS),
     };
@@ -64,113 +78,199 @@ export class Broker {
 
   /** For any job, whether or not the broker has it. */
   explain(job: Job, now: number): Explanation {
-    return explain({ ...job, shape: shapeOf(job) }, this.grid(now));
+    return explain(this.entryOf(job), this.grid.advance(now), true);
   }
 
-  /** Why the first job of each of the oldest batches is still queued. */
+  couldRun(demand: Demand, now: number): boolean {
+    this.grid.now = now;
+    return couldRun(this.grid.ledger.shapeOf(demand), this.grid);
+  }
+
+  /** Why the first job of some batches is still queued: the oldest, the newest, and each user's next. */
   waits(now: number): { job: string; reason: string }[] {
-    const grid = this.grid(now);
-    return [...this.ledger.batches.values()].slice(0, EXPLAINED_BATCHES).map(({ first, jobs: [job = first.id] }) => ({
-      job,
-      reason: explain(first, grid).summary,
+    const grid = this.grid.advance(now);
+    const batches = [...grid.ledger.batches.values()];
+    const some = [batches, batches.slice(-EXPLAINED_BATCHES), heads(grid)].flatMap((list) =>
+      list.slice(0, EXPLAINED_BATCHES),
+    );
+    return [...new Set(some)].map(({ first, jobs: [id = first.id] }) => ({
+      job: id,
+      reason: explain({ ...first, id }, grid, false).summary,
     }));
+  }
+
+  /** Of those that are queued. */
+  priorities(ids: string[], now: number): Map<string, Priority> {
+    const { ledger } = this.grid.advance(now);
+    const entries = ids.flatMap((id) => ledger.queued.get(id)?.entry ?? []);
+    return new Map(entries.map((entry) => [entry.id, ledger.shares.priority(entry, now)]));
+  }
+
+  shares(now: number): Share[] {
+    return this.grid.advance(now).ledger.shares.byProject();
   }
 
   /** What would be sent to each target that fits. */
   candidates(demand: Demand, now: number): Dispatch[] {
-    return this.catalogue
-      .matches(demand, now)
-      .flatMap(({ fits, login, target }) =>
-        fits && login && target
-          ? [{ login, partition: target.partition.name, spec: specAt(login, demand.spec), jobs: [] }]
-          : [],
+    return matchesOf(this.grid.ledger.shapeOf(demand), this.grid.advance(now))
+      .filter(({ fits }) => fits)
+      .map(({ target: { login, partition } }) => ({
+        login,
+        partition: partition.name,
+        spec: specAt(login, demand.spec),
+        jobs: [],
+      }));
+  }
+
+  /** The queued jobs that a cluster with pilots could run, at the best target of each such cluster. */
+  pilotWork(now: number): PilotWork[] {
+    const grid = this.grid.advance(now);
+    if (![...grid.catalogue.clusters.values()].some(({ pilotSeconds }) => pilotSeconds)) return [];
+    return [...grid.ledger.batches.values()].flatMap(({ first: job, jobs }) => {
+      if (grid.isClosed(job.shape) || grid.ledger.gauges.shortOf(job.shape.claims)) return [];
+      const matches = grid.catalogue
+        .clusterMatches(grid.shapeOf(job), now)
+        .filter(({ target }) => grid.isForPilots(job, target.login));
+      const best = new Map(
+        rankOffers(job, matches, grid)
+          .toReversed()
+          .map(({ target }) => [target.login, target.partition.name]),
       );
+      const ids = best.size ? [...jobs].slice(0, Math.max(0, grid.turnsLeft(job))) : [];
+      return Array.from(best, ([login, partition]) => ({
+        login,
+        partition,
+        spec: specAt(login, job.spec),
+        jobs: ids,
+        ownerId: job.ownerId,
+      }));
+    });
+  }
+
+  /** Whether each target that the user may use meets the spec's own requirements, and its rank. Best first. */
+  matchExpression(ownerId: string, spec: JobSpec, now: number): ExpressionMatch[] {
+    const shape = this.grid.ledger.shapeOf({ ownerId, spec, avoid: [] });
+    const options = { now, allowance: new Allowance() };
+    return targetsFor(shape, this.grid)
+      .map(({ login, partition, ad }) => ({
+        resource: login.resource.name,
+        target: partition.name,
+        matches: isTrue(evaluate(parsed(spec.requirements ?? 'true'), shape.ad, ad, options)),
+        rank: rankOf(evaluate(parsed(spec.rank ?? '0'), shape.ad, ad, options)),
+        ad,
+      }))
+      .sort((a, b) => Number(b.matches) - Number(a.matches) || b.rank - a.rank);
   }
 
   /** What to look for before an explanation can be relied on. */
   probes(demand: Demand, now: number): Probe[] {
-    return this.catalogue.probes(demand, now, FRESH_MILLISECONDS);
+    const shape = this.grid.ledger.shapeOf(demand);
+    this.grid.now = now;
+    return shape.needs.length ? this.probesFor(shape, FRESH_MILLISECONDS) : [];
   }
 
   /** Each resource as its latest survey and our own records have it, and under the name "" the broker's queue. */
   loads(now: number): ResourceLoad[] {
-    const grid = this.grid(now);
-    const surveyed = [...this.catalogue.logins.values()].filter(({ survey }) => survey);
-    const latest = new Map(
-      surveyed.sort((a, b) => a.surveyedAt - b.surveyedAt).map((login) => [login.resource.name, login]),
-    );
-    const resources = [...latest].map(([resource, login]) => {
+    const grid = this.grid.advance(now);
+    const resources = [...grid.catalogue.sites.values()].flatMap((logins) => {
+      const [login] = logins
+        .filter(({ survey, machine }) => survey && !machine)
+        .sort((a, b) => b.surveyedAt - a.surveyedAt);
+      if (!login) return [];
       const { spaces, pending } = grid.loadOf(login);
       const waitingJobs = Math.max(
         pending,
         sum(login.survey?.partitions ?? [], (partition) => partition.pendingJobs),
       );
       const cpus = sum(spaces, ({ node }) => node.cpus);
-      return { resource, cpus, busyCpus: cpus - sum(spaces, (space) => space.cpus), waitingJobs };
+      return { resource: login.resource.name, cpus, busyCpus: cpus - sum(spaces, (space) => space.cpus), waitingJobs };
     });
-    return [...resources, { resource: '', cpus: 0, busyCpus: 0, waitingJobs: this.ledger.queued.size }];
+    return [...resources, { resource: '', cpus: 0, busyCpus: 0, waitingJobs: grid.ledger.queued.size }];
   }
 
-  private grid(now: number): Grid {
-    return new Grid(this.catalogue, this.experience, this.ledger, now);
+  private entryOf(job: Job): Entry {
+    const { ledger } = this.grid;
+    return ledger.queued.get(job.id)?.entry ?? ledger.entryOf(job);
+  }
+
+  private probesFor(shape: Shape, trust?: number): Probe[] {
+    const { catalogue, now } = this.grid;
+    return catalogue.probes(shape, matchesOf(shape, this.grid), now, trust);
   }
 
   private applyOne(change: Change): void {
+    const { grid } = this;
+    const { catalogue, ledger, experience } = grid;
     switch (change.kind) {
       case 'registry':
-        this.catalogue.setRegistry(change.users, change.resources, change.logins);
+        for (const id of this.registered) if (!change.logins.some((login) => login.id === id)) this.removeLogin(id);
+        this.registered = change.logins.map(({ id }) => id);
+        catalogue.resources = change.resources;
+        for (const login of change.logins) this.setLogin(login);
+        if (JSON.stringify(change.users) !== JSON.stringify(this.users))
+          ledger.setRules(new Rules(ledger.rules.policy, change.users));
+        this.users = change.users;
+        break;
+      case 'policy':
+        ledger.setRules(new Rules(change.policy, this.users));
+        break;
+      case 'usage':
+        ledger.shares.addUsage(change.ownerId, change.project, change.cpuSeconds, change.at);
         break;
       case 'login':
-        this.askedAt.delete(change.login.id);
-        this.catalogue.setLogin(change.login);
-        this.experience.noteSurvey(this.catalogue.targetsOf(change.login.id));
+        this.setLogin(change.login);
         break;
-      case 'probed':
-        this.catalogue.setFound(change.login, change.needs, change.found, change.at);
+      case 'loginGone':
+        this.removeLogin(change.login);
         break;
-      case 'busy': {
-        const live = [...this.ledger.placed.values()].filter(
-          ({ place }) => place.login === change.login && place.acceptedAt !== undefined,
-        );
-        this.experience.noteBusy(change.login, live.length, change.refused, change.at);
+      case 'probed': {
+        catalogue.setFound(change.login, change.needs, change.found, change.at);
+        const login = catalogue.logins.get(change.login);
+        if (login) grid.touch(siteOf(login));
         break;
       }
-      case 'job':
-        this.ledger.set(change.job);
+      case 'busy': {
+        const live = [...ledger.placed.values()].filter(
+          ({ place }) => place.login === change.login && place.acceptedAt !== undefined,
+        );
+        experience.noteBusy(change.login, live.length, change.refused, change.at);
         break;
+      }
+      case 'job': {
+        const before = ledger.set(change.job);
+        const after = ledger.placed.get(change.job.id);
+        for (const job of [before, after]) if (job) grid.touch(job.site);
+        break;
+      }
       case 'left': {
-        const job = this.ledger.remove(change.id, change.at, change.result === 'success');
-        const resource = job?.spec.array && this.catalogue.logins.get(job.place.login)?.resource.name;
-        if (resource && change.result) this.experience.noteResult(job.submission, resource, change.result);
+        const job = ledger.remove(change.id, change.at, change.result === 'success');
+        if (job) grid.touch(job.site);
+        if (job?.spec.array && change.result) experience.noteResult(job.submission, job.site, change.result);
         break;
       }
       case 'forget':
-        this.experience.forget(change.submission);
-        break;
+        experience.forget(change.submission);
     }
   }
 
-  /** Load matters only to a job with a choice of resources. */
-  private surveyable(job: Entry, grid: Grid): Login[] {
-    const logins = grid.loginsFor(job);
-    const isElsewhere = ({ id }: Login): boolean => job.place !== undefined && id !== job.place.login;
-    return logins.length > 1 || logins.some(isElsewhere) ? logins.filter(({ hasQueue }) => hasQueue) : [];
+  private setLogin(login: Login): void {
+    const { grid } = this;
+    const { catalogue, ledger } = grid;
+    const before = catalogue.logins.get(login.id);
+    this.surveying.answered(login.id);
+    grid.retire(login.id);
+    catalogue.setLogin(login);
+    grid.touch(siteOf(login));
+    if (login.hasQueue) grid.experience.noteSurvey(catalogue.targetsOf(login.id));
+    // After a restart, jobs are known before their logins are, or before a machine has said how large it is.
+    const uncounted = before?.survey ? [] : [...ledger.at(''), ...ledger.at(siteOf(login))];
+    for (const job of uncounted) if (job.place.login === login.id) ledger.set(job);
   }
 
-  /** Fresh figures for a job that has just come, and ever more seldom while it waits. */
-  private askForSurveys(job: Entry, grid: Grid): number[] {
-    const waited = grid.now - job.queuedAt;
-    const due = this.surveyable(job, grid).filter(({ id, surveyedAt, intervalMilliseconds: interval }) => {
-      const isNew = !job.place && waited < SURVEY_WAIT_MILLISECONDS;
-      const longest = isNew ? interval / 2 : Math.max(2 * interval, waited / 10);
-      return grid.now - surveyedAt > longest && !this.askedAt.has(id);
-    });
-    for (const { id } of due) this.askedAt.set(id, grid.now);
-    return due.map(({ id }) => id);
-  }
-
-  private awaitsSurvey(job: Entry, grid: Grid): boolean {
-    const isRecent = (at = -Infinity): boolean => grid.now - at < SURVEY_WAIT_MILLISECONDS;
-    return isRecent(job.queuedAt) && this.surveyable(job, grid).some(({ id }) => isRecent(this.askedAt.get(id)));
+  private removeLogin(id: number): void {
+    this.surveying.answered(id);
+    this.grid.retire(id);
+    this.grid.experience.forgetTargets(this.grid.catalogue.targetsOf(id));
+    this.grid.catalogue.removeLogin(id);
   }
 }

@@ -1,25 +1,28 @@
 // The registry's targets, and how each suits a job whatever its load.
-import { evaluate, parseExpression, rankOf } from '../classad';
 import type { Check } from '../model/explanation';
-import { type JobSpec, type Need, needsOf } from '../model/job';
+import type { JobSpec, Need } from '../model/job';
+import { groupBy } from '../model/lists';
 import type { LoginState } from '../model/states';
 import { formatDuration } from '../model/units';
 import { chooseLogin, specAt } from './access';
-import { checksOf } from './checks';
+import { otherChecks } from './checks';
 import { Findings } from './findings';
-import { jobAd, type Target, targetsOf } from './target';
-import type { Demand, Login, Probe, User } from './types';
+import { type Offer, Pool } from './matching';
+import type { Shape } from './shape';
+import { siteOf, type Target, targetsOf } from './target';
+import type { Login, Probe } from './types';
 
+/** A target whose ad and the job's accept each other. */
 export interface Match {
-  resource: string;
-  /** Both are absent where the user has no login, and the target also where the login has no survey. */
-  login?: Login;
-  target?: Target;
+  target: Target;
+  rank: number;
+  /** The machine's Rank of the job. */
+  machineRank: number;
+  /** Of what the ads cannot say. */
   checks: Check[];
   fits: boolean;
   /** Why it takes no work now. */
   obstacle?: string;
-  rank?: number;
 }
 
 const LOGIN_OBSTACLES: Record<LoginState, string | undefined> = {
@@ -31,120 +34,157 @@ const LOGIN_OBSTACLES: Record<LoginState, string | undefined> = {
   hostKey: 'Its host key is not confirmed',
 };
 
-const specShapes = new WeakMap<JobSpec, string>();
-
-/** Jobs of one shape match the same targets. */
-export function shapeOf({ ownerId, spec, avoid }: Demand): string {
-  let shape = specShapes.get(spec);
-  if (!shape) {
-    const { name, command, script, env, inputs, outputs, array, after, setup, ...matched } = spec;
-    shape = JSON.stringify(matched);
-    specShapes.set(spec, shape);
-  }
-  return `${ownerId} ${avoid} ${shape}`;
+export function obstacleAt({ state, message, drained, survey }: Login): string | undefined {
+  if (drained) return 'Drained';
+  if (state === 'ready') return survey ? undefined : LOGIN_OBSTACLES.connecting;
+  return [LOGIN_OBSTACLES[state], message].filter(Boolean).join(': ');
 }
 
+export const isUsable = ({ fits, obstacle }: Match): boolean => fits && !obstacle;
+
+/** All that matching reads of a login, but its load. */
+function fingerprint({ survey, surveyedAt, ...login }: Login, targets: Target[]): string {
+  const described = targets.map(({ partition, nodes, largest }) => [
+    { ...partition, freeCpus: 0, pendingCpus: 0, pendingJobs: 0 },
+    nodes.map(({ freeCpus, freeGpus, freeMemoryBytes, ...node }) => node),
+    largest,
+  ]);
+  const load = login.resource.requirements && surveyedAt;
+  return JSON.stringify([login, survey?.readsServerData, survey?.attributes, described, load]);
+}
+
+/** A cluster has a queue of its own. A machine has none, and there may be thousands. */
 export class Catalogue {
   readonly logins: Map<number, Login> = new Map();
-  private users = new Map<string, User>();
-  private resources: string[] = [];
+  readonly clusters: Map<number, Login> = new Map();
+  readonly sites: Map<string, Login[]> = new Map();
+  /** The names of all resources, also those without a login. */
+  resources: string[] = [];
   private readonly targets = new Map<number, Target[]>();
+  private readonly pool = new Pool<Target>();
+  private readonly fingerprints = new Map<number, string>();
   private readonly findings = new Findings();
-  private readonly cache = new Map<string, Match[]>();
-
-  setRegistry(users: User[], resources: string[], logins: Login[]): void {
-    this.users = new Map(users.map((user) => [user.id, user]));
-    this.resources = resources;
-    for (const map of [this.logins, this.targets, this.cache]) map.clear();
-    for (const login of logins) this.setLogin(login);
-  }
+  /** When anything about a cluster last changed, and when more than its load did. */
+  private readonly versions = { load: 0, rest: 0 };
 
   setLogin(login: Login): void {
+    const before = this.targetsOf(login.id);
+    const targets = targetsOf(login).map((target) =>
+      Object.assign(before.find(({ partition }) => partition.name === target.partition.name) ?? target, target),
+    );
+    const earlier = this.fingerprints.get(login.id);
+    const { rest } = this.versions;
+    this.removeLogin(login.id);
     this.logins.set(login.id, login);
-    this.targets.set(login.id, targetsOf(login));
-    this.cache.clear();
+    this.sites.set(
+      siteOf(login),
+      [...(this.sites.get(siteOf(login)) ?? []), login].sort((a, b) => a.id - b.id),
+    );
+    this.targets.set(login.id, targets);
+    for (const target of targets) this.pool.set(target, target.ad);
+    if (!login.hasQueue) return;
+    this.clusters.set(login.id, login);
+    this.fingerprints.set(login.id, fingerprint(login, targets));
+    this.versions.rest = earlier === this.fingerprints.get(login.id) ? rest : ++this.versions.load;
+  }
+
+  removeLogin(id: number): void {
+    const login = this.logins.get(id);
+    if (!login) return;
+    for (const target of this.targetsOf(id)) this.pool.delete(target);
+    const others = this.sites.get(siteOf(login))?.filter((other) => other.id !== id) ?? [];
+    if (others.length) this.sites.set(siteOf(login), others);
+    else this.sites.delete(siteOf(login));
+    for (const map of [this.logins, this.clusters, this.targets, this.fingerprints]) map.delete(id);
+    if (login.hasQueue) this.versions.rest = ++this.versions.load;
   }
 
   setFound(login: number, needs: Need[], found: boolean[], at: number): void {
     this.findings.record(login, needs, found, at);
-    this.cache.clear();
+    this.versions.rest = ++this.versions.load;
   }
 
   targetsOf(login: number): Target[] {
     return this.targets.get(login) ?? [];
   }
 
-  matches(demand: Demand, now: number, shape: string = shapeOf(demand)): Match[] {
-    let matches = this.cache.get(shape);
-    if (!matches) {
-      matches = this.resources.flatMap((resource) => this.matchResource(resource, demand, now));
-      this.cache.set(shape, matches);
-    }
-    return matches;
+  /** The login under which the job would run at a site. A string says why there is none. */
+  loginAt(site: string, { user, spec }: Shape): Login | string {
+    return chooseLogin(this.sites.get(site) ?? [], user, spec);
   }
 
-  /** What to look for on behalf of this job. `trust` shortens the time for which an answer counts. */
-  probes(demand: Demand, now: number, trust?: number): Probe[] {
-    const needs = needsOf(demand.spec);
-    if (!needs.length) return [];
-    return [...new Set(this.matches(demand, now).map(({ login }) => login))].flatMap((login) => {
-      if (login?.state !== 'ready') return [];
-      const due = needs.filter((need) => this.findings.isDue(login.id, need, now, trust));
-      return due.length ? [{ login: login.id, needs: due }] : [];
-    });
-  }
-
-  private matchResource(resource: string, { ownerId, spec: asked, avoid }: Demand, now: number): Match[] {
-    const refusal = (what: string, needed: string, offered: string, objection: string): Match[] => [
-      { resource, checks: [{ what, needed, offered, objection, ok: false }], fits: false },
-    ];
-    if (asked.resource && asked.resource !== resource)
-      return refusal('resource', asked.resource, resource, `The job names ${asked.resource}`);
-    const user = this.users.get(ownerId);
-    const logins = [...this.logins.values()].filter((login) => login.resource.name === resource);
-    const login = chooseLogin(logins, user, asked);
-    if (typeof login === 'string') return refusal('login', 'one of yours', 'none', login);
-
-    const trouble = [LOGIN_OBSTACLES[login.state], login.state !== 'ready' && login.message].filter(Boolean).join(': ');
-    const obstacle = login.drained ? 'Drained' : trouble || undefined;
-    if (!login.survey) return [{ resource, login, checks: [], fits: true, obstacle: obstacle ?? 'Connecting' }];
-    if (!this.targetsOf(login.id).length)
-      return refusal('partition', asked.partition ?? 'any', 'none', 'It has no partition that this login may use');
-
-    const spec = specAt(login, asked);
-    const ad = jobAd(spec, user);
-    const rank = spec.rank && parseExpression(spec.rank);
-    const needs = needsOf(spec).map((need) => ({ need, found: this.findings.has(login.id, need) }));
-    const unknown = needs.find(({ found }) => found === undefined)?.need;
-    const matches = this.targetsOf(login.id).map((target): Match => {
-      const turnedAway = avoid.includes(resource) || avoid.includes(`${resource}/${target.partition.name}`);
-      const checks = [
-        ...checksOf(spec, ad, target, now),
-        ...needs.map(({ need, found }) => needCheck(need, found)),
-        ...(turnedAway
-          ? [
-              {
-                what: 'an earlier attempt',
-                needed: 'a start',
-                offered: 'none',
-                objection: 'It has turned this job away',
-                ok: false,
-              },
-            ]
-          : []),
-      ];
-      const isDown = !target.partition.up || !target.nodes.some((node) => node.up);
-      return {
-        resource,
-        login,
-        target,
-        checks,
-        fits: checks.every(({ ok }) => ok),
-        obstacle: obstacle ?? (isDown ? 'Down' : unknown && `Looking for the ${unknown.kind} ${unknown.name}`),
-        rank: rank ? rankOf(evaluate(rank, ad, target.ad, { now })) : undefined,
+  clusterMatches(shape: Shape, now: number): Match[] {
+    const version = shape.spec.requirements || shape.spec.rank ? this.versions.load : this.versions.rest;
+    if (shape.clusters?.version !== version) {
+      const among = [...this.clusters.keys()].flatMap((login) => this.targetsOf(login));
+      const matches = among.length ? this.complete(shape, this.pool.matches(shape.ad, now, { among })) : [];
+      const byLogin = groupBy(matches, ({ target }) => target.login.id);
+      shape.clusters = {
+        version,
+        matches: [...byLogin.values()].flatMap((group) => spareSpecialPartitions(group, shape.spec)),
       };
+    }
+    return shape.clusters.matches;
+  }
+
+  /** The best `count` that are wanted, and any better ones that are not. By default all machines are searched. */
+  machineMatches(
+    shape: Shape,
+    now: number,
+    count: number,
+    isWanted: (match: Match) => boolean,
+    search: (limit: number) => Offer<Target>[] = (limit) => this.pool.matches(shape.ad, now, { limit }),
+  ): Match[] {
+    for (let limit = count + 4; ; limit *= 8) {
+      const offers = search(limit);
+      const matches = this.complete(
+        shape,
+        offers.filter(({ id }) => !id.login.hasQueue),
+      );
+      if (offers.length < limit || matches.filter(isWanted).length >= count) return matches;
+    }
+  }
+
+  /** What to look for under these logins. `trust` shortens the time for which an answer counts. */
+  probes({ needs }: Shape, matches: Match[], now: number, trust?: number): Probe[] {
+    return [...new Set(matches.map(({ target }) => target.login))].flatMap(({ id, state }) => {
+      const due = needs.filter((need) => state === 'ready' && this.findings.isDue(id, need, now, trust));
+      return due.length ? [{ login: id, needs: due }] : [];
     });
-    return spareSpecialPartitions(matches, spec);
+  }
+
+  /** Everything about a target but the two ads. */
+  inspect(shape: Shape, target: Target): Omit<Match, 'rank' | 'machineRank'> {
+    const { login, partition, nodes } = target;
+    const resource = login.resource.name;
+    const needs = shape.needs.map((need) => ({ need, found: this.findings.has(login.id, need) }));
+    const unknown = needs.find(({ found }) => found === undefined)?.need;
+    const refusal = shape.refusal ?? shape.rules.refusalAt(shape, resource);
+    const checks = [
+      ...otherChecks(specAt(login, shape.spec), target),
+      ...needs.map(({ need, found }) => needCheck(need, found)),
+    ];
+    if (refusal)
+      checks.unshift({ what: 'policy', needed: 'permission', offered: 'none', objection: refusal, ok: false });
+    if (shape.avoid.includes(resource) || shape.avoid.includes(`${resource}/${partition.name}`)) {
+      checks.push({
+        what: 'an earlier attempt',
+        needed: 'a start',
+        offered: 'none',
+        objection: 'It has turned this job away',
+        ok: false,
+      });
+    }
+    const isDown = !partition.up || !nodes.some((node) => node.up);
+    const obstacle =
+      obstacleAt(login) ?? (isDown ? 'Down' : unknown && `Looking for the ${unknown.kind} ${unknown.name}`);
+    return { target, checks, fits: checks.every(({ ok }) => ok), obstacle };
+  }
+
+  private complete(shape: Shape, offers: Offer<Target>[]): Match[] {
+    return offers
+      .filter(({ id: { login } }) => this.loginAt(siteOf(login), shape) === login)
+      .map(({ id, rank, machineRank }) => ({ ...this.inspect(shape, id), rank, machineRank }));
   }
 }
 
@@ -157,22 +197,22 @@ const timeLimit = (target: Target): number => target.partition.maxTimeSeconds ??
 
 /** An idle GPU or debugging partition is no invitation: a job goes there only if no other at the resource fits. */
 function spareSpecialPartitions(matches: Match[], spec: JobSpec): Match[] {
-  const fitting = matches.flatMap(({ fits, target }) => (fits && target) || []);
-  const hasPlainNodes = matches.some(({ target }) => target?.nodes.some(({ gpus }) => !gpus));
-  const forGpus = ({ partition, nodes }: Target): boolean =>
-    hasPlainNodes && !partition.isDefault && nodes.every(({ gpus }) => gpus);
-  const ordinary = spec.gpus || fitting.every(forGpus) ? fitting : fitting.filter((target) => !forGpus(target));
+  const fitting = matches.flatMap(({ fits, target }) => (fits ? target : []));
+  const hasPlainNodes = fitting.some(({ nodes }) => nodes.some(({ gpus }) => !gpus));
+  const forGpus = ({ partition, nodes }: Target): boolean => !partition.isDefault && nodes.every(({ gpus }) => gpus);
+  const ordinary = hasPlainNodes && !spec.gpus ? fitting.filter((target) => !forGpus(target)) : fitting;
   const usual = ordinary.find(({ partition }) => partition.isDefault);
   const usualLimit = usual ? timeLimit(usual) : Math.max(...ordinary.map(timeLimit));
 
   const objection = (target: Target): Omit<Check, 'ok'> | undefined => {
-    if (!ordinary.includes(target))
+    if (!ordinary.includes(target)) {
       return {
         what: 'GPUs per node',
         needed: 'none',
         offered: `${target.largest.gpus}`,
         objection: 'Kept for jobs that use GPUs',
       };
+    }
     if (spec.timeSeconds || timeLimit(target) >= usualLimit) return undefined;
     const offered = formatDuration(timeLimit(target));
     return {
@@ -183,7 +223,7 @@ function spareSpecialPartitions(matches: Match[], spec: JobSpec): Match[] {
     };
   };
   return matches.map((match) => {
-    const check = match.fits && match.target && objection(match.target);
+    const check = match.fits && objection(match.target);
     return check ? { ...match, fits: false, checks: [...match.checks, { ...check, ok: false }] } : match;
   });
 }

@@ -1,24 +1,29 @@
-// Whether a target could ever run a job, clause by clause.
+// A job's ad, and whether a target could ever run the job, clause by clause.
 import {
   type Ad,
   conjuncts,
+  type EvaluationOptions,
   type Expression,
   evaluate,
   isTrue,
+  makeAd,
   parseExpression,
   printExpression,
   printValue,
   references,
-  requirementsOf,
 } from '../classad';
 import { featureLabel, featuresOf } from '../model/abilities';
 import type { Check } from '../model/explanation';
-import { type JobSpec, nodeCount, totalMemory } from '../model/job';
+import { type JobSpec, nodeCount, rankCount, totalMemory } from '../model/job';
 import { KIND_LABELS } from '../model/kinds';
 import { LAUNCHERS } from '../model/launchers';
-import { counted, formatDuration, formatSize } from '../model/units';
+import { counted, formatDuration, formatSize, KiB, MiB } from '../model/units';
+import { specAt } from './access';
+import { parsed } from './expressions';
+import { clausesOf } from './matching';
 import { cpusPerNode, memoryOf, pack, wholeNode } from './packing';
 import type { Target } from './target';
+import type { User } from './types';
 
 interface Clause {
   what: string;
@@ -34,8 +39,14 @@ const isSpread = (spec: JobSpec): boolean => nodeCount(spec) !== 1;
 /** The fixed Requirements of every job. A limit that a target does not state is no limit. */
 const CLAUSES: Clause[] = [
   {
+    what: 'resource',
+    requirement: 'TARGET.Resource =?= RequestResource',
+    needed: (spec) => spec.resource,
+    offered: ({ login }) => login.resource.name,
+  },
+  {
     what: 'partition',
-    requirement: 'TARGET.Partition =?= RequestPartition',
+    requirement: 'TARGET.Partition =?= RequestPartition || TARGET.Kind != (OriginKind ?: TARGET.Kind)',
     needed: (spec) => spec.partition,
     offered: ({ partition }) => partition.name,
   },
@@ -95,25 +106,53 @@ const CLAUSES: Clause[] = [
   },
 ];
 
-const FIXED = CLAUSES.map((clause) => ({ ...clause, expression: parseExpression(clause.requirement) }));
+/** In HTCondor's units. Cpus and memory are for one node, except in the two totals. */
+export function jobAd(spec: JobSpec, owner: User | undefined): Ad {
+  const memory = memoryOf(spec, cpusPerNode(spec));
+  const total = totalMemory(spec);
+  const values = {
+    Owner: owner?.name,
+    OwnerId: owner?.id,
+    RequestCpus: cpusPerNode(spec),
+    RequestMemory: memory && Math.ceil(memory / MiB),
+    RequestDisk: spec.diskBytes && Math.ceil(spec.diskBytes / KiB),
+    RequestGPUs: spec.gpus?.count ?? 0,
+    RequestGPUType: spec.gpus?.type,
+    RequestTime: spec.timeSeconds,
+    RequestNodes: nodeCount(spec) ?? 1,
+    RequestRanks: rankCount(spec),
+    RequestTotalCpus: spec.cpus,
+    RequestTotalMemory: total && Math.ceil(total / MiB),
+    RequestResource: spec.resource,
+    RequestPartition: spec.partition,
+    OriginKind: spec.origin?.kind,
+    Account: spec.account,
+    Project: spec.project,
+  };
+  const fixed = CLAUSES.filter(({ needed }) => needed(spec)).map(({ requirement }) => requirement);
+  const clauses = [...fixed, ...(spec.requirements ? [spec.requirements] : [])].map((text) => `(${text}\n)`);
+  return makeAd(values, { Requirements: parsed(clauses.join(' && ')), Rank: parsed(spec.rank ?? 'TARGET.Speed') });
+}
 
-/** `ad` is the job's. */
-export function checksOf(spec: JobSpec, ad: Ad, target: Target, now: number): Check[] {
-  const fixed = FIXED.flatMap(({ what, expression, ...clause }): Check[] => {
-    const needed = clause.needed(spec);
+/** Both sides' Requirements, clause by clause. `ad` is the job's. */
+export function adChecks(spec: JobSpec, ad: Ad, target: Target, options: EvaluationOptions): Check[] {
+  const fixed = CLAUSES.flatMap(({ what, requirement, ...clause }): Check[] => {
+    const needed = clause.needed(specAt(target.login, spec));
     if (!needed) return [];
-    const ok = isTrue(evaluate(expression, ad, target.ad, { now }));
+    const ok = isTrue(evaluate(parsed(requirement), ad, target.ad, options));
     return [{ what, needed: `${needed}`, offered: `${clause.offered(target)}`, ok }];
   });
-  const theirs = requirementsOf(target.ad);
+  const hasConditions = target.login.resource.requirements ?? target.partition.requirements;
   return [
-    ...inexpressible(spec, target),
     ...fixed,
-    ...(fixed.every(({ ok }) => ok) ? combined(spec, target) : []),
-    ...hardware(spec, target),
-    ...(spec.requirements ? written('requirements', parseExpression(spec.requirements), ad, target.ad, now) : []),
-    ...(theirs ? written("the resource's requirements", theirs, target.ad, ad, now) : []),
+    ...(spec.requirements ? written('requirements', conjuncts(parsed(spec.requirements)), ad, target.ad, options) : []),
+    ...(hasConditions ? written("the resource's requirements", clausesOf(target.ad), target.ad, ad, options) : []),
   ];
+}
+
+/** What the ads cannot say. */
+export function otherChecks(spec: JobSpec, target: Target): Check[] {
+  return [...inexpressible(spec, target), ...hardware(spec, target), ...combined(spec, target)];
 }
 
 function inexpressible(spec: JobSpec, { login }: Target): Check[] {
@@ -141,11 +180,11 @@ function hardware(spec: JobSpec, { login }: Target): Check[] {
   });
 }
 
-function written(what: string, requirements: Expression, my: Ad, other: Ad, now: number): Check[] {
-  return conjuncts(requirements).map((clause) => {
-    const value = evaluate(clause, my, other, { now });
+function written(what: string, clauses: Expression[], my: Ad, other: Ad, options: EvaluationOptions): Check[] {
+  return clauses.map((clause) => {
+    const value = evaluate(clause, my, other, options);
     const seen = references(clause).map(
-      (name) => `${name} = ${printValue(evaluate(parseExpression(name), my, other, { now }))}`,
+      (name) => `${name} = ${printValue(evaluate(parseExpression(name), my, other, options))}`,
     );
     return { what, needed: printExpression(clause), offered: seen.join(', ') || printValue(value), ok: isTrue(value) };
   });

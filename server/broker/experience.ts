@@ -45,17 +45,21 @@ export class Experience {
     this.records.set(submission, records.set(resource, record));
   }
 
+  hasFailures(submission: number): boolean {
+    return [...(this.records.get(submission)?.values() ?? [])].some(({ quickFailures }) => quickFailures);
+  }
+
   forget(submission: number): void {
     this.records.delete(submission);
   }
 
   /** Whether an array's jobs keep failing at once here, while they succeed or keep running at another resource. */
-  isPaused(submission: number, resource: string, runningAt: ReadonlySet<string>): boolean {
+  isPaused(submission: number, resource: string, runningAt: () => string[]): boolean {
     const records = this.records.get(submission);
     const isFailing = (name: string): boolean => (records?.get(name)?.quickFailures ?? 0) >= FAILURES_BEFORE_PAUSE;
     if (!records || !isFailing(resource)) return false;
     const succeededAt = [...records].filter(([, { successes }]) => successes).map(([name]) => name);
-    return [...succeededAt, ...runningAt].some((name) => !isFailing(name));
+    return [...succeededAt, ...runningAt()].some((name) => !isFailing(name));
   }
 
   noteSurvey(targets: Target[]): void {
@@ -65,6 +69,10 @@ export class Experience {
       if (free <= target.partition.pendingCpus) this.idleSince.delete(key);
       else if (!this.idleSince.has(key)) this.idleSince.set(key, target.login.surveyedAt);
     }
+  }
+
+  forgetTargets(targets: Target[]): void {
+    for (const target of targets) this.idleSince.delete(targetKey(target));
   }
 
   /** For how long every survey has shown cpus to spare. */

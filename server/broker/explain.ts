@@ -1,50 +1,93 @@
+// Why a job waits, from the same matches, offers and barriers that place it.
 import { type Explanation, type TargetRow, targetName } from '../model/explanation';
 import { counted } from '../model/units';
-import { type Grid, isOpen, type Offer } from './grid';
+import type { Match } from './catalogue';
+import type { Grid } from './grid';
 import type { Entry } from './ledger';
+import { analyse } from './matching';
+import { type Offer, offersFor, rankOffers } from './offers';
+import { MACHINE_ROWS, rowsOf } from './rows';
+import type { Shape } from './shape';
+import { siteOf, type Target } from './target';
 
-const nameOf = ({ resource, target }: Offer): string => targetName(resource, target?.partition.name);
-
-export function explain(job: Entry, grid: Grid): Explanation {
-  const offers = grid.offers(job);
-  return {
-    summary: summarise(job, offers, grid),
-    runnable: offers.some(({ fits }) => fits),
-    rows: offers.map(
-      ({ resource, target, login, verdict, reason, checks, rank, startSeconds, score }): TargetRow => ({
-        resource,
-        target: target?.partition.name ?? '',
-        verdict,
-        reason,
-        checks,
-        rank,
-        startSeconds,
-        score,
-        measuredAt: login?.survey && login.surveyedAt,
-      }),
-    ),
-  };
+export function matchesOf(shape: Shape, { catalogue, now }: Grid, machines: number = MACHINE_ROWS): Match[] {
+  return [
+    ...catalogue.clusterMatches(shape, now),
+    ...catalogue.machineMatches(shape, now, machines, ({ fits }) => fits),
+  ];
 }
 
-function summarise(job: Entry, offers: Offer[], grid: Grid): string {
+/** A resource that has never answered may turn out to suit. */
+export function couldRun(shape: Shape, grid: Grid): boolean {
+  if (shape.refusal) return false;
+  if (matchesOf(shape, grid, 1).some(({ fits }) => fits)) return true;
+  return [...grid.catalogue.logins.values()].some(
+    (login) =>
+      !login.survey &&
+      (shape.spec.resource ?? login.resource.name) === login.resource.name &&
+      grid.catalogue.loginAt(siteOf(login), shape) === login,
+  );
+}
+
+/** `withAnalysis` costs an evaluation of every clause on every target. */
+export function explain(job: Entry, grid: Grid, withAnalysis: boolean): Explanation {
+  const { catalogue, ledger, holds, now } = grid;
+  const shape = grid.shapeOf(job);
+  const all = [...offersFor(job, grid, MACHINE_ROWS), ...matchesOf(shape, grid)];
+  const matches = new Map(all.map((match) => [match.target, match]));
+  const offers = rankOffers(job, [...matches.values()], grid);
+  const { rows, omitted } = rowsOf(shape, offers, matches, grid);
+  const runnable = couldRun(shape, grid);
+  const reservedStart = holds.all().find((hold) => hold.job === job.id)?.startAt;
+
+  const explanation: Explanation = {
+    summary: runnable ? whyItWaits(job, offers, rows, grid) : whyNever(shape, rows, grid),
+    runnable,
+    rows,
+    omitted: omitted || undefined,
+    priority: job.place ? undefined : ledger.shares.priority(job, now),
+    reservedStart: reservedStart === Infinity ? undefined : reservedStart,
+  };
+  if (runnable || shape.refusal || !withAnalysis) return explanation;
+  const ads = targetsFor(shape, grid).map(({ ad }) => ad);
+  const { clauses, suggestions } = analyse(shape.ad, ads, now);
+  const analysis = { targets: ads.length, clauses, suggestions: suggestions.map(({ text }) => text) };
+  return catalogue.logins.size ? { ...explanation, analysis } : explanation;
+}
+
+/** Those under the logins that the job's owner would use. */
+export function targetsFor(shape: Shape, { catalogue }: Grid): Target[] {
+  return [...catalogue.sites.keys()].flatMap((site) => {
+    const login = catalogue.loginAt(site, shape);
+    return typeof login === 'string' ? [] : catalogue.targetsOf(login.id);
+  });
+}
+
+function whyNever({ refusal, spec: { resource } }: Shape, rows: TargetRow[], { catalogue }: Grid): string {
+  if (refusal) return `${refusal}.`;
+  const nearest = rows.find((row) => row.resource === resource) ?? rows[0];
+  if (!nearest) return 'No resource is registered.';
+  if (resource && nearest.resource !== resource) {
+    return `No resource is named ${resource}. There are: ${catalogue.resources.slice(0, MACHINE_ROWS).join(', ')}.`;
+  }
+  return `No registered resource can run this job. The nearest is ${targetName(nearest.resource, nearest.target)}: ${nearest.reason}.`;
+}
+
+function whyItWaits(job: Entry, offers: Offer[], rows: TargetRow[], grid: Grid): string {
+  const { shape, spec, task } = job;
+  const nameOf = ({ target }: Offer): string => targetName(target.login.resource.name, target.partition.name);
+  const short = job.place ? undefined : grid.ledger.gauges.shortOf(shape.claims);
   const [best] = offers;
-  const { resource, array } = job.spec;
-  if (!best) return 'No resource is registered.';
-  if (resource && !offers.some((offer) => offer.resource === resource)) {
-    const names = [...new Set(offers.map((offer) => offer.resource))];
-    return `No resource is named ${resource}. There are: ${names.join(', ')}.`;
+  if (grid.isClosed(shape)) return `It waits for the queue ${shape.queue?.name} to open.`;
+  if (short) return `It waits because other jobs fill ${short.label}.`;
+  if (!best) return `It waits for ${rows[0]?.resource}. ${rows[0]?.reason.replace(/\.$/, '')}.`;
+  if (grid.turnsLeft(job) <= 0) {
+    const limit = spec.array?.limit ?? task?.cap ?? 0;
+    return `It waits for its turn: the ${spec.array?.limit ? 'array' : 'workflow'} allows ${counted(limit, 'job')} at a time.`;
   }
-  if (!best.fits) {
-    const nearest = offers.find((offer) => offer.resource === resource) ?? best;
-    return `No registered resource can run this job. The nearest is ${nameOf(nearest)}: ${nearest.reason}.`;
-  }
-  if (!isOpen(best)) return `It waits for ${best.resource}. ${best.reason.replace(/\.$/, '')}.`;
-  if (array?.limit && grid.arrayRoom(job) <= 0) {
-    return `It waits for its turn: the array allows ${counted(array.limit, 'job')} at a time.`;
-  }
-  const taker = offers.filter(isOpen).find(({ target }) => !grid.barrier(job, target));
-  if (!taker) return `It waits in the broker for room. At ${nameOf(best)}, ${grid.barrier(job, best.target)}.`;
-  return taker.verdict === 'now'
+  const taker = offers.find(({ barrier }) => !barrier);
+  if (!taker) return `It waits in the broker. At ${nameOf(best)}, ${best.barrier?.text}.`;
+  return taker.startsNow
     ? `It can start now on ${nameOf(taker)}.`
     : `It should finish first on ${nameOf(taker)}, after a wait there.`;
 }

@@ -1,60 +1,80 @@
-// The whole grid at one moment: what each target offers a job, and whether it may be sent there.
-import type { TargetVerdict } from '../model/explanation';
-import type { JobSpec } from '../model/job';
-import { counted } from '../model/units';
-import type { Catalogue, Match } from './catalogue';
-import type { Experience } from './experience';
-import type { Entry, Ledger, Placed } from './ledger';
+// The whole grid as it stands: what each target offers a job, and whether the job may be sent there.
+import type { QueueRule } from '../model/policy';
+import { counted, formatDuration } from '../model/units';
+import { bookingAgainst, describeBooking } from './bookings';
+import { Catalogue, isUsable, type Match, obstacleAt } from './catalogue';
+import { Experience } from './experience';
+import { Holds } from './holds';
+import { type Entry, Ledger, type Placed } from './ledger';
 import { Load } from './load';
-import type { Target } from './target';
+import { Vacancies } from './matching';
+import { isWithin } from './rules';
+import type { Shape } from './shape';
+import { siteOf, type Target } from './target';
 import type { Login } from './types';
 
-/** Stands for the length of a job that gives no time, and of other people's jobs. */
-const TYPICAL_SECONDS = 3600;
 const DEFAULT_ALLOWANCE = 10;
 /** A job that has run this long has not failed at once. */
 export const QUICK_MILLISECONDS = 10_000;
+const RECOUNT_MILLISECONDS = 5000;
 
-export interface Offer extends Match {
-  verdict: TargetVerdict;
-  reason: string;
-  startSeconds?: number;
-  score?: number;
-  spareCpus?: number;
+export interface Barrier {
+  /** `room` and `ending` lift only when the target changes. `room` and `limit` can be waited for with a reserved start. */
+  kind: 'room' | 'ending' | 'limit' | 'other';
+  text: string;
 }
 
-export type OpenOffer = Offer & { login: Login; target: Target };
-
-export const isOpen = (offer: Offer): offer is OpenOffer => offer.verdict === 'now' || offer.verdict === 'later';
-
 export class Grid {
+  readonly catalogue: Catalogue = new Catalogue();
+  readonly ledger: Ledger = new Ledger(this.catalogue);
+  readonly holds: Holds = new Holds(this.ledger.gauges);
+  readonly experience: Experience = new Experience();
+  readonly vacancies: Vacancies<Target> = new Vacancies();
+  now = 0;
+  /** A cluster's last for one moment, and a machine's until its jobs or its ad change. */
   private readonly loads = new Map<number, Load>();
-  private readonly placed: Placed[] = [];
-  private readonly flexible = new Map<string, boolean>();
-  private readonly liveByOwner = new Map<string, number>();
-  private readonly liveBySubmission = new Map<number, number>();
-  private readonly runningAt = new Map<number, Set<string>>();
+  private readonly changedSites = new Set<string>();
+  private readonly closed = new Map<QueueRule, boolean>();
 
-  constructor(
-    readonly catalogue: Catalogue,
-    readonly experience: Experience,
-    private readonly ledger: Ledger,
-    readonly now: number,
-  ) {
-    for (const job of ledger.placed.values()) this.add(job);
+  /** Brings everything that depends on the time, or on what has changed, up to this moment. */
+  advance(now: number): this {
+    this.now = now;
+    this.closed.clear();
+    this.ledger.tick(now);
+    this.ledger.shares.freeze(now);
+    for (const id of this.catalogue.clusters.keys()) this.loads.delete(id);
+    for (const site of this.changedSites) {
+      for (const login of this.catalogue.sites.get(site) ?? []) this.updateVacancy(login, true);
+    }
+    this.changedSites.clear();
+    return this;
   }
 
-  /** Counts a job that has a place, or is given one in this cycle. */
-  add(job: Placed): void {
-    const { ownerId, submission, place } = job;
-    this.placed.push(job);
-    this.liveByOwner.set(ownerId, this.liveOf(ownerId) + 1);
-    this.liveBySubmission.set(submission, (this.liveBySubmission.get(submission) ?? 0) + 1);
-    if (this.now - (place.startedAt ?? this.now) > QUICK_MILLISECONDS) {
-      this.runningAt.set(submission, (this.runningAt.get(submission) ?? new Set<string>()).add(this.resourceOf(job)));
-    }
-    for (const [id, load] of this.loads) {
-      if (this.catalogue.logins.get(id)?.resource.name === this.resourceOf(job)) load.count(job, this.isFlexible(job));
+  /** A site has changed in a way that may give it room. */
+  touch(site: string): void {
+    this.changedSites.add(site);
+    for (const { id } of this.catalogue.sites.get(site) ?? []) this.loads.delete(id);
+  }
+
+  /** Before a login is replaced or removed. */
+  retire(id: number): void {
+    this.loads.delete(id);
+    for (const target of this.catalogue.targetsOf(id)) this.vacancies.close(target);
+  }
+
+  /** Gives a queued job its place. */
+  place(job: Entry, target: Target): void {
+    this.holds.charge(job, target, this.now);
+    this.charge(job, target);
+    this.ledger.set({ ...job, place: { login: target.login.id, partition: target.partition.name } });
+  }
+
+  /** Takes the room that a job will need. For a job that is not in the ledger there, `touch` gives it back. */
+  charge(job: Entry, { login, partition }: Target): void {
+    const place = { login: login.id, partition: partition.name };
+    for (const other of this.catalogue.sites.get(siteOf(login)) ?? []) {
+      this.loadOf(other).count({ spec: job.spec, place }, () => this.isFlexible(job));
+      this.updateVacancy(other, false);
     }
   }
 
@@ -62,42 +82,58 @@ export class Grid {
     let load = this.loads.get(login.id);
     if (!load) {
       load = new Load(login, this.catalogue.targetsOf(login.id), this.now);
-      const isHere = (job: Placed): boolean => this.resourceOf(job) === login.resource.name;
-      for (const job of this.ledger.departed.filter(isHere)) load.refund(job);
-      for (const job of this.placed.filter(isHere)) load.count(job, this.isFlexible(job));
+      for (const job of this.ledger.departed.get(siteOf(login)) ?? []) load.refund(job);
+      for (const job of this.ledger.at(siteOf(login))) load.count(job, () => this.isFlexible(job));
       this.loads.set(login.id, load);
     }
     return load;
   }
 
-  resourceOf({ place }: Placed): string {
-    return this.catalogue.logins.get(place.login)?.resource.name ?? '';
+  /** A task keeps to its planned resource for as long as that could run it. */
+  shapeOf({ shape, planned }: Entry): Shape {
+    return planned && this.choices(planned) ? planned : shape;
   }
 
-  liveOf(ownerId: string): number {
-    return this.liveByOwner.get(ownerId) ?? 0;
+  /** The logins of the clusters that could take the job now. */
+  clustersFor(shape: Shape): Login[] {
+    const usable = this.catalogue.clusterMatches(shape, this.now).filter(isUsable);
+    return [...new Set(usable.map(({ target }) => target.login))];
   }
 
-  /** How many more of an array's jobs its own limit lets out. */
-  arrayRoom({ spec, submission }: Entry): number {
-    return (spec.array?.limit ?? Infinity) - (this.liveBySubmission.get(submission) ?? 0);
+  /** How many sites could take the job, counting two machines at most. */
+  choices(shape: Shape): number {
+    if (!shape.machineSites || Math.abs(this.now - shape.machineSites.at) > RECOUNT_MILLISECONDS) {
+      const count = this.catalogue.machineMatches(shape, this.now, 2, isUsable).filter(isUsable).length;
+      shape.machineSites = { at: this.now, count: Math.min(count, 2) };
+    }
+    return this.clustersFor(shape).length + shape.machineSites.count;
   }
 
-  /** The logins that could take the job now, one for each resource. */
-  loginsFor(job: Entry): Login[] {
-    const matches = this.catalogue.matches(job, this.now, job.shape);
-    return [...new Set(matches.flatMap(({ fits, obstacle, login }) => (fits && !obstacle && login) || []))];
-  }
-
-  /** Whether more than one resource could take the job, so that it pays to bind late. */
+  /** Whether more than one site could take the job, so that it pays to bind late. */
   isFlexible(job: Entry): boolean {
-    const isFlexible = this.flexible.get(job.shape) ?? this.loginsFor(job).length > 1;
-    this.flexible.set(job.shape, isFlexible);
-    return isFlexible;
+    return this.choices(this.shapeOf(job)) > 1;
   }
 
-  isPaused({ submission }: Entry, resource: string): boolean {
-    return this.experience.isPaused(submission, resource, this.runningAt.get(submission) ?? new Set());
+  isPaused({ submission }: Entry, site: string): boolean {
+    const keepsRunning = ({ place }: Placed): boolean => this.now - (place.startedAt ?? this.now) > QUICK_MILLISECONDS;
+    const runningAt = (): string[] => [...this.ledger.of(submission)].filter(keepsRunning).map((job) => job.site);
+    return this.experience.isPaused(submission, site, runningAt);
+  }
+
+  isClosed({ queue }: Shape): boolean {
+    if (!queue?.hours) return false;
+    const isClosed = this.closed.get(queue) ?? !queue.hours.some((hours) => isWithin(hours, this.now));
+    this.closed.set(queue, isClosed);
+    return isClosed;
+  }
+
+  /** How many more jobs the array's own limit and the workflow's cap let out. */
+  turnsLeft({ spec, submission, task }: Entry): number {
+    if (!spec.array?.limit && !task?.cap) return Infinity;
+    const placed = this.ledger.of(submission);
+    const ofArray =
+      task && spec.array?.limit ? [...placed].filter((job) => job.task?.name === task.name).length : placed.size;
+    return Math.min((spec.array?.limit ?? Infinity) - ofArray, (task?.cap ?? Infinity) - placed.size);
   }
 
   /** A site that gets through our jobs quickly is allowed more, so that it never runs dry between two looks. */
@@ -105,78 +141,46 @@ export class Grid {
     return login.resource.allowance ?? Math.max(DEFAULT_ALLOWANCE, this.loadOf(login).recentSuccesses);
   }
 
-  /** Why the job cannot be sent to the target at this moment, if it cannot. */
-  barrier(job: Entry, target: Target): string | undefined {
+  isForPilots({ spec }: Entry, { pilotSeconds = 0 }: Login): boolean {
+    return (spec.timeSeconds ?? Infinity) <= pilotSeconds && (spec.nodes ?? 1) === 1 && !spec.mpi;
+  }
+
+  /** Why the job cannot be sent to a target that suits it at this moment, if it cannot. */
+  barrier(job: Entry, { target }: Pick<Match, 'target'>): Barrier | undefined {
     const { login } = target;
+    const { spec, shape } = job;
+    const other = (text: string): Barrier => ({ kind: 'other', text });
+    if (this.isForPilots(job, login)) return other('it is left for a pilot');
+    const left = ((login.endsAt ?? Infinity) - this.now) / 1000;
+    if ((spec.timeSeconds ?? 0) >= left) return { kind: 'ending', text: `it has only ${formatDuration(left)} left` };
+    const booking = bookingAgainst(job, target, this.ledger, this.now);
+    if (booking) return other(describeBooking(booking, job));
+    const short = this.ledger.gauges.shortOf(shape.claimsAt(login));
+    if (short) return { kind: 'limit', text: `other jobs fill ${short.label}` };
+
     const load = this.loadOf(login);
     const ceiling = this.experience.ceiling(login, this.now);
-    if (load.live >= ceiling) return `the site takes no more than ${counted(ceiling, 'job')} from this login`;
-    const hardware = load.takenHardware(job.spec);
-    if (hardware) return `other jobs hold its ${hardware}`;
-    if (load.startsNow(target, job.spec)) return undefined;
-    if (!login.hasQueue) return 'other jobs fill it';
-    const isFull = this.isFlexible(job) && load.pendingFlexible >= this.allowance(login);
-    return isFull ? `it has its allowance of ${counted(this.allowance(login), 'pending job')}` : undefined;
-  }
-
-  /** Best first. */
-  offers(job: Entry): Offer[] {
-    return this.catalogue
-      .matches(job, this.now, job.shape)
-      .map((match) => this.offer(job, match))
-      .sort((a, b) => compare(sortKey(a, job.spec), sortKey(b, job.spec)));
-  }
-
-  private offer(job: Entry, match: Match): Offer {
-    const { target, checks, obstacle, resource } = match;
-    const failed = checks.find(({ ok }) => !ok);
-    if (failed)
-      return {
-        ...match,
-        verdict: 'never',
-        reason: failed.objection ?? `${failed.what}: needs ${failed.needed}; has ${failed.offered}`,
-      };
-    if (obstacle || !target) return { ...match, verdict: 'unavailable', reason: obstacle ?? '' };
-    if (this.isPaused(job, resource)) {
-      return { ...match, verdict: 'unavailable', reason: 'Paused for this array, whose jobs fail here at once' };
+    if (load.live >= ceiling) return other(`the site takes no more than ${counted(ceiling, 'job')} from this login`);
+    if (!load.startsNow(target, spec)) {
+      if (!login.hasQueue && load.pending >= (login.backlog ?? 0)) return { kind: 'room', text: 'other jobs fill it' };
+      if (login.hasQueue && load.pendingFlexible >= this.allowance(login) && this.isFlexible(job)) {
+        return other(`it has its allowance of ${counted(this.allowance(login), 'pending job')}`);
+      }
     }
-
-    const load = this.loadOf(target.login);
-    const [free, pending] = [load.freeCpus(target), load.pendingCpus(target)];
-    const barrier = this.barrier(job, target);
-    const startsNow = !barrier && load.startsNow(target, job.spec);
-    const backlog = Math.max(job.spec.cpus, job.spec.cpus + pending - free) / target.cpus;
-    const startSeconds = startsNow ? 0 : Math.ceil(backlog * TYPICAL_SECONDS);
-    const runSeconds = Math.ceil((job.spec.timeSeconds ?? TYPICAL_SECONDS) / (target.login.resource.speed ?? 1));
-    const state = `${free} of ${counted(target.cpus, 'cpu')} free${pending ? `, ${pending} asked for` : ''}`;
-    return {
-      ...match,
-      verdict: startsNow ? 'now' : 'later',
-      reason: startsNow ? `Can start now: ${state}` : `Busy: ${state}${barrier ? `; ${barrier}` : ''}`,
-      startSeconds,
-      score: startSeconds + runSeconds,
-      spareCpus: free - pending,
-    };
+    const hold = this.holds.against(job, target, this.now);
+    return (
+      hold &&
+      other(`it would delay the reserved start of job ${hold.job}${spec.timeSeconds ? '' : ', since it gives no time'}`)
+    );
   }
-}
 
-const VERDICT_ORDER: Record<TargetVerdict, number> = { now: 0, later: 1, unavailable: 2, never: 3 };
-
-/** A Rank chooses among the targets that can start the job, and only then among the busy ones. */
-function sortKey({ verdict, rank, score, spareCpus, target, checks }: Offer, spec: JobSpec): number[] {
-  return [
-    spec.rank ? VERDICT_ORDER[verdict] : Math.max(VERDICT_ORDER[verdict], VERDICT_ORDER.later),
-    target ? checks.filter(({ ok }) => !ok).length : Infinity,
-    -(rank ?? 0),
-    score ?? 0,
-    -(spareCpus ?? 0),
-    spec.timeSeconds || verdict === 'never' ? 0 : -(target?.partition.maxTimeSeconds ?? Infinity),
-    target?.partition.isDefault ? 0 : 1,
-    -(target?.cpus ?? 0),
-  ];
-}
-
-function compare(a: number[], b: number[]): number {
-  const at = a.findIndex((value, index) => value !== b[index]);
-  return at < 0 ? 0 : (a[at] as number) - (b[at] as number);
+  private updateVacancy(login: Login, mayHaveGained: boolean): void {
+    if (login.hasQueue) return;
+    const load = this.loadOf(login);
+    for (const target of this.catalogue.targetsOf(login.id)) {
+      const hasRoom = load.freeCpus(target) > load.pendingCpus(target) || load.pending < (login.backlog ?? 0);
+      if (!hasRoom || obstacleAt(login)) this.vacancies.close(target);
+      else if (mayHaveGained) this.vacancies.open(target, target.ad);
+    }
+  }
 }

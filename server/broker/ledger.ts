@@ -1,13 +1,23 @@
-// The jobs that the broker has queued or placed.
-import { shapeOf } from './catalogue';
-import type { Job, Place } from './types';
+// The jobs that the broker has queued or placed, with everything that is counted over them.
+import type { Catalogue } from './catalogue';
+import { Gauges } from './gauges';
+import { type Claim, Rules } from './rules';
+import { Shape, shapeKey } from './shape';
+import { type Account, Shares } from './shares';
+import { siteOf } from './target';
+import type { Demand, Job, Place } from './types';
 
 export interface Entry extends Job {
-  shape: string;
+  shape: Shape;
+  /** The same job, if it had named its planned resource. */
+  planned?: Shape;
+  account: Account;
 }
 
 export interface Placed extends Entry {
   place: Place;
+  site: string;
+  claims: Claim[];
 }
 
 export interface Departed extends Placed {
@@ -15,61 +25,191 @@ export interface Departed extends Placed {
   succeeded: boolean;
 }
 
-/** Queued jobs of one submission that have one shape. */
+/** Queued jobs of one submission and task that nothing tells apart. */
 export interface Batch {
+  key: string;
   first: Entry;
   jobs: Set<string>;
+  line: Line;
+}
+
+/** One user's batches in one queue and project. Their order among themselves does not change with time. */
+export interface Line {
+  key: string;
+  /** May still hold some that have been emptied. */
+  batches: Batch[];
+  live: number;
+  isSorted: boolean;
 }
 
 /** Longer than a survey goes without renewal. */
 const REMEMBER_MILLISECONDS = 90_000;
 
-const batchKey = ({ submission, shape }: Entry): string => `${submission} ${shape}`;
+export const isPending = ({ place }: Pick<Placed, 'place'>): boolean => place.startedAt === undefined && !place.held;
 
 export class Ledger {
-  readonly queued: Map<string, Entry> = new Map();
+  rules: Rules = new Rules();
+  readonly shares: Shares = new Shares(this.rules.policy);
+  readonly gauges: Gauges = new Gauges();
+  readonly shapes: Map<string, Shape> = new Map();
+  readonly queued: Map<string, { entry: Entry; batch: Batch }> = new Map();
   readonly batches: Map<string, Batch> = new Map();
+  readonly lines: Map<string, Line> = new Map();
   readonly placed: Map<string, Placed> = new Map();
-  /** Jobs that have lately given up their place, oldest first. The last survey may still count them. */
-  departed: Departed[] = [];
+  readonly pending: Set<Placed> = new Set();
+  readonly preemptible: Set<Placed> = new Set();
+  /** Jobs that have lately left each cluster, oldest first. Its last survey may still count them. */
+  readonly departed: Map<string, Departed[]> = new Map();
+  private readonly bySite = new Map<string, Set<Placed>>();
+  private readonly bySubmission = new Map<number, Set<Placed>>();
+  /** The latest time that the ledger has been told. */
+  private now = 0;
 
-  set(job: Job): void {
-    this.dequeue(job.id);
-    const entry = { ...job, shape: shapeOf(job) };
-    if (job.place) {
-      this.placed.set(job.id, { ...entry, place: job.place });
-      return;
-    }
-    this.placed.delete(job.id);
-    this.queued.set(job.id, entry);
-    const batch = this.batches.get(batchKey(entry));
-    if (batch) batch.jobs.add(job.id);
-    else this.batches.set(batchKey(entry), { first: entry, jobs: new Set([job.id]) });
+  constructor(private readonly catalogue: Catalogue) {}
+
+  /** Counts every job afresh. */
+  setRules(rules: Rules): void {
+    const jobs = [...Array.from(this.queued.values(), ({ entry }) => entry), ...this.placed.values()];
+    for (const { id } of jobs) this.delete(id);
+    this.rules = rules;
+    this.shares.setPolicy(rules.policy, this.now);
+    for (const job of jobs) this.set(job);
+  }
+
+  tick(now: number): void {
+    this.now = Math.max(this.now, now);
+  }
+
+  /** For any job, whether or not it is in the ledger. */
+  entryOf(job: Job): Entry {
+    const { id, submission, ownerId, spec, avoid, queuedAt, moves, place, top, preemptible, task } = job;
+    const planned =
+      task?.resource && !spec.resource
+        ? this.shapeOf({ ownerId, avoid, spec: { ...spec, resource: task.resource } })
+        : undefined;
+    const account = this.shares.accountOf(ownerId, spec.project);
+    return {
+      id,
+      submission,
+      ownerId,
+      spec,
+      avoid,
+      queuedAt,
+      moves,
+      place,
+      top,
+      preemptible,
+      task,
+      shape: this.shapeOf(job),
+      planned,
+      account,
+    };
+  }
+
+  shapeOf(demand: Demand): Shape {
+    const key = shapeKey(demand);
+    return this.shapes.get(key) ?? new Shape(demand, this.rules, key);
+  }
+
+  /** Returns the job as it was, if it had a place. */
+  set(job: Job): Placed | undefined {
+    const entry = this.entryOf(job);
+    this.tick(job.place?.startedAt ?? 0);
+    this.retain(entry, 1);
+    const before = this.delete(job.id);
+    if (job.place) this.addPlaced(entry, job.place);
+    else this.enqueue(entry);
+    return before;
   }
 
   /** Returns the job if it had a place. */
   remove(id: string, at: number, succeeded: boolean): Placed | undefined {
-    this.dequeue(id);
-    const job = this.placed.get(id);
-    if (!job) return undefined;
-    this.placed.delete(id);
-    if ((this.departed[0]?.leftAt ?? at) < at - 2 * REMEMBER_MILLISECONDS) {
-      this.departed = this.departed.filter(({ leftAt }) => leftAt > at - REMEMBER_MILLISECONDS);
-    }
-    if (job.place.acceptedAt !== undefined) this.departed.push({ ...job, leftAt: at, succeeded });
+    this.tick(at);
+    const job = this.delete(id);
+    if (job?.place.acceptedAt === undefined) return job;
+    const earlier = this.departed.get(job.site) ?? [];
+    const isOld = (earlier[0]?.leftAt ?? at) < at - 2 * REMEMBER_MILLISECONDS;
+    const departed = isOld ? earlier.filter(({ leftAt }) => leftAt > at - REMEMBER_MILLISECONDS) : earlier;
+    if (this.catalogue.clusters.has(job.place.login)) departed.push({ ...job, leftAt: at, succeeded });
+    if (departed.length) this.departed.set(job.site, departed);
     return job;
   }
 
-  private dequeue(id: string): void {
-    const entry = this.queued.get(id);
-    if (!entry) return;
-    this.queued.delete(id);
-    const batch = this.batches.get(batchKey(entry));
-    batch?.jobs.delete(id);
-    if (!batch?.jobs.size) this.batches.delete(batchKey(entry));
+  at(site: string): ReadonlySet<Placed> {
+    return this.bySite.get(site) ?? NONE;
+  }
+
+  of(submission: number): ReadonlySet<Placed> {
+    return this.bySubmission.get(submission) ?? NONE;
+  }
+
+  private retain(entry: Entry, sign: 1 | -1): void {
+    this.shares.count(entry, sign, this.now);
+    for (const shape of entry.planned ? [entry.shape, entry.planned] : [entry.shape]) {
+      shape.jobs += sign;
+      if (!entry.place) shape.queued += sign;
+      if (!shape.jobs) this.shapes.delete(shape.key);
+      else if (sign > 0 && shape.jobs === 1) this.shapes.set(shape.key, shape);
+    }
+  }
+
+  private addPlaced(entry: Entry, place: Place): void {
+    const login = this.catalogue.logins.get(place.login);
+    const claims = login ? [...entry.shape.claimsAt(login), ...entry.shape.machineClaims(login)] : entry.shape.claims;
+    const job: Placed = Object.assign(entry, { place, site: login ? siteOf(login) : '', claims });
+    this.placed.set(job.id, job);
+    this.gauges.add(job);
+    this.bySite.set(job.site, (this.bySite.get(job.site) ?? new Set<Placed>()).add(job));
+    this.bySubmission.set(job.submission, (this.bySubmission.get(job.submission) ?? new Set<Placed>()).add(job));
+    if (isPending(job) && login?.hasQueue) this.pending.add(job);
+    if (job.preemptible && place.startedAt !== undefined) this.preemptible.add(job);
+  }
+
+  private enqueue(entry: Entry): void {
+    const { submission, task, spec, top, shape, ownerId } = entry;
+    const key = `${submission} ${task?.name} ${task?.order} ${task?.resource} ${spec.priority} ${top?.at} ${shape.key}`;
+    let batch = this.batches.get(key);
+    if (!batch) {
+      const lineKey = `${shape.queue?.name} ${spec.project} ${ownerId}`;
+      const line = this.lines.get(lineKey) ?? { key: lineKey, batches: [], live: 0, isSorted: false };
+      batch = { key, first: entry, jobs: new Set(), line };
+      line.batches.push(batch);
+      line.live++;
+      line.isSorted = false;
+      this.lines.set(lineKey, line);
+      this.batches.set(key, batch);
+    }
+    batch.jobs.add(entry.id);
+    this.queued.set(entry.id, { entry, batch });
+  }
+
+  private delete(id: string): Placed | undefined {
+    const queued = this.queued.get(id);
+    if (queued) {
+      const { entry, batch } = queued;
+      this.retain(entry, -1);
+      this.queued.delete(id);
+      batch.jobs.delete(id);
+      if (batch.jobs.size) return undefined;
+      this.batches.delete(batch.key);
+      if (!--batch.line.live) this.lines.delete(batch.line.key);
+    }
+    const job = this.placed.get(id);
+    if (!job) return undefined;
+    this.retain(job, -1);
+    this.placed.delete(id);
+    this.gauges.remove(job);
+    for (const set of [
+      this.pending,
+      this.preemptible,
+      this.bySite.get(job.site),
+      this.bySubmission.get(job.submission),
+    ])
+      set?.delete(job);
+    if (!this.at(job.site).size) this.bySite.delete(job.site);
+    if (!this.of(job.submission).size) this.bySubmission.delete(job.submission);
+    return job;
   }
 }
 
-export function isPending({ place }: Placed): boolean {
-  return place.startedAt === undefined && !place.held;
-}
+const NONE: ReadonlySet<Placed> = new Set();

@@ -31,7 +31,6 @@ export class Load {
   recentSuccesses = 0;
   readonly spaces: Space[];
   private readonly partitions = new Map<string, PartitionLoad>();
-  private readonly hardwareInUse = new Map<string, number>();
 
   constructor(
     private readonly login: Login,
@@ -53,19 +52,16 @@ export class Load {
         target,
         spaces: nodes.flatMap((node) => byName.get(node) ?? []),
         freeCpus: (login.hasQueue ? freeCpus : undefined) ?? Infinity,
-        pendingCpus,
+        pendingCpus: login.hasQueue ? pendingCpus : 0,
         ownPendingCpus: 0,
         stalled: false,
       });
     }
   }
 
-  /** A job at this resource, under any login. */
-  count(job: Placed, isFlexible: boolean): void {
+  /** A job at this site, under any login. */
+  count(job: Pick<Placed, 'spec' | 'place'>, isFlexible: () => boolean): void {
     const { spec, place } = job;
-    for (const [name, count] of Object.entries(spec.hardware)) {
-      this.hardwareInUse.set(name, (this.hardwareInUse.get(name) ?? 0) + count);
-    }
     const partition = this.partitions.get(place.partition);
     const isOwn = place.login === this.login.id;
     if (isOwn) this.live++;
@@ -76,9 +72,9 @@ export class Load {
     if (!isSurveyed && !hasRoom) partition.pendingCpus += spec.cpus;
     if (!isOwn || !isPending(job) || hasRoom) return;
     this.pending++;
-    if (isFlexible) this.pendingFlexible++;
+    if (this.login.hasQueue && isFlexible()) this.pendingFlexible++;
     partition.ownPendingCpus += spec.cpus;
-    partition.stalled ||= this.now - (place.acceptedAt ?? this.now) > STALLED_MILLISECONDS;
+    partition.stalled ||= this.login.hasQueue && this.now - (place.acceptedAt ?? this.now) > STALLED_MILLISECONDS;
   }
 
   /** Gives back what the survey counted for a job that has since left. Call it before `count`. */
@@ -120,15 +116,7 @@ export class Load {
     return Boolean(this.shares(partition, spec));
   }
 
-  /** The name of declared hardware that the job needs and that our other jobs hold. */
-  takenHardware(spec: JobSpec): string | undefined {
-    return Object.entries(spec.hardware).find(
-      ([name, count]) =>
-        (this.hardwareInUse.get(name) ?? 0) + count > (this.login.settings.hardware?.[name]?.count ?? 0),
-    )?.[0];
-  }
-
-  private isSurveyed({ place }: Placed): boolean {
+  private isSurveyed({ place }: Pick<Placed, 'place'>): boolean {
     return this.login.hasQueue && (place.acceptedAt ?? Infinity) <= this.login.surveyedAt;
   }
 

@@ -1,76 +1,154 @@
-// Orders the queue, and gives each batch the places that it can have.
+// One cycle's placing: each batch in its turn gets the places that it can have.
 import { specAt } from './access';
-import { type Grid, isOpen, type OpenOffer } from './grid';
+import { bookingAgainst } from './bookings';
+import type { Grid } from './grid';
+import { claimsAt } from './holds';
 import type { Batch, Entry } from './ledger';
+import { isOpen, type Offer, offersFor } from './offers';
+import { inOrder } from './ordering';
+import type { Shape } from './shape';
 import type { Target } from './target';
 import type { Dispatch } from './types';
 
-/** After this wait, smaller jobs no longer overtake a job on a machine that has no queue of its own. */
-const OVERTAKING_MILLISECONDS = 300_000;
 const DEFAULT_MAX_ARRAY_SIZE = 1000;
+/** Requirements may read the clock, so a job that found no machine looks at all again after this. */
+const STUCK_MILLISECONDS = 60_000;
+/** The machines that are compared for a single job. */
+const FEWEST_COMPARED = 4;
+const MOST_AT_ONCE = 500;
 
-/** The user with the fewest jobs at resources goes first, and each user's jobs in the order of submission. */
-export function order(batches: Iterable<Batch>, grid: Grid): Batch[] {
-  return [...batches].sort(
-    ({ first: a }, { first: b }) => grid.liveOf(a.ownerId) - grid.liveOf(b.ownerId) || a.submission - b.submission,
-  );
-}
+export class Placing {
+  private readonly sent = new Map<Batch, Map<Target, string[]>>();
+  private readonly done = new Set<Batch>();
 
-export function place(batches: Batch[], grid: Grid): Dispatch[] {
-  const dispatches: Dispatch[] = [];
-  const fullShapes = new Set<string>();
-  const reserved = new Set<Target>();
-  for (const batch of batches) {
+  /** `isReady` keeps a job out of this cycle. */
+  constructor(
+    private readonly grid: Grid,
+    private readonly isReady: (job: Entry) => boolean,
+  ) {}
+
+  run(): Dispatch[] {
+    const { grid } = this;
+    const { holds, catalogue, now } = grid;
+    holds.renew(({ batch: { first }, target }) => {
+      const match = { ...catalogue.inspect(grid.shapeOf(first), target), rank: 0, machineRank: 0 };
+      const isThere = catalogue.targetsOf(target.login.id).includes(target) && isOpen(first, match, grid);
+      return isThere && this.mayLeave(first) && !bookingAgainst(first, target, grid.ledger, now);
+    }, now);
+    for (const { batch } of holds.all()) {
+      // What it waited for may have been a limit, which no machine's news tells of.
+      grid.shapeOf(batch.first).stuck = undefined;
+      this.serve(batch, 1);
+    }
+    for (const [batch, most] of inOrder(grid, (batch) => this.isHopeful(batch))) {
+      if (!this.serve(batch, most)) this.giveUp(batch);
+    }
+    return [...this.sent].flatMap(([{ first }, byTarget]) =>
+      [...byTarget].flatMap(([target, jobs]) => chunks(first, target, jobs)),
+    );
+  }
+
+  private mayLeave(job: Entry): boolean {
+    return !job.shape.refusal && !this.grid.isClosed(job.shape) && this.grid.turnsLeft(job) > 0;
+  }
+
+  private stuckSince({ stuck }: Shape): number | undefined {
+    return stuck && this.grid.now - stuck.at < STUCK_MILLISECONDS ? stuck.clock : undefined;
+  }
+
+  /** Cheap, since it is asked of every batch. */
+  private isHopeful(batch: Batch): boolean {
+    const { grid } = this;
     const job = batch.first;
-    if (fullShapes.has(job.shape)) continue;
-    const sent = placeBatch(batch, grid, reserved);
-    for (const [target, jobs] of sent) dispatches.push(...chunks(job, target, jobs));
-    if (sent.size || grid.arrayRoom(job) <= 0) continue;
-
-    if (!job.spec.array) fullShapes.add(job.shape);
-    if (grid.now - job.queuedAt < OVERTAKING_MILLISECONDS) continue;
-    for (const { login, target } of grid.offers(job).filter(isOpen)) {
-      if (!login.hasQueue && !grid.loadOf(login).startsNow(target, job.spec)) reserved.add(target);
-    }
+    const shape = grid.shapeOf(job);
+    if (shape.blockedIn === this || this.done.has(batch)) return false;
+    const short = grid.ledger.gauges.shortOf(shape.claims);
+    const hasChance =
+      (!short || grid.holds.isWorthHolding(short)) &&
+      (grid.vacancies.hasNews(this.stuckSince(shape)) ||
+        (grid.catalogue.clusters.size > 0 && grid.clustersFor(shape).length > 0));
+    if (!hasChance) shape.blockedIn = this;
+    return hasChance && this.mayLeave(job) && this.isReady(job);
   }
-  return dispatches;
-}
 
-function placeBatch({ first: job, jobs }: Batch, grid: Grid, reserved: Set<Target>): Map<Target, string[]> {
-  const sent = new Map<Target, string[]>();
-  const ids = jobs.values();
-  let left = Math.min(jobs.size, grid.arrayRoom(job));
+  /** An array may be paused somewhere, or wait for room for a chunk, where a single job of its shape would go. */
+  private giveUp(batch: Batch): void {
+    if (batch.first.spec.array) this.done.add(batch);
+    else this.grid.shapeOf(batch.first).blockedIn = this;
+  }
 
-  const fill = ({ login, target, verdict }: OpenOffer): void => {
+  /** Whether any job was placed. */
+  private serve(batch: Batch, most: number): boolean {
+    const { grid } = this;
+    const job = this.nextOf(batch);
+    const shape = grid.shapeOf(job);
+    const wanted = Math.min(batch.jobs.size, grid.turnsLeft(job), most);
+    const since = this.stuckSince(shape);
+    const offers = offersFor(job, grid, Math.max(FEWEST_COMPARED, Math.min(wanted, MOST_AT_ONCE)), since);
+
+    let placed = 0;
+    for (const offer of offers) {
+      // Free room is taken everywhere before the rest is left pending, in a later turn.
+      if (!offer.barrier && (offer.startsNow || !placed)) placed += this.fill(batch, offer, wanted - placed);
+      if (placed === wanted) break;
+    }
+    if (placed) return true;
+
+    this.reserve(batch, offers);
+    const lacksRoom = offers.every(
+      ({ target, barrier }) => target.login.hasQueue || barrier?.kind === 'room' || barrier?.kind === 'ending',
+    );
+    if (lacksRoom && !grid.experience.hasFailures(job.submission) && !grid.ledger.gauges.shortOf(shape.claims)) {
+      shape.stuck = { clock: grid.vacancies.clock, at: since === undefined ? grid.now : (shape.stuck?.at ?? 0) };
+    }
+    return false;
+  }
+
+  private nextOf({ jobs: [id = ''] }: Batch): Entry {
+    return this.grid.ledger.queued.get(id)?.entry as Entry;
+  }
+
+  private fill(batch: Batch, offer: Offer, most: number): number {
+    const { grid } = this;
+    const { target, startsNow } = offer;
+    const byTarget = this.sent.get(batch) ?? new Map<Target, string[]>();
+    const jobs = byTarget.get(target) ?? [];
+    if (!startsNow && !jobs.length && this.isTooSmallAChunk(batch, target)) return 0;
+    const before = jobs.length;
+    for (const id of batch.jobs) {
+      const job = grid.ledger.queued.get(id)?.entry as Entry;
+      const isOver =
+        jobs.length - before >= most || (startsNow && !grid.loadOf(target.login).startsNow(target, job.spec));
+      if (isOver || grid.barrier(job, offer)) break;
+      grid.place(job, target);
+      jobs.push(id);
+    }
+    if (jobs.length) this.sent.set(batch, byTarget.set(target, jobs));
+    return jobs.length - before;
+  }
+
+  /** While a cluster has work of ours pending, an array waits for room for a chunk rather than trickle in job by job. */
+  private isTooSmallAChunk({ first: job, jobs }: Batch, { login }: Target): boolean {
+    const { grid } = this;
     const load = grid.loadOf(login);
-    if (verdict === 'later' && !sent.has(target) && isTooSmallAChunk(job, target, left, grid)) return;
-    while (left > 0 && !grid.barrier(job, target) && (verdict === 'later' || load.startsNow(target, job.spec))) {
-      const id = ids.next().value as string;
-      grid.add({ ...job, id, place: { login: login.id, partition: target.partition.name } });
-      const group = sent.get(target) ?? [];
-      group.push(id);
-      sent.set(target, group);
-      left--;
-    }
-  };
-  // The first round takes the free room everywhere, and the second leaves the rest pending where it may.
-  for (let round = 0; round < 2 && left > 0; round++) {
-    for (const offer of grid.offers(job).filter(isOpen)) {
-      const isOvertaken = round === 0 && offer.verdict === 'later' && sent.size > 0;
-      if (!reserved.has(offer.target) && !isOvertaken) fill(offer);
-    }
-    if (!sent.size) break;
+    if (!login.hasQueue || !load.pending) return false;
+    const [window, used] = grid.isFlexible(job)
+      ? [grid.allowance(login), load.pendingFlexible]
+      : [grid.experience.ceiling(login, grid.now), load.live];
+    return window - used < Math.min(jobs.size, grid.turnsLeft(job), window / 4);
   }
-  return sent;
-}
 
-/** While a site has work of ours pending, an array waits for room for a chunk rather than trickle in job by job. */
-function isTooSmallAChunk(job: Entry, { login }: Target, wanted: number, grid: Grid): boolean {
-  const load = grid.loadOf(login);
-  const [window, used] = grid.isFlexible(job)
-    ? [grid.allowance(login), load.pendingFlexible]
-    : [grid.experience.ceiling(login, grid.now), load.live];
-  return load.pending > 0 && window - used < Math.min(wanted, window / 4);
+  /** Only a job that lacks something of which a smaller job could take a part needs a reserved start. */
+  private reserve(batch: Batch, offers: Offer[]): void {
+    const { holds, ledger, now } = this.grid;
+    if (holds.all().some((hold) => hold.batch === batch)) return;
+    const targets = offers.flatMap(({ target, barrier }) => {
+      if (barrier?.kind !== 'room' && barrier?.kind !== 'limit') return [];
+      const short = claimsAt(batch.first, target).filter((claim) => ledger.gauges.free(claim) < claim.amount);
+      return short.length && short.every((claim) => holds.isWorthHolding(claim)) ? [target] : [];
+    });
+    if (targets.length) holds.reserve(batch, targets, now);
+  }
 }
 
 function chunks({ spec }: Entry, { login, partition }: Target, jobs: string[]): Dispatch[] {

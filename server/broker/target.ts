@@ -1,12 +1,12 @@
-// A partition as one login sees it, and the ads of both sides of a match.
-import { type Ad, makeAd, parseExpression } from '../classad';
-import { type JobSpec, nodeCount, rankCount, totalMemory } from '../model/job';
+// A partition as one login sees it, and its ad.
+import { type Ad, makeAd } from '../classad';
 import { sum } from '../model/lists';
 import type { Partition, SiteNode } from '../model/survey';
 import { KiB, MiB } from '../model/units';
-import { cpusPerNode, memoryOf } from './packing';
-import type { Login, User } from './types';
+import { parsed } from './expressions';
+import type { Login } from './types';
 
+/** The object lasts as long as the partition does, and is updated in place. */
 export interface Target {
   login: Login;
   partition: Partition;
@@ -22,6 +22,15 @@ export interface Target {
 
 const mebibytes = (bytes: number | undefined): number | undefined => bytes && Math.floor(bytes / MiB);
 const kibibytes = (bytes: number | undefined): number | undefined => bytes && Math.floor(bytes / KiB);
+
+/** Free disk changes with every survey, and would change every match with it. */
+function roughly(bytes: number | undefined): number | undefined {
+  const step = bytes && 2 ** Math.floor(Math.log2(bytes) - 5);
+  return step && Math.floor(bytes / step) * step;
+}
+
+/** Logins with the same site share its capacity. */
+export const siteOf = ({ machine, resource }: Login): string => machine ?? resource.name;
 
 /** A resource without a queue offers what the registry says, where that is given. */
 export function nodesOf({ survey, hasQueue, resource }: Login): SiteNode[] {
@@ -51,7 +60,7 @@ export function targetsOf(login: Login): Target[] {
           cpus: most((node) => node.cpus),
           gpus: most((node) => node.gpus),
           memoryBytes: most((node) => node.memoryBytes) || undefined,
-          diskBytes: most((node) => node.diskBytes) || login.survey?.freeDiskBytes,
+          diskBytes: most((node) => node.diskBytes) || roughly(login.survey?.freeDiskBytes),
         },
         gpuTypes: [...new Set(nodes.flatMap((node) => node.gpuType ?? []))],
         maxNodes: Math.min(
@@ -89,27 +98,12 @@ function targetAd({ login, partition, nodes, cpus, largest, gpuTypes, maxNodes }
     ...partition.attributes,
     ...resource.attributes,
   };
-  return makeAd(values, resource.requirements ? { Requirements: parseExpression(resource.requirements) } : {});
-}
-
-/** In HTCondor's units. Cpus and memory are for one node, except in the two totals. */
-export function jobAd(spec: JobSpec, owner: User | undefined): Ad {
-  const memory = memoryOf(spec, cpusPerNode(spec));
-  const total = totalMemory(spec);
-  return makeAd({
-    Owner: owner?.name,
-    RequestCpus: cpusPerNode(spec),
-    RequestMemory: memory && Math.ceil(memory / MiB),
-    RequestDisk: spec.diskBytes && Math.ceil(spec.diskBytes / KiB),
-    RequestGPUs: spec.gpus?.count ?? 0,
-    RequestGPUType: spec.gpus?.type,
-    RequestTime: spec.timeSeconds,
-    RequestNodes: nodeCount(spec) ?? 1,
-    RequestRanks: rankCount(spec),
-    RequestTotalCpus: spec.cpus,
-    RequestTotalMemory: total && Math.ceil(total / MiB),
-    RequestResource: spec.resource,
-    RequestPartition: spec.partition,
-    Account: spec.account,
+  const requirements = [resource.requirements, partition.requirements].filter(Boolean).map(
+    (text) => `(${text}
+)`,
+  );
+  return makeAd(values, {
+    Requirements: parsed(requirements.join(' && ') || 'true'),
+    ...(partition.rank && { Rank: parsed(partition.rank) }),
   });
 }

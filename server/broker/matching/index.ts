@@ -3,3 +3,4 @@ export { clausesOf } from './clauses';
 export type { JobGroup } from './lens';
 export { type Match, Matchmaker } from './matchmaker';
 export { type Offer, Pool } from './pool';
+export { Vacancies } from './vacancies';

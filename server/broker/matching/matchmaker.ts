@@ -1,6 +1,6 @@
 import { type Ad, evaluate, rankOf } from '../../classad';
 import type { JobGroup } from './lens';
-import { Pool } from './pool';
+import { Vacancies } from './vacancies';
 
 export interface Match {
   job: string;
@@ -20,26 +20,24 @@ interface Line {
   ad: Ad;
   priority: number;
   jobs: Set<Job>;
-  /** Whether the last cycle left no free machine for them. Then only a change can give them one. */
-  isStuck: boolean;
+  /** When they last found no free machine, on the clock of the vacancies. */
+  stuckAt?: number;
 }
 
 /** Gives each waiting job a machine of its own. Between cycles, jobs and machines come, change and go. */
 export class Matchmaker {
-  private readonly pool = new Pool<string>();
-  private readonly changedMachines = new Set<string>();
+  private readonly vacancies = new Vacancies<string>();
+  private readonly pool = this.vacancies.pool;
   private readonly jobs = new Map<string, Job>();
   private readonly lines = new Map<JobGroup, Line>();
   private groupedAt = this.pool.version;
 
   setMachine(id: string, ad: Ad): void {
-    this.pool.set(id, ad);
-    if (this.lines.size) this.changedMachines.add(id);
+    this.vacancies.open(id, ad);
   }
 
   removeMachine(id: string): void {
-    this.pool.delete(id);
-    this.changedMachines.delete(id);
+    this.vacancies.close(id);
   }
 
   /** A job that changes goes to the back. */
@@ -63,21 +61,16 @@ export class Matchmaker {
   cycle(now: number): Match[] {
     this.regroup();
     const matches: Match[] = [];
-    const mayTakeAny = (line: Line): boolean => !line.isStuck || line.group.readsClock;
-    const due = [...this.lines.values()].filter((line) => mayTakeAny(line) || this.changedMachines.size);
-    for (const line of due.sort((a, b) => b.priority - a.priority)) {
-      const among = mayTakeAny(line) ? undefined : this.changedMachines;
-      if (among && !among.size) continue;
+    for (const line of [...this.lines.values()].sort((a, b) => b.priority - a.priority)) {
       const waiting = line.jobs.values();
-      for (const { id: machine } of this.pool.matches(line.ad, now, { limit: line.jobs.size, among })) {
+      for (const { id: machine } of this.vacancies.search(line.ad, now, line.jobs.size, line.stuckAt)) {
         const job = (waiting.next().value as Job).id;
         matches.push({ job, machine });
         this.removeJob(job);
         this.removeMachine(machine);
       }
-      line.isStuck = true;
+      if (!line.group.readsClock) line.stuckAt = this.vacancies.clock;
     }
-    this.changedMachines.clear();
     return matches;
   }
 
@@ -96,7 +89,7 @@ export class Matchmaker {
     let line = this.lines.get(group);
     if (!line) {
       const jobPrio = ad.get('jobprio');
-      line = { group, ad, priority: rankOf(jobPrio && evaluate(jobPrio, ad)), jobs: new Set(), isStuck: false };
+      line = { group, ad, priority: rankOf(jobPrio && evaluate(jobPrio, ad)), jobs: new Set() };
       this.lines.set(group, line);
     }
     return line;

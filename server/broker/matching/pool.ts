@@ -48,6 +48,10 @@ export class Pool<Id> {
     return this.rows.size;
   }
 
+  has(id: Id): boolean {
+    return this.rows.has(id);
+  }
+
   /** Adds a machine, or replaces its ad. */
   set(id: Id, ad: Ad): void {
     this.delete(id);

@@ -1,0 +1,108 @@
+// Reserved starts. A job that smaller ones could overtake for ever gets one, and they may then only backfill.
+import type { Gauges } from './gauges';
+import type { Batch, Entry } from './ledger';
+import type { Claim } from './rules';
+import type { Target } from './target';
+
+const MOST_HOLDS = 16;
+
+export interface Hold {
+  /** For its first job. */
+  batch: Batch;
+  job: string;
+  target: Target;
+  /** Infinity behind a job that gives no time. */
+  startAt: number;
+  /** By the key of each claim: what is left over at that start. */
+  spare: Map<string, number>;
+}
+
+/** Each counted thing has one holder at most, who keeps the hold until it is placed. */
+export class Holds {
+  private holds: Hold[] = [];
+  private readonly byKey = new Map<string, Hold>();
+
+  constructor(private readonly gauges: Gauges) {}
+
+  /** Oldest first. */
+  all(): readonly Hold[] {
+    return this.holds;
+  }
+
+  /** Whether waiting for this claim is worth a hold: some of it is free, which only a smaller job could use. */
+  isWorthHolding(claim: Claim): boolean {
+    return this.holds.length < MOST_HOLDS && !this.byKey.has(claim.key) && this.gauges.free(claim) > 0;
+  }
+
+  /** Takes the target where the job can start soonest. */
+  reserve(batch: Batch, targets: Target[], now: number): void {
+    const [job] = batch.jobs;
+    const options = targets.flatMap((target) => {
+      const claims = claimsAt(batch.first, target);
+      const short = claims.filter((claim) => this.gauges.free(claim) < claim.amount);
+      if (!short.length || short.some(({ key }) => this.byKey.has(key))) return [];
+      const startAt = Math.max(...short.map((claim) => this.gauges.metAt(claim, now)));
+      // With no start in sight, it keeps others only from what it lacks.
+      return [
+        { target, startAt, claims: (startAt < Infinity ? claims : short).filter(({ key }) => !this.byKey.has(key)) },
+      ];
+    });
+    const [best] = options.sort((a, b) => a.startAt - b.startAt || 0);
+    if (!best || job === undefined) return;
+    const { target, startAt, claims } = best;
+    const spare = new Map(claims.map((claim) => [claim.key, this.gauges.freeAt(claim, startAt, now) - claim.amount]));
+    const hold = { batch, job, target, startAt, spare };
+    this.holds.push(hold);
+    for (const key of spare.keys()) this.byKey.set(key, hold);
+  }
+
+  /** Works every hold out again, since jobs have ended. A holder that can start now keeps its hold until it does. */
+  renew(isValid: (hold: Hold) => boolean, now: number): void {
+    for (const hold of this.holds) {
+      if (!hold.batch.jobs.has(hold.job) || !isValid(hold)) {
+        this.release(hold.job);
+        continue;
+      }
+      const claims = claimsAt(hold.batch.first, hold.target);
+      hold.startAt = Math.max(now, ...claims.map((claim) => this.gauges.metAt(claim, now)));
+      for (const claim of claims.filter(({ key }) => hold.spare.has(key))) {
+        hold.spare.set(claim.key, this.gauges.freeAt(claim, hold.startAt, now) - claim.amount);
+      }
+    }
+  }
+
+  release(job: string): void {
+    const hold = this.holds.find((each) => each.job === job);
+    if (!hold) return;
+    this.holds = this.holds.filter((each) => each !== hold);
+    for (const key of hold.spare.keys()) this.byKey.delete(key);
+  }
+
+  /** The hold that this job would delay if it were started there now. */
+  against(job: Entry, target: Target, now: number): Hold | undefined {
+    if (!this.holds.length) return undefined;
+    for (const { key, amount } of claimsAt(job, target)) {
+      const hold = this.byKey.get(key);
+      if (hold && hold.job !== job.id && outlasts(job, hold, now) && amount > (hold.spare.get(key) ?? 0)) return hold;
+    }
+    return undefined;
+  }
+
+  /** For a job that is being placed. */
+  charge(job: Entry, target: Target, now: number): void {
+    if (!this.holds.length) return;
+    this.release(job.id);
+    for (const { key, amount } of claimsAt(job, target)) {
+      const hold = this.byKey.get(key);
+      if (hold && outlasts(job, hold, now)) hold.spare.set(key, (hold.spare.get(key) ?? 0) - amount);
+    }
+  }
+}
+
+export function claimsAt({ shape }: Entry, { login }: Target): Claim[] {
+  return [...shape.claimsAt(login), ...shape.machineClaims(login)];
+}
+
+function outlasts({ spec }: Entry, { startAt }: Hold, now: number): boolean {
+  return !spec.timeSeconds || now + spec.timeSeconds * 1000 > startAt;
+}

@@ -1,0 +1,43 @@
+import type { Ad } from '../../classad';
+import { type Offer, Pool } from './pool';
+
+/** The machines that have room. A job that has found none need look only at those that have opened since. */
+export class Vacancies<Id> {
+  readonly pool: Pool<Id> = new Pool();
+  private opened: Id[] = [];
+  private forgotten = 0;
+
+  /** Counts the openings. */
+  get clock(): number {
+    return this.forgotten + this.opened.length;
+  }
+
+  /** Also for a machine that is open already, and has changed. */
+  open(id: Id, ad: Ad): void {
+    this.pool.set(id, ad);
+    if (this.opened.length > 2 * this.pool.size + 100) {
+      this.forgotten = this.clock;
+      this.opened = [];
+    }
+    this.opened.push(id);
+  }
+
+  close(id: Id): void {
+    this.pool.delete(id);
+  }
+
+  /** Whether a search could find anything. `since` is the clock at the last search that left the job waiting. */
+  hasNews(since = -1): boolean {
+    return this.pool.size > 0 && since < this.clock && this.news(since)?.length !== 0;
+  }
+
+  search(job: Ad, now: number, limit: number, since = -1): Offer<Id>[] {
+    return this.hasNews(since) ? this.pool.matches(job, now, { limit, among: this.news(since) }) : [];
+  }
+
+  /** Undefined for all. */
+  private news(since: number): Id[] | undefined {
+    if (since < this.forgotten) return undefined;
+    return this.opened.slice(since - this.forgotten).filter((id) => this.pool.has(id));
+  }
+}

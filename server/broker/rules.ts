@@ -1,0 +1,165 @@
+// What the sharing policy says of one job.
+import { type JobSpec, totalMemory } from '../model/job';
+import {
+  DEFAULT_POLICY,
+  type DepartmentRule,
+  type LimitRule,
+  type LimitScope,
+  type OpeningHours,
+  type Policy,
+  type QueueRule,
+} from '../model/policy';
+import { counted, formatDuration, formatSize } from '../model/units';
+import type { Demand, User } from './types';
+
+/** A job's part of something that is counted. Claims with one key add up. */
+export interface Claim {
+  key: string;
+  amount: number;
+  capacity: number;
+  /** Such as `the limit "gpu" of 4 GPUs`. */
+  label: string;
+}
+
+const allows = (list: string[] | undefined, name: string | undefined): boolean => !list || list.includes(name ?? '');
+const clocks = new Map<string, Intl.DateTimeFormat>();
+const DAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
+
+export function isWithin({ days, from, to, timeZone }: OpeningHours, now: number): boolean {
+  const format = { timeZone, weekday: 'short', hour: 'numeric', minute: 'numeric', hourCycle: 'h23' } as const;
+  const clock = clocks.get(timeZone) ?? new Intl.DateTimeFormat('en', format);
+  clocks.set(timeZone, clock);
+  const parts = Object.fromEntries(clock.formatToParts(now).map(({ type, value }) => [type, value]));
+  const [day, minute] = [DAYS.indexOf(parts.weekday ?? ''), 60 * Number(parts.hour) + Number(parts.minute)];
+  if (from < to) return days.includes(day) && minute >= from && minute < to;
+  return minute >= from ? days.includes(day) : minute < to && days.includes((day + 6) % 7);
+}
+
+export class Rules {
+  readonly users: Map<string, User>;
+  private readonly departments = new Map<string, DepartmentRule[]>();
+
+  constructor(
+    readonly policy: Policy = DEFAULT_POLICY,
+    users: User[] = [],
+  ) {
+    this.users = new Map(users.map((user) => [user.id, user]));
+    for (const department of policy.departments) {
+      for (const user of department.users) this.departments.set(user, [...this.departmentsOf(user), department]);
+    }
+  }
+
+  queueOf(spec: JobSpec): QueueRule | undefined {
+    return this.policy.queues.find(({ name }) => name === (spec.queue ?? this.policy.defaultQueue));
+  }
+
+  /** Why the job can run nowhere as the policy stands. */
+  refusal(demand: Demand): string | undefined {
+    const { ownerId, spec } = demand;
+    const queue = this.queueOf(spec);
+    const project = this.policy.projects.find(({ name }) => name === spec.project);
+    if (spec.queue && !queue) return `There is no queue named ${spec.queue}`;
+    if (spec.project && !project) return `There is no project named ${spec.project}`;
+    if (queue && !(allows(queue.users, ownerId) && this.departmentAllows(ownerId, 'queues', queue.name))) {
+      return `Its owner may not use the queue ${queue.name}`;
+    }
+    if (project && !(allows(project.users, ownerId) && this.departmentAllows(ownerId, 'projects', project.name))) {
+      return `Its owner may not use the project ${project.name}`;
+    }
+    const unknown = Object.keys(spec.licences ?? {}).find(
+      (name) => !this.policy.limits.some(({ licences }) => licences?.[name] !== undefined),
+    );
+    if (unknown) return `There is no licence named ${unknown}`;
+    return (queue && pastQueueLimit(queue, spec)) ?? tooLarge(this.claims(demand));
+  }
+
+  /** Why the job can never run at this resource as the policy stands. */
+  refusalAt(demand: Demand, resource: string): string | undefined {
+    const queue = this.queueOf(demand.spec);
+    if (queue && !allows(queue.resources, resource)) return `The queue ${queue.name} does not use it`;
+    if (!this.departmentAllows(demand.ownerId, 'resources', resource)) return "Its owner's department may not use it";
+    return tooLarge(this.claims(demand, resource));
+  }
+
+  /** Those that hold wherever the job runs, or with `resource` those that depend on it. */
+  claims({ ownerId, spec }: Demand, resource?: string): Claim[] {
+    const queue = this.queueOf(spec);
+    const values: Record<LimitScope, string[]> = {
+      user: [ownerId],
+      project: spec.project ? [spec.project] : [],
+      department: this.departmentsOf(ownerId).map(({ name }) => name),
+      queue: queue ? [queue.name] : [],
+      resource: resource ? [resource] : [],
+    };
+    const claims = this.policy.limits
+      .filter(({ only, per }) => Boolean(resource) === Boolean(only.resource || per.includes('resource')))
+      .flatMap((limit) => groupsOf(limit, values).flatMap((group) => claimsUnder(limit, group, spec)));
+    if (resource || queue?.slots === undefined) return claims;
+    const label = `the ${counted(queue.slots, 'slot')} of the queue ${queue.name}`;
+    return [{ key: `queue ${queue.name}`, amount: spec.cpus, capacity: queue.slots, label }, ...claims];
+  }
+
+  private departmentsOf(user: string): DepartmentRule[] {
+    return this.departments.get(user) ?? [];
+  }
+
+  private departmentAllows(user: string, what: 'resources' | 'queues' | 'projects', name: string): boolean {
+    const departments = this.departmentsOf(user);
+    return !departments.length || departments.some((department) => allows(department[what], name));
+  }
+}
+
+function pastQueueLimit(
+  { name, maxCpus, maxMemoryBytes, maxTimeSeconds }: QueueRule,
+  spec: JobSpec,
+): string | undefined {
+  const takes = (most: string): string => `The queue ${name} takes only jobs of at most ${most}`;
+  if (maxCpus && spec.cpus > maxCpus) return takes(counted(maxCpus, 'cpu'));
+  if (maxMemoryBytes && (totalMemory(spec) ?? 0) > maxMemoryBytes) return takes(formatSize(maxMemoryBytes));
+  if (!maxTimeSeconds || (spec.timeSeconds ?? Infinity) <= maxTimeSeconds) return undefined;
+  return takes(formatDuration(maxTimeSeconds)) + (spec.timeSeconds ? '' : ', and this one gives no time');
+}
+
+function tooLarge(claims: Claim[]): string | undefined {
+  const claim = claims.find(({ amount, capacity }) => amount > capacity);
+  return claim && `It alone needs more than ${claim.label}`;
+}
+
+/** The counts of a limit that a job belongs to. A user in two departments counts in both. */
+function groupsOf({ only, per }: LimitRule, values: Record<LimitScope, string[]>): string[] {
+  const covered = (scope: LimitScope): string[] => values[scope].filter((value) => allows(only[scope], value));
+  if ((Object.keys(only) as LimitScope[]).some((scope) => only[scope] && !covered(scope).length)) return [];
+  return per.reduce(
+    (groups, scope) => groups.flatMap((group) => covered(scope).map((value) => `${group} ${value}`)),
+    [''],
+  );
+}
+
+function claimsUnder(limit: LimitRule, group: string, spec: JobSpec): Claim[] {
+  const each = limit.per.length ? ` for each ${limit.per.join(' and ')}` : '';
+  const claim = (
+    what: string,
+    amount: number,
+    capacity: number | undefined,
+    text = (most: number) => counted(most, what),
+  ): Claim[] =>
+    capacity === undefined || !amount
+      ? []
+      : [
+          {
+            key: `limit ${limit.name}${group} ${what}`,
+            amount,
+            capacity,
+            label: `the limit "${limit.name}" of ${text(capacity)}${each}`,
+          },
+        ];
+  return [
+    ...claim('job', 1, limit.jobs),
+    ...claim('cpu', spec.cpus, limit.cpus),
+    ...claim('memory', totalMemory(spec) ?? 0, limit.memoryBytes, formatSize),
+    ...claim('GPU', (spec.gpus?.count ?? 0) * (spec.nodes ?? 1), limit.gpus),
+    ...Object.entries(spec.licences ?? {}).flatMap(([name, count]) =>
+      claim(`${name} licence`, count, limit.licences?.[name]),
+    ),
+  ];
+}
