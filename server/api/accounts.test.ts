@@ -42,7 +42,13 @@ describe('the first start', () => {
     await expect(api.accounts.redeem.mutate({ ...claim, password: 'short' })).rejects.toThrow('at least 10');
     const race = await Promise.allSettled([api.accounts.redeem.mutate(claim), api.accounts.redeem.mutate(claim)]);
     expect(race.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
-    expect(await api.accounts.me.query()).toEqual({ id, name: 'Ada', email: 'ada@example.org', role: 'admin' });
+    expect(await api.accounts.me.query()).toEqual({
+      id,
+      name: 'Ada',
+      email: 'ada@example.org',
+      role: 'admin',
+      submits: true,
+    });
     expect(await api.accounts.needsSetup.query()).toBe(false);
 
     await server.admin.api.resources.remove.mutate({ name: 'local' });

@@ -1,8 +1,9 @@
 import { validate } from '../model/fields';
 import { type LoginInput, loginConfig, type ResourceInput } from '../model/resource';
+import { counted } from '../model/units';
 import type { Viewer } from '../model/views';
 import { isAdmin } from './auth/permissions';
-import { forbidden, invalid } from './errors';
+import { conflict, forbidden, invalid } from './errors';
 
 /** Every way of adding or changing a login passes here. Without a key of its own, a login borrows the server's rights. */
 export function checkLogin(viewer: Viewer, resource: ResourceInput, config: LoginInput, ownKey: boolean): void {
@@ -22,4 +23,11 @@ export function checkLogin(viewer: Viewer, resource: ResourceInput, config: Logi
   }
   if (ownKey && identityFile) throw invalid('identityFile', 'cannot go with a key that gridbroker makes');
   if (ownKey && !user) throw invalid('user', 'is required: the name of the account on the resource');
+}
+
+export function checkAccountChange(old: LoginInput, config: LoginInput, liveAttempts: number): void {
+  const [before, after] = [loginConfig.parse(old), loginConfig.parse(config)];
+  if (liveAttempts && (before.user !== after.user || before.runAs !== after.runAs)) {
+    throw conflict(`The account cannot change while it has ${counted(liveAttempts, 'job')}.`);
+  }
 }

@@ -2,6 +2,7 @@ import type { inferRouterInputs, inferRouterOutputs } from '@trpc/server';
 import { accounts } from './routers/accounts';
 import { agents } from './routers/agents';
 import { charts } from './routers/charts';
+import { audit, config } from './routers/config';
 import { events } from './routers/events';
 import { jobControl } from './routers/job-control';
 import { jobQueue } from './routers/job-queue';
@@ -24,6 +25,8 @@ export const appRouter = router({
   accounts,
   users,
   tokens,
+  config,
+  audit,
 });
 
 export type AppRouter = typeof appRouter;

@@ -1,7 +1,9 @@
 // Every command, its options and its help. A command's code is loaded only when it is called.
+
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
 import { BATCH_KINDS } from '../model/kinds';
+import { TOKEN_SCOPES } from '../model/rights';
 import { JOB_STATES, type JobState } from '../model/states';
 import { ROLES } from '../model/views';
 import { withJobFlags } from './job-flags';
@@ -127,6 +129,19 @@ onLogin('share <name>', 'say who may run under a login')
   .action(run('login', 'share'));
 onLogin('disconnect <name>', 'remove your login').action(run('login', 'disconnect'));
 
+const config = program
+  .command('config')
+  .description('queues, projects, departments, limits, reservations and resources');
+online(config, 'export', 'print the whole configuration as YAML').action(run('config', 'exportFile'));
+online(config, 'import <file>', 'merge a file, which may hold any part of it, into the configuration')
+  .option('--replace', 'also remove what the file lacks, except resources')
+  .option('--dry-run', 'only check it, and print what would change')
+  .action(run('config', 'importFile'));
+online(config, 'remove <section> <name>', 'remove an entry, such as: queues small').action(run('config', 'remove'));
+online(program, 'audit', 'list what admins and operators have done, the latest first')
+  .option('--limit <count>', 'the most rows to show', positive, 50)
+  .action(run('config', 'audit'));
+
 const user = program.command('user').description('invite and manage users');
 online(user, 'list', 'list the users').action(run('user', 'list'));
 online(user, 'invite <email>', 'print a one-time link that makes an account')
@@ -136,12 +151,16 @@ online(user, 'reset <email>', 'print a one-time link that sets a new password').
 online(user, 'role <email>', "change a user's role")
   .addArgument(new Argument('<role>').choices(ROLES))
   .action(run('user', 'setRole'));
+online(user, 'submits <email>', 'give or take the right to submit jobs')
+  .addArgument(new Argument('<allowed>').choices(['yes', 'no']))
+  .action(run('user', 'setSubmits'));
 online(user, 'disable <email>', 'lock a user out').action(run('user', 'disable'));
 online(user, 'enable <email>', 'let them in again').action(run('user', 'enable'));
 
 const token = program.command('token').description('manage your API tokens');
 online(token, 'list', 'list your tokens').action(run('token', 'list'));
 online(token, 'create <name>', 'print a new token, for GRIDBROKER_TOKEN')
+  .addOption(new Option('--scope <scope>', 'limit it to submitting or to reading').choices(TOKEN_SCOPES).default('all'))
   .option('--days <count>', 'let it expire', positive)
   .action(run('token', 'create'));
 online(token, 'revoke', 'revoke a token')

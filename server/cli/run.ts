@@ -1,5 +1,6 @@
 const MODULES = {
   classad: () => import('./commands/classad'),
+  config: () => import('./commands/config'),
   control: () => import('./commands/control'),
   fetch: () => import('./commands/fetch'),
   list: () => import('./commands/list'),

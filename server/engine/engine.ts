@@ -1,4 +1,5 @@
 // The loop: observe, decide, record, act.
+
 import { EventEmitter } from 'node:events';
 import { Broker } from '../broker/broker';
 import { Journal } from '../store/journal';
@@ -9,6 +10,7 @@ import { Dependencies } from './dependencies';
 import { Inbox } from './inbox';
 import { Loop } from './loop';
 import { Queue } from './queue';
+import { recallUsage } from './sharing';
 import { Stations } from './stations';
 
 /** A command whose wake-up was lost is still found. */
@@ -54,6 +56,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
       if (job.attempt) attempts.byId.set(job.attempt.id, job.attempt);
     }
     await this.stations.reload();
+    await recallUsage(this.context, this.stations.policy);
     // What was cancelled while the engine was away must not be sent first.
     await this.reading.wake();
     this.isStarted = true;

@@ -1,7 +1,11 @@
 // The registry at work: for each login, the parts that talk to its resource.
+
 import type { Dispatch } from '../broker/types';
+import { type Configuration, configurationFile } from '../model/configuration/schema';
+import { DEFAULT_POLICY, type Policy } from '../model/policy';
 import type { ResourceConfig } from '../model/resource';
 import { removeKey } from '../sites/keys';
+import { loadConfiguration } from '../store/configuration';
 import type { AttemptRecord } from '../store/records';
 import { loadRegistry, type RegisteredLogin } from '../store/registry-snapshot';
 import { Collector } from './collector';
@@ -19,6 +23,8 @@ interface Station {
 
 export class Stations {
   resources: Map<number, ResourceConfig> = new Map();
+  configuration: Configuration = configurationFile.parse({});
+  policy: Policy = DEFAULT_POLICY;
   private readonly byLogin = new Map<number, Station>();
 
   constructor(
@@ -51,9 +57,11 @@ export class Stations {
   async reload(): Promise<void> {
     const { db, broker, attempts } = this.context;
     const { users, resources, logins } = await loadRegistry(db);
+    const { configuration, policy } = await loadConfiguration(db);
     await Promise.all(logins.map((login) => this.byLogin.get(login.id)?.connection.update(login)));
 
-    this.resources = resources;
+    Object.assign(this, { resources, configuration, policy });
+    broker.apply({ kind: 'policy', policy });
     for (const [id, station] of this.byLogin) {
       if (logins.some((login) => login.id === id)) continue;
       this.byLogin.delete(id);

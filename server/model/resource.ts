@@ -91,6 +91,13 @@ export function splitResourceFile(file: ResourceFile): { resource: ResourceInput
   };
 }
 
+export function joinResourceFile(
+  resource: ResourceInput,
+  { user, identityFile, ...login }: LoginInput = {},
+): ResourceFile {
+  return { ...resource, ...login, ssh: resource.ssh && { ...resource.ssh, user, identityFile } };
+}
+
 /** Who may run under a login, beside its owner. */
 export type Sharing = 'private' | 'admins' | 'everyone';
 

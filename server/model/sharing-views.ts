@@ -12,6 +12,21 @@ export interface Standing {
   reservedStart: number | null;
 }
 
+/** What the viewer's jobs may name. */
+export interface Choices {
+  queues: string[];
+  projects: string[];
+  licences: string[];
+  defaultQueue: string | null;
+}
+
+export interface Reconfigured {
+  /** A sentence for each entry or setting that differs now. */
+  changes: string[];
+  /** False for a dry run, and when the engine is away. It reads the configuration on its return. */
+  applied: boolean;
+}
+
 export interface AuditEntry {
   id: number;
   at: number;

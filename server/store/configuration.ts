@@ -3,8 +3,10 @@ import { toPolicy } from '../model/configuration/policy';
 import { type Configuration, type ConfigurationFile, configurationFile } from '../model/configuration/schema';
 import { validate } from '../model/fields';
 import type { Policy } from '../model/policy';
+import type { ResourceInput } from '../model/resource';
 import { json } from './columns';
-import type { Transaction } from './database';
+import type { Database, Transaction } from './database';
+import { changeRegistry, insertResource, type NewLogin } from './registry';
 
 const ONLY_ROW = { id: 1 };
 
@@ -13,13 +15,44 @@ export async function storedConfiguration(db: Transaction): Promise<Configuratio
 }
 
 /** On PostgreSQL this locks the row, so that two admins' changes are made one after the other. */
-export async function configurationForUpdate(tx: Transaction): Promise<ConfigurationFile> {
+async function configurationForUpdate(tx: Transaction): Promise<ConfigurationFile> {
   const row = await tx.configuration.upsert({ where: ONLY_ROW, create: { ...ONLY_ROW, file: {} }, update: ONLY_ROW });
   return row.file as ConfigurationFile;
 }
 
-export async function storeConfiguration(tx: Transaction, file: ConfigurationFile): Promise<void> {
+async function storeConfiguration(tx: Transaction, file: ConfigurationFile): Promise<void> {
   await tx.configuration.update({ where: ONLY_ROW, data: { file: json(file) } });
+}
+
+export interface Revision {
+  file: ConfigurationFile;
+  /** Those that change. A resource or login without an id is new. */
+  resources: {
+    id?: number;
+    name: string;
+    config: ResourceInput;
+    hasMoved?: boolean;
+    login?: NewLogin & { id?: number };
+  }[];
+  changes: string[];
+}
+
+/** If `revise` throws, nothing changes. */
+export function reviseConfiguration(db: Database, revise: (stored: ConfigurationFile) => Revision): Promise<Revision> {
+  return changeRegistry(db, async (tx) => {
+    const revision = revise(await configurationForUpdate(tx));
+    await storeConfiguration(tx, revision.file);
+    for (const { id, name, config, hasMoved, login } of revision.resources) {
+      if (id === undefined) {
+        await insertResource(tx, name, config, login);
+        continue;
+      }
+      await tx.resource.update({ where: { id }, data: { config: json(config), hostKeys: hasMoved ? [] : undefined } });
+      if (login?.id) await tx.login.update({ where: { id: login.id }, data: { config: json(login.config) } });
+      else if (login) await tx.login.create({ data: { ...login, resourceId: id, config: json(login.config) } });
+    }
+    return revision;
+  });
 }
 
 export async function loadConfiguration(db: Transaction): Promise<{ configuration: Configuration; policy: Policy }> {

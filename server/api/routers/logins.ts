@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import * as field from '../../model/fields';
-import { type LoginInput, loginConfig, type SignInStep, type TestStep } from '../../model/resource';
+import type { LoginInput, SignInStep, TestStep } from '../../model/resource';
 import { counted } from '../../model/units';
 import type { LoginView, Viewer } from '../../model/views';
 import { addCommand } from '../../store/commands';
@@ -19,7 +19,7 @@ import { listUsers } from '../../store/users';
 import { actsFor, isAdmin } from '../auth/permissions';
 import { conflict, forbidden, fromResource, invalid, notFound } from '../errors';
 import * as inputs from '../inputs';
-import { checkLogin } from '../login-rules';
+import { checkAccountChange, checkLogin } from '../login-rules';
 import { managesLogin, RegistryViews } from '../registry-views';
 import { userProcedure } from '../trpc';
 import { wake, wakeAndSurvey } from '../wake';
@@ -95,9 +95,7 @@ export const logins = {
   update: siteProcedure.input(z.object({ config })).mutation(async ({ ctx, input }): Promise<LoginView> => {
     const { db, login } = ctx;
     checkLogin(ctx.viewer, ctx.resource.config, input.config, login.ownKey);
-    const [before, after] = [loginConfig.parse(login.config), loginConfig.parse(input.config)];
-    const live = (before.user !== after.user || before.runAs !== after.runAs) && (await countLiveAttempts(db, [login]));
-    if (live) throw conflict(`The account cannot change while it has ${counted(live, 'job')}.`);
+    checkAccountChange(login.config, input.config, await countLiveAttempts(db, [login]));
     await updateLogin(db, login.id, input.config);
     await wake(ctx.engine);
     return viewOf(ctx, login.id);

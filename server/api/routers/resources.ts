@@ -4,7 +4,6 @@ import {
   type HostKey,
   type ResourceFile,
   type ResourceInput,
-  resourceConfig,
   resourceFile,
   splitResourceFile,
 } from '../../model/resource';
@@ -24,6 +23,7 @@ import { conflict, fromResource, invalid, notFound } from '../errors';
 import * as inputs from '../inputs';
 import { checkLogin } from '../login-rules';
 import { RegistryViews } from '../registry-views';
+import { checkResourceChange } from '../resource-rules';
 import { adminProcedure, type Context, operatorProcedure, userProcedure } from '../trpc';
 import { wake, wakeAndSurvey } from '../wake';
 
@@ -72,14 +72,8 @@ export const resources = {
     .input(field.fields({ name, config: inputs.document<ResourceInput>() }))
     .mutation(async ({ ctx, input: { name, config } }): Promise<ResourceDetail> => {
       const resource = await resourceNamed(ctx.db, name);
-      const before = resourceConfig.parse(resource.config);
-      const after = field.validate(resourceConfig, config);
-      // History goes by the name, attempts by the kind, and without ssh a user's login would run as the server.
-      const fixed = { name: after.name === name, kind: after.kind === before.kind, ssh: !after.ssh === !before.ssh };
-      const [changed] = Object.entries(fixed).find(([, same]) => !same) ?? [];
-      if (changed) throw invalid(changed, 'cannot be changed: remove the resource and add it again');
-      const moved = after.ssh?.host !== before.ssh?.host || after.ssh?.port !== before.ssh?.port;
-      await updateResource(ctx.db, resource.id, { config, hostKeys: moved ? [] : undefined });
+      const { hasMoved } = checkResourceChange(resource, config);
+      await updateResource(ctx.db, resource.id, { config, hostKeys: hasMoved ? [] : undefined });
       await wake(ctx.engine);
       return detailOf(ctx, name);
     }),

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
 import { readDocument } from '../../model/document';
 import { KIND_LABELS } from '../../model/kinds';
-import { type HostKey, type ResourceFile, resourceFile, type Sharing, splitResourceFile } from '../../model/resource';
+import { type HostKey, joinResourceFile, resourceFile, type Sharing, splitResourceFile } from '../../model/resource';
 import { formatDuration, formatSize } from '../../model/units';
 import type { LoginView, ResourceDetail } from '../../model/views';
 import { api } from '../client';
@@ -35,8 +35,7 @@ export async function show(name: string, options: JsonOption & { yaml?: boolean 
   if (!options.yaml) return print(options, resource, describe);
   const { config } = resource;
   if (!config) throw new Error("Only admins may see a resource's file.");
-  const { user, identityFile, ...login } = (await findLogin(name))?.config ?? {};
-  const file: ResourceFile = { ...config, ...login, ssh: config.ssh && { ...config.ssh, user, identityFile } };
+  const file = joinResourceFile(config, (await findLogin(name))?.config ?? undefined);
   process.stdout.write(options.json ? `${JSON.stringify(file)}\n` : stringify(file, { lineWidth: 0 }));
 }
 

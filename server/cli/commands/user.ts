@@ -23,12 +23,18 @@ export async function reset(email: string, options: JsonOption): Promise<void> {
 
 export const setRole = (email: string, role: Role, options: JsonOption): Promise<void> =>
   update(email, { role }, options);
+export const setSubmits = (email: string, allowed: 'yes' | 'no', options: JsonOption): Promise<void> =>
+  update(email, { submits: allowed === 'yes' }, options);
 export const disable = (email: string, options: JsonOption): Promise<void> =>
   update(email, { disabled: true }, options);
 export const enable = (email: string, options: JsonOption): Promise<void> =>
   update(email, { disabled: false }, options);
 
-async function update(email: string, change: { role?: Role; disabled?: boolean }, options: JsonOption): Promise<void> {
+async function update(
+  email: string,
+  change: Partial<Pick<UserRow, 'role' | 'submits' | 'disabled'>>,
+  options: JsonOption,
+): Promise<void> {
   const user = await userByEmail(email);
   await api.users.update.mutate({ id: user.id, ...change });
   print(options, { ...user, ...change }, (changed) => describe([changed]));
@@ -40,6 +46,12 @@ function printLink({ path, expiresAt }: NewLink, options: JsonOption): void {
 }
 
 function describe(users: UserRow[]): string {
-  const rows = users.map(({ email, name, role, disabled }) => [email, name, role, disabled ? 'disabled' : 'active']);
-  return table([['EMAIL', 'NAME', 'ROLE', 'STATE'], ...rows]);
+  const rows = users.map(({ email, name, role, submits, disabled }) => [
+    email,
+    name,
+    role,
+    submits ? 'yes' : 'no',
+    disabled ? 'disabled' : 'active',
+  ]);
+  return table([['EMAIL', 'NAME', 'ROLE', 'SUBMITS', 'STATE'], ...rows]);
 }

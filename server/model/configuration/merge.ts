@@ -1,0 +1,114 @@
+// Puts a file that holds any part of the configuration over what is in force, and tells what that changes.
+import { z } from 'zod';
+import * as field from '../fields';
+import { LIMITS } from '../limits';
+import type { ResourceFile } from '../resource';
+import { type ConfigurationFile, SECTION_NAMES, settingsFile } from './schema';
+
+/** As exported: how the grid is shared, and the registry. */
+export type WholeFile = ConfigurationFile & { resources?: ResourceFile[] };
+
+export type Tree = Record<string, unknown>;
+type Entry = Tree & { name: string };
+
+const LISTS: string[] = [...SECTION_NAMES, 'resources'];
+/** Their keys are settings of their own. Any other mapping is one value. */
+const GROUPS = ['weights', 'ssh'];
+
+const entries = z
+  .array(z.looseObject({ name: field.word }, { error: 'expected an entry such as {name: small}' }), {
+    error: 'expected a list of entries, each with a name',
+  })
+  .max(LIMITS.listItems, `has more than ${LIMITS.listItems} entries`)
+  .superRefine((list, context) => {
+    const names = list.map(({ name }) => name);
+    const at = names.findIndex((name, index) => names.indexOf(name) < index);
+    if (at >= 0) context.addIssue({ code: 'custom', path: [at, 'name'], message: `"${names[at]}" is there twice` });
+  });
+
+/** Only what merging needs. The values are checked afterwards, since a part may lack those that are required. */
+export const partFile: z.ZodType<Tree, Tree> = field.fields({
+  ...Object.fromEntries(Object.keys(settingsFile.shape).map((key) => [key, z.unknown().optional()])),
+  ...Object.fromEntries(LISTS.map((key) => [key, entries.optional()])),
+});
+
+const isTree = (value: unknown): value is Tree => typeof value === 'object' && value !== null && !Array.isArray(value);
+const entriesOf = (file: Tree, list: string): Entry[] => (file[list] ?? []) as Entry[];
+const byName = (file: Tree, list: string): Map<string, Entry> =>
+  new Map(entriesOf(file, list).map((entry) => [entry.name, entry]));
+
+/** Files give YAML's null as it was typed. */
+const isUnset = (value: unknown): boolean => value == null || ['', '~', 'null'].includes(value as string);
+
+function mergeKeys(old: unknown, given: Tree): Tree {
+  const kept = isTree(old) ? old : {};
+  const pairs = Object.entries({ ...kept, ...given }).map(([key, value]): [string, unknown] => [
+    key,
+    GROUPS.includes(key) && isTree(value) ? mergeKeys(kept[key], value) : value,
+  ]);
+  return Object.fromEntries(pairs.filter(([key, value]) => key === 'name' || !isUnset(value)));
+}
+
+/** Entries are merged by name and key by key. A key without a value is removed. */
+export function merge(old: Tree, part: Tree): Tree {
+  const lists = LISTS.map((list) => {
+    const merged: Map<string, Tree> = byName(old, list);
+    for (const entry of entriesOf(part, list)) merged.set(entry.name, mergeKeys(merged.get(entry.name), entry));
+    return [list, merged.size ? [...merged.values()] : undefined];
+  });
+  return mergeKeys(old, { ...part, ...Object.fromEntries(lists) });
+}
+
+/** A path in the merged file, as its author knows it: by its place in their part, or else by the entry's name. */
+export function pathIn(part: Tree, merged: Tree, path: string): string {
+  const [list = '', index, ...rest] = path.split('.');
+  const name = LISTS.includes(list) ? entriesOf(merged, list)[Number(index)]?.name : undefined;
+  if (name === undefined) return path;
+  const place = entriesOf(part, list).findIndex((entry) => entry.name === name);
+  return [list, place < 0 ? `"${name}"` : place, ...rest].join('.');
+}
+
+/** Files give every scalar as text. This turns back into numbers and booleans those that the schema read as such. */
+export function withTypes<Written>(written: Written, read: unknown): Written {
+  if (Array.isArray(written)) return written.map((item, at) => withTypes(item, (read as unknown[])?.[at])) as Written;
+  if (!isTree(written)) return typeof read !== 'object' && String(read) === written ? (read as Written) : written;
+  const pairs = Object.entries(written).map(([key, value]) => [key, withTypes(value, (read as Tree)?.[key])]);
+  return Object.fromEntries(pairs);
+}
+
+function show(value: unknown): string {
+  if (value === undefined) return 'none';
+  if (Array.isArray(value)) return `[${value.map(show).join(', ')}]`;
+  if (!isTree(value)) return String(value);
+  const pairs = Object.entries(value).filter(([, item]) => item !== undefined);
+  // PostgreSQL stores keys in an order of its own.
+  return `{${pairs
+    .map(([key, item]) => `${key}: ${show(item)}`)
+    .sort()
+    .join(', ')}}`;
+}
+
+function changedKeys(before: Tree, after: Tree): string[] {
+  return Object.keys({ ...before, ...after })
+    .filter((key) => show(before[key]) !== show(after[key]))
+    .map((key) => `${key} from ${show(before[key])} to ${show(after[key])}`);
+}
+
+/** A sentence for each entry or setting that differs. */
+export function differences(before: Tree, after: Tree): string[] {
+  const settings = (file: Tree): Tree =>
+    Object.fromEntries(Object.entries(file).filter(([key]) => !LISTS.includes(key)));
+  const sentences = changedKeys(settings(before), settings(after)).map((change) => `Changed ${change}.`);
+  for (const list of LISTS) {
+    const [old, current] = [byName(before, list), byName(after, list)];
+    const noun = list.replace(/s$/, '');
+    for (const name of old.keys()) if (!current.has(name)) sentences.push(`Removed ${noun} ${name}.`);
+    for (const [name, entry] of current) {
+      const earlier = old.get(name);
+      const changes = earlier && changedKeys(earlier, entry).join('; ');
+      if (!earlier) sentences.push(`Added ${noun} ${name}: ${show({ ...entry, name: undefined })}.`);
+      else if (changes) sentences.push(`Changed ${noun} ${name}: ${changes}.`);
+    }
+  }
+  return sentences;
+}

@@ -1,0 +1,89 @@
+// Who used what, read from the attempts.
+import type { Share } from '../model/policy';
+import type { SharePoint } from '../model/sharing-views';
+import type { Outcome } from '../model/states';
+import { all, epoch } from './columns';
+import { type Database, Prisma } from './database';
+
+const ROWS_PER_QUERY = 5000;
+
+export interface Period {
+  from: number;
+  to: number;
+}
+
+/** An attempt that has started. */
+export interface UsageRecord {
+  id: string;
+  job: string;
+  name: string;
+  ownerId: string;
+  project: string | null;
+  queue: string | null;
+  resource: string;
+  startedAt: number;
+  endedAt: number | null;
+  cpus: number;
+  gpus: number;
+  memoryBytes: number | null;
+  timeSeconds: number | null;
+  outcome: Outcome | null;
+}
+
+/** The attempts that ran in the period, a page at a time. */
+export async function* usageRecords(db: Database, { from, to }: Period, ownerId?: string): AsyncGenerator<UsageRecord> {
+  const find = async (end: Prisma.Sql, limit: Prisma.Sql): Promise<UsageRecord[]> => {
+    const rows = await db.$queryRaw<UsageRecord[]>`
+      SELECT a.id, a."jobId" AS job, s.name, s."ownerId", l.project, l.queue, l.resource, a."startedAt", a."endedAt",
+        l.cpus, l.gpus, l."memoryBytes", l."timeSeconds", a.outcome
+      FROM "Attempt" a JOIN "Launch" l ON l.token = a.token JOIN "Job" j ON j.id = a."jobId"
+        JOIN "Submission" s ON s.id = j."submissionId"
+      WHERE ${all(end, Prisma.sql`a."startedAt" < ${new Date(to)}`, ownerId && Prisma.sql`j."ownerId" = ${ownerId}`)}
+      ORDER BY a."endedAt", a.id ${limit}`;
+    return rows.map((row) => ({
+      ...row,
+      startedAt: Number(row.startedAt),
+      endedAt: epoch(row.endedAt),
+      memoryBytes: row.memoryBytes && Number(row.memoryBytes),
+    }));
+  };
+
+  // Those that run come first, so that one that ends meanwhile is neither missed nor counted twice.
+  const running = await find(Prisma.sql`a."endedAt" IS NULL`, Prisma.empty);
+  const seen = new Set(running.map(({ id }) => id));
+  yield* running;
+  for (let last: Pick<UsageRecord, 'id' | 'endedAt'> | undefined = { id: '', endedAt: from }; last; ) {
+    const since = new Date(last.endedAt ?? from);
+    const beyond = Prisma.sql`a."endedAt" >= ${since} AND (a."endedAt" > ${since} OR a.id > ${last.id})`;
+    const page = await find(beyond, Prisma.sql`LIMIT ${ROWS_PER_QUERY}`);
+    yield* page.filter(({ id }) => !seen.has(id));
+    last = page[ROWS_PER_QUERY - 1];
+  }
+}
+
+export interface Use {
+  ownerId: string;
+  project?: string;
+  cpuSeconds: number;
+}
+
+/** The cpus that attempts held, times their length, for those that ended in the period. */
+export async function useEndedIn(db: Database, { from, to }: Period): Promise<Use[]> {
+  const rows = await db.$queryRaw<{ ownerId: string; project: string | null; cpuSeconds: number | null }[]>`
+    SELECT j."ownerId", l.project,
+      sum(l.cpus * CAST(a.outcome -> 'usage' ->> 'wallSeconds' AS double precision)) AS "cpuSeconds"
+    FROM "Attempt" a JOIN "Launch" l ON l.token = a.token JOIN "Job" j ON j.id = a."jobId"
+    WHERE a."endedAt" >= ${new Date(from)} AND a."endedAt" < ${new Date(to)} GROUP BY j."ownerId", l.project`;
+  return rows.map((row) => ({ ...row, project: row.project ?? undefined, cpuSeconds: Number(row.cpuSeconds) }));
+}
+
+/** At the end of each of equal intervals. A sample holds until the next. */
+export async function sharesOver(db: Database, { from, to }: Period, points: number): Promise<SharePoint[]> {
+  const series: SharePoint[] = [];
+  for (let point = 1; point <= points; point++) {
+    const at = Math.round(from + ((to - from) * point) / points);
+    const sample = await db.shareSample.findFirst({ where: { at: { lte: new Date(at) } }, orderBy: { at: 'desc' } });
+    if (sample) series.push({ at, shares: sample.shares as unknown as Share[] });
+  }
+  return series;
+}
