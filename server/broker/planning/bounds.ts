@@ -63,7 +63,7 @@ function pooledMakespan(ideals: Ideal[], speed: number): number {
   return makespan;
 }
 
-export function boundsOf({ nodes, hosts, fixed }: Network): Pick<Plan, 'criticalPath' | 'lowerBound'> {
+export function boundsOf({ nodes, hosts, progress }: Network): Pick<Plan, 'criticalPath' | 'lowerBound'> {
   const ideals = idealsOf(nodes);
   let last: Ideal | undefined;
   for (const ideal of ideals) if (!ideal.node.children.length && (!last || endOf(ideal) > endOf(last))) last = ideal;
@@ -73,6 +73,6 @@ export function boundsOf({ nodes, hosts, fixed }: Network): Pick<Plan, 'critical
   const speed = sum(hosts, (host) => host.speed);
   return {
     criticalPath: { end, tasks: tasks.reverse() },
-    lowerBound: Math.max(end, pooledMakespan(ideals, speed), latestEnd(fixed)),
+    lowerBound: Math.max(end, pooledMakespan(ideals, speed), latestEnd(progress.fixed)),
   };
 }

@@ -28,8 +28,15 @@ export class Node {
   start = 0;
   end = 0;
   priority = 0;
-  /** How many parents `byPriority` has yet to list. */
+  /** How many parents have yet to be listed. */
   waiting = 0;
+  /** The longest way from its start to the end of the schedule. */
+  tail = 0;
+  /** Its place in its host's queue, and its neighbours there. */
+  position = 0;
+  previous: Node | undefined = undefined;
+  next: Node | undefined = undefined;
+  isMoving = false;
 
   constructor(
     readonly index: number,
@@ -48,7 +55,7 @@ export interface Network {
   readonly nodes: readonly Node[];
   readonly hosts: readonly Host[];
   readonly platform: Platform;
-  readonly fixed: readonly Slot[];
+  readonly progress: Progress;
 }
 
 export function transferTime(edge: Edge, from: Host, to: Host): number {
@@ -158,5 +165,5 @@ export function connect(tasks: readonly Task[], platform: Platform, progress: Pr
       parent.children.push({ node: child, bytes, local, remote });
     }
   }
-  return { nodes: byPriority([...nodes.values()]), hosts, platform, fixed: progress.fixed };
+  return { nodes: byPriority([...nodes.values()]), hosts, platform, progress };
 }

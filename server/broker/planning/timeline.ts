@@ -12,7 +12,7 @@ interface Block {
 const BLOCK_GAPS = 64;
 
 /** The index of the first item that ends at or after the time. */
-function firstReaching(items: readonly { end: number }[], time: number): number {
+export function firstReaching(items: readonly { end: number }[], time: number): number {
   let low = 0;
   let high = items.length;
   while (low < high) {
