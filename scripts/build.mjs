@@ -7,7 +7,11 @@ import { globSync } from 'glob';
 import { lock } from 'proper-lockfile';
 import { run } from './run.mjs';
 
-const ENTRIES = { cli: 'server/cli/main.ts', engine: 'server/engine/main.ts' };
+const ENTRIES = {
+  cli: 'server/cli/main.ts',
+  engine: 'server/engine/main.ts',
+  planner: 'server/engine/workflows/worker.ts',
+};
 const STATE = 'node_modules/.cache/gridbroker';
 
 const parts = {

@@ -19,6 +19,7 @@ const ALLOWED = {
 } satisfies Record<string, readonly Caller[]>;
 
 const job = { id: '1' };
+const flow = { workflow: { tasks: { only: { script: 'true' } } } };
 const login = { id: 3 };
 const orion = { name: 'orion' };
 const period = { from: 0, to: Date.now() + 1e7 };
@@ -41,6 +42,9 @@ const PROCEDURES: Record<string, [keyof typeof ALLOWED, unknown?]> = {
   'jobs.hold': ['ownerAndAdmins', { ids: ['1'] }],
   'jobs.release': ['ownerAndAdmins', { ids: ['1'] }],
   'jobs.retry': ['ownerAndAdmins', { ids: ['1'] }],
+  'workflows.submit': ['users', flow],
+  'workflows.compare': ['users', flow],
+  'workflows.correct': ['ownerAndAdmins', { ...job, ...flow }],
   'uploads.missing': ['users', { hashes: [] }],
   'events.list': ['users'],
   'events.follow': ['users', { lastEventId: 0 }],

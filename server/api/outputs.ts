@@ -10,7 +10,7 @@ export const outputCursor: z.ZodType<string, field.Scalar> = field
   .text()
   .refine((text) => /^\d{1,9}:(log|output):/.test(text), 'is not a cursor of this list');
 
-/** The files of an array lie in a folder for each index. Logs are named ID.stdout and ID.stderr. */
+/** The files of an array lie in a folder for each index, and those of a workflow in one for each task. Logs are named ID.stdout and ID.stderr. */
 export async function outputPage(db: Database, id: string, logs: boolean, cursor?: string): Promise<Page<OutputFile>> {
   const files = await resultFiles(db, { id, logs, after: cursor ? keyOf(cursor) : undefined, limit: PAGE_FILES });
   return {
@@ -33,8 +33,8 @@ function keyOf(cursor: string): FileKey {
   return [Number(position), role, path.join(':')];
 }
 
-function toOutput({ job, arrayIndex, role, path, hash, size, executable }: ResultFile, id: string): OutputFile {
-  const folder = job === id ? '' : `${arrayIndex}/`;
+function toOutput({ job, role, path, hash, size, executable }: ResultFile, id: string): OutputFile {
+  const folder = job === id ? '' : `${job.slice(id.length + 1).replace('.', '/')}/`;
   const place =
     role === 'log'
       ? { path: `${folder}${job}.${path}`, url: `/api/jobs/${job}/logs/${path}` }

@@ -12,10 +12,12 @@ import { logins } from './routers/logins';
 import { resources } from './routers/resources';
 import { tokens } from './routers/tokens';
 import { users } from './routers/users';
+import { workflows } from './routers/workflows';
 import { router } from './trpc';
 
 export const appRouter = router({
   jobs: { ...jobSubmission, ...jobQueue, ...jobRecords, ...jobControl },
+  workflows,
   uploads,
   events,
   charts,

@@ -75,6 +75,7 @@ function idleEngine(): { engine: EngineService; commit(): void } {
     },
     explain: async () => ({ summary: 'Every resource is busy.', runnable: true, rows: [] }),
     preview: async () => ({ summary: 'It can start now.', runnable: true, rows: [] }),
+    comparePlans: async () => [],
     readLog: async () => undefined,
     survey: async () => undefined,
     testLogin: async () => [],

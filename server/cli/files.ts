@@ -11,12 +11,12 @@ export function reasonOf(error: unknown): string {
 }
 
 /** A file that the user named, or standard input for `-`. */
-export async function readUserFile(file: string): Promise<string> {
+export async function readUserFile(file: string, mostBytes: number = LIMITS.documentBytes): Promise<string> {
   const refuse = (message: string): InputError => new InputError([{ file, path: '', message }]);
-  const stream = createReadStream(file, { fd: file === '-' ? 0 : undefined, end: LIMITS.documentBytes });
+  const stream = createReadStream(file, { fd: file === '-' ? 0 : undefined, end: mostBytes });
   const content = await text(stream).catch((error) => {
     throw refuse(reasonOf(error));
   });
-  if (stream.bytesRead > LIMITS.documentBytes) throw refuse(`is larger than ${formatSize(LIMITS.documentBytes)}`);
+  if (stream.bytesRead > mostBytes) throw refuse(`is larger than ${formatSize(mostBytes)}`);
   return content;
 }

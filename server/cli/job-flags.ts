@@ -54,3 +54,5 @@ export function withJobFlags(command: Command): Command {
   }
   return command.option('--env <NAME=value>', 'set a variable; may be repeated', addVariable);
 }
+
+export const flagFor = (key: string): string => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`;

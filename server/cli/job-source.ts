@@ -11,7 +11,7 @@ import { type JobFile, jobFile } from '../model/job-file';
 import type { BatchKind } from '../model/kinds';
 import type { ReadOptions } from '../translators/read';
 import { readUserFile } from './files';
-import type { JobFlags } from './job-flags';
+import { flagFor, type JobFlags } from './job-flags';
 import { tell } from './output';
 
 export interface JobSource {
@@ -25,15 +25,15 @@ export interface JobSource {
 
 type Written = Omit<JobSource, 'spec'>;
 
-export async function readJob(file: string, { from, ...flags }: JobFlags): Promise<JobSource> {
-  const written = await readWritten(file, from);
+export async function readJob(file: string, { from, ...flags }: JobFlags, text?: string): Promise<JobSource> {
+  const written = await readWritten(file, text ?? (await readUserFile(file)), from);
   for (const note of written.notes) tell(`${file}: ${note}`);
 
   const job = withFlags(written.job, flags);
   const locate = (problem: Problem): Problem => {
     const [key = '', name] = problem.path.split('.');
     const isFlag = key === 'env' ? flags.env?.[name ?? ''] !== undefined : Object.hasOwn(flags, key);
-    const flag = `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
+    const flag = flagFor(key);
     return isFlag
       ? { path: key === 'env' ? `${flag} ${name}` : flag, message: problem.message }
       : written.locate(problem);
@@ -45,8 +45,7 @@ export async function readJob(file: string, { from, ...flags }: JobFlags): Promi
   return { job, spec: result.data, notes: written.notes, locate };
 }
 
-async function readWritten(file: string, kind?: BatchKind): Promise<Written> {
-  const text = await readUserFile(file);
+async function readWritten(file: string, text: string, kind?: BatchKind): Promise<Written> {
   const { detectFormat, readScript } = await import('../translators/read');
   if (!kind && detectFormat(text, file) === 'document') {
     const { written, locate } = readDocument(jobFile, text, file);

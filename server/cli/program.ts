@@ -46,15 +46,19 @@ function online(parent: Command, usage: string, description: string): Command {
 
 program.commandsGroup('Jobs:');
 withJobFlags(
-  online(program, 'submit <file>', 'submit a job file, a job script or an HTCondor submit file; - is standard input')
+  online(
+    program,
+    'submit <file>',
+    'submit a job or workflow file, a job script or an HTCondor submit file; - is standard input',
+  )
     .option('--wait', 'wait for its end, and exit with 1 unless it succeeded')
     .option('--key <text>', 'submitting again with the same key gives the first submission back'),
 ).action(run('submit', 'submit'));
-online(program, 'status <id>', 'show the state of a job or an array').action(run('status', 'status'));
+online(program, 'status <id>', 'show the state of a job, an array or a workflow').action(run('status', 'status'));
 online(program, 'wait <id>', 'wait for its end, and exit with 1 unless it succeeded')
   .option('--timeout <time>', 'give up after this long, such as 90m')
   .action(run('wait', 'wait'));
-online(program, 'list [array]', 'list the latest jobs, or the jobs of an array')
+online(program, 'list [array]', 'list the latest jobs, or the jobs of an array or a workflow')
   .option('--state <states>', 'only these, such as queued,running', states)
   .option('--mine', 'only your own')
   .option('--resource <name>', 'only those at this resource')
@@ -78,6 +82,7 @@ online(program, 'hold <id...>', 'keep jobs from starting').action(run('control',
 online(program, 'release <id...>', 'let held jobs start').action(run('control', 'release'));
 online(program, 'retry <id...>', 'run jobs that have ended again')
   .option('--failed', 'only those that failed')
+  .option('--file <file>', "a workflow's corrected file")
   .option('--memory <size>', 'with this much memory')
   .option('--time <time>', 'with this much time')
   .action(run('control', 'retry'));
@@ -174,7 +179,7 @@ withJobFlags(
     .option('--site <file>', "a resource file with the site's settings"),
 ).action(run('translate', 'translate'));
 offline(program, 'schema', 'print the JSON Schema of a kind of file')
-  .addArgument(new Argument('<kind>').choices(['job', 'resource']))
+  .addArgument(new Argument('<kind>').choices(['job', 'workflow', 'resource']))
   .action(run('schema', 'schema'));
 offline(program.command('classad').description('work with ClassAds'), 'eval [expression]', 'evaluate an expression')
   .option('--my <ad>', 'the ad that MY refers to')

@@ -6,6 +6,7 @@ import { explainJob, preview } from './explanations';
 import type { EngineService } from './service';
 import { signIn } from './sign-in';
 import { testLogin } from './trial';
+import { comparePlans } from './workflows/planner';
 
 const POLL_MILLISECONDS = 25_000;
 
@@ -26,6 +27,7 @@ export function serviceOf(engine: Engine): EngineService {
     },
     explain: async ({ job }) => explainJob(engine, job),
     preview: ({ user, spec, scripts }) => preview(engine, user, spec, scripts),
+    comparePlans: ({ user, workflow }) => comparePlans(context, stations, user, workflow),
     async readLog({ attempt: id, stream, offset, length }) {
       const attempt = context.attempts.byId.get(id);
       if (!attempt) return committed(Promise.resolve(undefined));

@@ -11,6 +11,7 @@ import type { Outcome } from '../model/states';
 import { translatorFor } from '../sites/kinds';
 import type { Journal } from '../store/journal';
 import type { AttemptRecord, JobRecord, LaunchRecord, Progress, Stop, SubmissionRecord } from '../store/records';
+import { inputsOf, workOf } from '../store/records';
 import { clamp } from './loop';
 import { demandOf, type Queue } from './queue';
 import { sequelOf } from './sequel';
@@ -69,7 +70,8 @@ export class Attempts extends EventEmitter<AttemptEvents> {
   /** Records a launch. Its jobs stay queued until the scheduler has them. */
   begin(dispatch: Dispatch): AttemptRecord[] {
     const jobs = dispatch.jobs.map((id) => this.queue.jobs.get(id) as JobRecord);
-    const launch = launchOf(dispatch, (jobs[0] as JobRecord).submission, jobs);
+    const first = jobs[0] as JobRecord;
+    const launch = launchOf(dispatch, { id: first.submission.id, inputs: inputsOf(first) }, jobs);
     this.journal.launch(launch, translatorFor(dispatch.login.resource.kind).files(launch));
     return jobs.map((job, at) => {
       const [slot, number, createdAt] = [at + 1, ++job.attemptCount, Date.now()];
@@ -172,7 +174,7 @@ export class Attempts extends EventEmitter<AttemptEvents> {
       this.broker.explain({ ...this.queue.describe(job), ...demandOf(job, progress) }, Date.now()).runnable;
     const { again, note } = sequelOf({
       outcome,
-      spec: job.submission.spec,
+      spec: workOf(job).spec,
       progress: job.progress,
       resource: launch.resource,
       partition: launch.partition,

@@ -64,6 +64,7 @@ export function engineClient(db: Database): EngineService {
     changes: call('changes'),
     explain: call('explain'),
     preview: call('preview'),
+    comparePlans: call('comparePlans'),
     readLog: call('readLog'),
     survey: call('survey'),
     testLogin: call('testLogin'),

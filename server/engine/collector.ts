@@ -5,7 +5,7 @@ import { groupBy } from '../model/lists';
 import { isPattern } from '../model/paths';
 import type { Outcome } from '../model/states';
 import type { Collected } from '../sites/site';
-import type { AttemptRecord } from '../store/records';
+import { type AttemptRecord, workOf } from '../store/records';
 import { taskOf } from './attempts';
 import type { Connection } from './connection';
 import type { Context } from './context';
@@ -64,7 +64,7 @@ export class Collector {
     const waiting = this.context.attempts.at(this.connection.login.id).filter(({ phase }) => phase === 'collecting');
     const due = waiting.filter((attempt) => this.triesOf(attempt).dueAt <= now);
     // After a second failure an attempt travels alone, so that one unreadable file holds back no other job.
-    const groups = groupBy(due, (attempt) => (this.triesOf(attempt).failures > 1 ? attempt : attempt.job.submission));
+    const groups = groupBy(due, (attempt) => (this.triesOf(attempt).failures > 1 ? attempt : workOf(attempt.job)));
     for (const group of [...groups.values()].slice(0, TRANSFERS - this.transfers.size)) {
       const transfer = this.collect(group.slice(0, TASKS_PER_TRANSFER)).then(() => {
         this.transfers.delete(transfer);
@@ -120,6 +120,7 @@ export class Collector {
       journal.file(attempt, 'log', { ...log, path, executable: false });
     }
     for (const output of collected?.outputs ?? []) journal.file(attempt, 'output', output);
+    attempt.outputs = collected?.outputs;
     if (!missing.length) this.saved.add(attempt);
     attempts.close(attempt);
   }

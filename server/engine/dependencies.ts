@@ -1,8 +1,11 @@
 // Lets jobs go once those that they come after have succeeded.
+
+import { lineageOf } from '../model/ids';
 import { firstUnsuccessful } from '../store/live';
 import type { JobRecord, SubmissionRecord } from '../store/records';
 import type { Context } from './context';
 import { Loop } from './loop';
+import { isDependent } from './queue';
 
 export const waitsFor = ({ spec }: SubmissionRecord): string => `It waits for ${spec.after.join(', ')} to succeed.`;
 
@@ -32,8 +35,8 @@ export class Dependencies {
   }
 
   private noteEnd({ id, state, submission }: JobRecord): void {
-    const decidesArray = state !== 'succeeded' || !submission.jobs.size;
-    for (const predecessor of decidesArray ? [id, `${submission.id}`] : [id]) {
+    const decidesAll = state !== 'succeeded' || !submission.jobs.size;
+    for (const predecessor of lineageOf(id).filter((whole) => decidesAll || whole !== `${submission.id}`)) {
       for (const dependent of this.dependents.get(predecessor) ?? []) this.watch(dependent);
       this.dependents.delete(predecessor);
     }
@@ -57,7 +60,7 @@ export class Dependencies {
     for (const submission of due) {
       const open = submission.spec.after.flatMap((id) => states.get(id) ?? []);
       const failed = open.find(({ state }) => state === 'failed' || state === 'cancelled');
-      const waiting = [...submission.jobs].filter(({ state }) => state === 'waiting');
+      const waiting = [...submission.jobs].filter((job) => job.state === 'waiting' && isDependent(job));
       if (open.length && !failed) {
         const [first] = waiting;
         if (first && !first.reason) journal.job(Object.assign(first, { reason: waitsFor(submission) }));

@@ -12,6 +12,7 @@ import { Loop } from './loop';
 import { Queue } from './queue';
 import { recallUsage } from './sharing';
 import { Stations } from './stations';
+import { Runner } from './workflows/runner';
 
 /** A command whose wake-up was lost is still found. */
 const INBOX_MILLISECONDS = 5000;
@@ -23,6 +24,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
   readonly context: Context;
   readonly stations: Stations;
   private readonly dependencies: Dependencies;
+  private readonly workflows: Runner;
   private readonly inbox: Inbox;
   private readonly lastSamples = new Map<string, string>();
   private readonly cycles = new Loop(() => this.cycle());
@@ -46,6 +48,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
     this.context = { ...surroundings, journal, broker, queue, attempts: new Attempts(queue, journal, broker) };
     this.stations = new Stations(this.context, () => this.noteChange());
     this.dependencies = new Dependencies(this.context);
+    this.workflows = new Runner(this.context, this.stations);
     this.inbox = new Inbox(this.context, this.stations);
   }
 
@@ -60,6 +63,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
     // What was cancelled while the engine was away must not be sent first.
     await this.reading.wake();
     this.isStarted = true;
+    this.workflows.monitor.start();
     await this.cycles.wake();
   }
 
@@ -71,7 +75,9 @@ export class Engine extends EventEmitter<{ commit: [] }> {
 
   async stop(): Promise<void> {
     await Promise.all(
-      [this.reading, this.cycles, this.sampling, this.dependencies, this.stations].map((part) => part.stop()),
+      [this.reading, this.cycles, this.sampling, this.dependencies, this.workflows.monitor, this.stations].map((part) =>
+        part.stop(),
+      ),
     );
     await this.context.journal.flush();
   }

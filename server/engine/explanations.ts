@@ -10,6 +10,8 @@ import type { JobRecord } from '../store/records';
 import { launchOf } from './attempts';
 import { waitsFor } from './dependencies';
 import type { Engine } from './engine';
+import { isDependent } from './queue';
+import { waitOfTask } from './workflows/run';
 
 /** A site that takes longer is shown as not yet asked. */
 const PROBE_WAIT_MILLISECONDS = 2000;
@@ -23,8 +25,9 @@ export function explainJob({ context: { queue, broker } }: Engine, id: string): 
 }
 
 /** Undefined for a job that only the broker keeps waiting. */
-function standing({ state, reason, attempt, submission }: JobRecord): string | undefined {
-  if (state === 'waiting') return waitsFor(submission);
+function standing(job: JobRecord): string | undefined {
+  const { state, reason, attempt, submission } = job;
+  if (state === 'waiting') return isDependent(job) ? waitsFor(submission) : waitOfTask(job);
   if (!attempt) return state === 'held' ? reason : undefined;
   if (state === 'queued') return reason;
   const { resource, partition } = attempt.launch;

@@ -9,6 +9,9 @@ import type { Context } from './context';
 import { demandOf } from './queue';
 import type { Stations } from './stations';
 
+/** A task that never ran, since another failed, needs no more memory or time. */
+const isStranded = ({ task, cause }: JobRecord): boolean => task !== undefined && cause === 'predecessor';
+
 export class Inbox {
   /** Carried out, though perhaps not yet deleted. */
   private done = new Set<number>();
@@ -45,10 +48,15 @@ export class Inbox {
           for (const job of live(command.jobs)) this[command.kind](job, command.by);
         };
       case 'retry': {
+        // What is in memory now knows of ends that the reading may miss.
+        const known = new Map(queue.submissions);
         await journal.flush();
         const jobs = await loadJobs(db, command.jobs);
+        for (const job of jobs) job.submission = known.get(job.submission.id) ?? job.submission;
+        // A corrected file replaces what earlier retries changed.
+        if (command.isCorrected) for (const job of jobs) job.progress = {};
         return () => {
-          for (const job of jobs) this.retry(job, command.by, command.overrides);
+          for (const job of jobs) this.retry(job, command.by, isStranded(job) ? undefined : command.overrides);
         };
       }
       case 'registry':
@@ -64,9 +72,10 @@ export class Inbox {
     const [first] = jobs;
     if (!first) return;
     for (const job of jobs) if (!queue.jobs.has(job.id) && !isFinal(job.state)) queue.adopt(job);
-    const { id, spec } = first.submission;
-    const message = spec.array ? `Submitted as an array of ${counted(jobs.length, 'job')}.` : 'Submitted.';
-    journal.event(id, spec.array ? undefined : first.id, first.state, message, Date.now());
+    const { id, spec, workflow } = first.submission;
+    const whole = workflow ? 'a workflow' : spec.array && 'an array';
+    const message = whole ? `Submitted as ${whole} of ${counted(jobs.length, 'job')}.` : 'Submitted.';
+    journal.event(id, whole ? undefined : first.id, first.state, message, Date.now());
   }
 
   private cancel(job: JobRecord, by: string): void {

@@ -6,21 +6,28 @@ import { withOverrides } from '../model/job';
 import type { JobState, Outcome } from '../model/states';
 import type { Journal } from '../store/journal';
 import type { JobRecord, Progress, SubmissionRecord } from '../store/records';
+import { taskIn, workOf } from '../store/records';
 
 interface QueueEvents {
   changed: [];
   waiting: [SubmissionRecord];
+  adopted: [JobRecord];
   ended: [JobRecord];
 }
 
-export function demandOf({ submission }: JobRecord, progress: Progress): Demand {
-  const spec = withOverrides(submission.spec, progress.overrides);
-  return { ownerId: submission.ownerId, spec, avoid: progress.avoid ?? [] };
+export function demandOf(job: JobRecord, progress: Progress): Demand {
+  const spec = withOverrides(workOf(job).spec, progress.overrides);
+  return { ownerId: job.submission.ownerId, spec, avoid: progress.avoid ?? [] };
+}
+
+/** Whether it waits for other submissions. Of a workflow, only the first tasks do. */
+export function isDependent(job: JobRecord): boolean {
+  return job.submission.spec.after.length > 0 && !job.progress.unblocked && !taskIn(job)?.after.length;
 }
 
 export class Queue extends EventEmitter<QueueEvents> {
   readonly jobs: Map<string, JobRecord> = new Map();
-  private readonly submissions = new Map<number, SubmissionRecord>();
+  readonly submissions: Map<number, SubmissionRecord> = new Map();
 
   constructor(
     private readonly journal: Journal,
@@ -35,6 +42,7 @@ export class Queue extends EventEmitter<QueueEvents> {
     this.submissions.set(job.submission.id, job.submission);
     job.submission.jobs.add(job);
     this.jobs.set(job.id, job);
+    this.emit('adopted', job);
     this.publish(job);
   }
 
@@ -48,9 +56,9 @@ export class Queue extends EventEmitter<QueueEvents> {
 
   /** Puts a job that has no attempt where it waits for its next. */
   requeue(job: JobRecord, message?: string): void {
-    const isDependent = job.submission.spec.after.length > 0 && !job.progress.unblocked;
+    const mustWait = isDependent(job) || (job.task !== undefined && !taskIn(job)?.isReady);
     Object.assign(job, { reason: undefined, startedAt: undefined });
-    this.save(job, job.progress.hold ? 'held' : isDependent ? 'waiting' : 'queued', message);
+    this.save(job, job.progress.hold ? 'held' : mustWait ? 'waiting' : 'queued', message);
   }
 
   end(job: JobRecord, { cause, message, exitCode }: Outcome, at: number = Date.now()): void {
@@ -70,6 +78,7 @@ export class Queue extends EventEmitter<QueueEvents> {
   /** The job as the broker sees it. */
   describe(job: JobRecord): Job {
     const { id, submission, progress, attempt, state } = job;
+    const task = taskIn(job);
     // A job that was pending before the restart has held its place since it was sent.
     const acceptedAt = attempt?.phase === 'submitting' ? undefined : (attempt?.acceptedAt ?? attempt?.createdAt);
     return {
@@ -78,6 +87,12 @@ export class Queue extends EventEmitter<QueueEvents> {
       submission: submission.id,
       queuedAt: attempt?.createdAt ?? Date.now(),
       moves: progress.moves ?? 0,
+      task: task && {
+        name: task.name,
+        order: task.planned?.order ?? task.position,
+        resource: task.planned?.resource,
+        cap: submission.workflow?.settings.maxRunning,
+      },
       place: attempt && {
         login: attempt.launch.loginId,
         partition: attempt.launch.partition,
@@ -90,12 +105,13 @@ export class Queue extends EventEmitter<QueueEvents> {
     };
   }
 
-  private publish(job: JobRecord): void {
+  /** Tells the broker of the job as it is now. */
+  publish(job: JobRecord): void {
     const isInBroker = job.attempt ? job.attempt.phase !== 'collecting' : job.state === 'queued';
     this.broker.apply(
       isInBroker ? { kind: 'job', job: this.describe(job) } : { kind: 'left', id: job.id, at: Date.now() },
     );
-    if (job.state === 'waiting') this.emit('waiting', job.submission);
+    if (job.state === 'waiting' && isDependent(job)) this.emit('waiting', job.submission);
     this.emit('changed');
   }
 }

@@ -38,6 +38,7 @@ export function sequelOf(ending: Ending): Sequel {
   switch (outcome.cause) {
     case 'success':
     case 'cancelled':
+    case 'predecessor':
       return {};
     case 'withdrawn':
       if (moves >= MOST_WITHDRAWALS) return { note: `Given up after ${moves} withdrawals.` };

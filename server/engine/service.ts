@@ -2,6 +2,7 @@ import type { Explanation } from '../model/explanation';
 import type { JobSpec } from '../model/job';
 import type { HostKey, SignInStep, TestStep } from '../model/resource';
 import type { LogStream } from '../model/states';
+import type { WorkflowPlan, WorkflowSpec } from '../model/workflow';
 
 /** What the engine answers on its private endpoint. It trusts its caller: the web process authorises. */
 export interface EngineService {
@@ -12,6 +13,8 @@ export interface EngineService {
   /** Undefined for a job that has ended. */
   explain(input: { job: string }): Promise<Explanation | undefined>;
   preview(input: { user: string; spec: JobSpec; scripts: boolean }): Promise<Explanation>;
+  /** A plan by each algorithm. */
+  comparePlans(input: { user: string; workflow: WorkflowSpec }): Promise<WorkflowPlan[]>;
   /** From the resource, for an attempt that has not ended; undefined once it has. A negative offset counts from the end. */
   readLog(input: {
     attempt: string;

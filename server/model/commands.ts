@@ -5,7 +5,7 @@ export type Command =
   | { kind: 'admit'; submission: number }
   /** `jobs` are ids of jobs, not of arrays. `by` is a user's name. Jobs in a state that does not allow it are skipped. */
   | { kind: 'cancel' | 'hold' | 'release'; jobs: string[]; by: string }
-  | { kind: 'retry'; jobs: string[]; by: string; overrides?: Overrides }
+  | { kind: 'retry'; jobs: string[]; by: string; overrides?: Overrides; isCorrected?: boolean }
   /** Resources, logins, grants or users have changed. `reconnect` lets a login that was refused try once more. */
   | { kind: 'registry'; reconnect?: number }
   /** An operator gives up on the attempts at a silent resource. */

@@ -5,6 +5,8 @@ export const LIMITS = {
   workflowBytes: 32 * 1024 * 1024,
   workflowTasks: 100_000,
   workflowJobs: 200_000,
+  workflowInputs: 500_000,
+  comparedTasks: 5000,
   /** What one task may receive from those that it comes after. */
   receivedFiles: 100_000,
   arrayIndex: 2 ** 31 - 1,

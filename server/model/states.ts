@@ -41,6 +41,7 @@ export const CAUSE_LABELS = {
   walltime: 'Ran out of time',
   memory: 'Ran out of memory',
   missingOutput: 'An output is missing',
+  handover: 'Could not receive its files',
   preempted: 'Pre-empted',
   nodeFailure: 'Node failure',
   lost: 'Lost',

@@ -28,8 +28,11 @@ export interface JobRow {
   id: string;
   name: string;
   owner: Person;
-  /** Whether the row stands for a whole array. */
+  /** Whether the row stands for many jobs: an array, or a workflow. */
   isArray: boolean;
+  isWorkflow: boolean;
+  /** Within a workflow, such as "41.add". */
+  taskId: string | null;
   arrayIndex: number | null;
   jobCount: number;
   counts: StateCounts;

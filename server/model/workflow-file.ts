@@ -117,7 +117,7 @@ function understand(file: z.output<typeof workflowFields>, problems: Problem[]):
 
 /** A key with no value is absent, as it is at the top of a job file. */
 function withoutBlanks<Fields extends object>(fields: Fields): Fields {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== '' && value !== null)) as Fields;
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => (value ?? '') !== '')) as Fields;
 }
 
 /** The task's own fields win. Variables are merged, and either kind of memory replaces both. */

@@ -70,3 +70,8 @@ export function parentsOf(tasks: readonly Pick<TaskSpec, 'name' | 'after'>[]): P
 export function kindOf(name: string): string {
   return /^[^\d]+?(?=[_-][^_-]*\d|\d|$)/.exec(name)?.[0] ?? name;
 }
+
+/** Equal for jobs that ask the same of a resource. */
+export function demandsOf({ name, command, script, env, inputs, outputs, array, ...demands }: JobSpec): string {
+  return JSON.stringify(demands);
+}

@@ -82,7 +82,6 @@ export type FileKey = [position: number, role: string, path: string];
 
 export interface ResultFile extends StoredFile {
   job: string;
-  arrayIndex: number | null;
   role: 'log' | 'output';
   key: FileKey;
 }
@@ -98,7 +97,7 @@ export interface FileQuery {
 /** What the latest attempt left, for each job that the id names. */
 export async function resultFiles(db: Database, { id, logs, path, after, limit }: FileQuery): Promise<ResultFile[]> {
   const rows = await db.$queryRaw<(Omit<ResultFile, 'key' | 'size'> & { position: number; size: bigint })[]>`
-    SELECT j.id AS job, j."arrayIndex", j.position, f.role, f.path, f.hash, f.size, f.executable FROM "Job" j
+    SELECT j.id AS job, j.position, f.role, f.path, f.hash, f.size, f.executable FROM "Job" j
     JOIN "Attempt" a ON a."jobId" = j.id AND a.number = j."attemptCount"
     JOIN "AttemptFile" f ON f."attemptId" = a.id
     WHERE ${all(

@@ -5,6 +5,7 @@ import type { JobRow, JobSort, Page } from '../model/views';
 import { all, among } from './columns';
 import { type Database, Prisma } from './database';
 import { jobRows } from './job-rows';
+import { namedBy } from './jobs';
 
 export interface JobQuery {
   /** An array matches when any of its jobs does. */
@@ -13,8 +14,8 @@ export interface JobQuery {
   ownerId?: string;
   /** Part of the name, or the id. */
   search?: string;
-  /** Lists the jobs of this submission. */
-  array?: number;
+  /** Lists the jobs of this submission or task. */
+  array?: string;
   sort: JobSort;
   order: 'asc' | 'desc';
   cursor?: string;
@@ -86,7 +87,7 @@ function filters({ states, resource, ownerId, search, array }: JobQuery): Prisma
   return all(
     states && among('j.state', states),
     resource && Prisma.sql`j.resource = ${resource}`,
-    array !== undefined && Prisma.sql`j."submissionId" = ${array}`,
+    array !== undefined && namedBy([array]),
     ownerId && Prisma.sql`s."ownerId" = ${ownerId}`,
     search && Prisma.sql`(lower(s.name) LIKE lower(${pattern}) ESCAPE '!' OR CAST(s.id AS text) = ${search})`,
   );

@@ -6,7 +6,10 @@ import { among, epoch } from './columns';
 import type { Database } from './database';
 
 interface JobRecord
-  extends Pick<JobRow, 'id' | 'arrayIndex' | 'state' | 'cause' | 'exitCode' | 'reason' | 'resource' | 'attemptCount'> {
+  extends Pick<
+    JobRow,
+    'id' | 'arrayIndex' | 'taskId' | 'state' | 'cause' | 'exitCode' | 'reason' | 'resource' | 'attemptCount'
+  > {
   startedAt: Date | null;
   endedAt: Date | null;
   name: string;
@@ -20,12 +23,15 @@ export async function jobRows(db: Database, ids: string[]): Promise<JobRow[]> {
   const rows = await singleRows(db, ids);
   const arrays = ids.filter((id) => !rows.has(id) && !id.includes('.')).map(Number);
   for (const row of arrays.length ? await arrayRows(db, arrays) : []) rows.set(row.id, row);
+  for (const id of ids.filter((id) => !rows.has(id) && id.includes('.'))) {
+    for (const row of await taskRows(db, id)) rows.set(id, row);
+  }
   return ids.flatMap((id) => rows.get(id) ?? []);
 }
 
 async function singleRows(db: Database, ids: string[]): Promise<Map<string, JobRow>> {
   const records = await db.$queryRaw<JobRecord[]>`
-    SELECT j.id, j."arrayIndex", j.state, j.cause, j."exitCode", j.reason, j.resource, j."attemptCount", j."startedAt",
+    SELECT j.id, j."arrayIndex", j."taskId", j.state, j.cause, j."exitCode", j.reason, j.resource, j."attemptCount", j."startedAt",
       j."endedAt", s.name, s."createdAt", s."ownerId", u.name AS "ownerName"
     FROM "Job" j JOIN "Submission" s ON s.id = j."submissionId" JOIN "User" u ON u.id = s."ownerId"
     WHERE ${among('j.id', ids)}`;
@@ -37,6 +43,7 @@ function toRow({ createdAt, startedAt, endedAt, ownerId, ownerName, ...same }: J
     ...same,
     owner: { id: ownerId, name: ownerName },
     isArray: false,
+    isWorkflow: false,
     jobCount: 1,
     counts: { [same.state]: 1 },
     submittedAt: Number(createdAt),
@@ -79,25 +86,51 @@ async function arrayRows(db: Database, submissions: number[]): Promise<JobRow[]>
   );
   const used = await resourcesUsed(db, submissions);
 
-  return summaries.flatMap(({ firstJob, state, counts, startedAt, endedAt }) => {
+  return summaries.flatMap(({ firstJob, counts, startedAt, endedAt }) => {
     const first = firstJobs.get(firstJob);
     if (!first) return [];
     const submission = submissionOf(firstJob);
     const resources = used.filter(({ id }) => id === submission).map(({ name }) => name);
-    return {
-      ...first,
-      id: String(submission),
-      isArray: true,
-      arrayIndex: null,
-      jobCount: Object.values(counts).reduce((sum, count) => sum + count, 0),
-      counts,
-      state,
-      resource: resources.sort().join(', ') || null,
-      attemptCount: 0,
-      startedAt: epoch(startedAt),
-      endedAt: isFinal(state) ? epoch(endedAt) : null,
-    };
+    const whole = { id: String(submission), isWorkflow: first.taskId !== null, taskId: null };
+    return { ...groupRow(first, { counts, resources, startedAt, endedAt }), ...whole };
   });
+}
+
+interface Group extends Pick<StateGroup, 'startedAt' | 'endedAt'> {
+  counts: StateCounts;
+  resources: string[];
+}
+
+/** `first` is the first of the group's jobs in its overall state. */
+function groupRow(first: JobRow, { counts, resources, startedAt, endedAt }: Group): JobRow {
+  const state = overallState(counts);
+  return {
+    ...first,
+    isArray: true,
+    arrayIndex: null,
+    jobCount: Object.values(counts).reduce((sum, count) => sum + count, 0),
+    counts,
+    state,
+    resource: resources.sort().join(', ') || null,
+    attemptCount: 0,
+    startedAt: epoch(startedAt),
+    endedAt: isFinal(state) ? epoch(endedAt) : null,
+  };
+}
+
+/** The row of a task that is an array, if there is one. */
+async function taskRows(db: Database, taskId: string): Promise<JobRow[]> {
+  const where = { taskId };
+  const groups = await db.job.groupBy({ by: ['state', 'resource'], where, _count: true });
+  const counts: StateCounts = {};
+  for (const { state, _count } of groups) counts[state as JobState] = (counts[state as JobState] ?? 0) + _count;
+  const { _min, _max } = await db.job.aggregate({ where, _min: { startedAt: true }, _max: { endedAt: true } });
+  const telling = { taskId, state: overallState(counts) };
+  const job = await db.job.findFirst({ where: telling, orderBy: { position: 'asc' }, select: { id: true } });
+  if (!job) return groups.length ? taskRows(db, taskId) : [];
+  const resources = [...new Set(groups.flatMap(({ resource }) => resource ?? []))];
+  const firsts = [...(await singleRows(db, [job.id])).values()];
+  return firsts.map((first) => ({ ...groupRow(first, { counts, resources, ..._min, ..._max }), id: taskId }));
 }
 
 /** Steps through the index from one name to the next, since removed resources count too. */

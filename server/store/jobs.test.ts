@@ -60,7 +60,7 @@ describe('submissions', () => {
     const ids = (await Promise.all([add(ada), add(ada), add(ada)])).filter(Boolean);
     expect(ids).toEqual([await submissionWithKey(db, ada, 'k')]);
     expect(await db.command.count()).toBe(1);
-    expect(await definitionOf(db, ids[0]!)).toEqual({ spec, inputs: [] });
+    expect(await definitionOf(db, `${ids[0]}`)).toEqual({ spec, inputs: [] });
     expect(await add(bob)).toBeDefined();
   });
 });

@@ -1,9 +1,10 @@
-// Finding jobs by the ids that users type, each of which names one job or a whole array.
+// Finding jobs by the ids that users type, each of which names one job, a task or a whole submission.
 import { submissionOf } from '../model/ids';
 import { FINAL_STATES, JOB_STATES, type JobState } from '../model/states';
 import type { StateCounts } from '../model/views';
 import { among } from './columns';
 import { type Database, Prisma } from './database';
+import { inParts } from './rows';
 
 export const LIVE_STATES: JobState[] = JOB_STATES.filter((state) => !FINAL_STATES.includes(state));
 
@@ -12,7 +13,10 @@ export function namedBy(ids: string[]): Prisma.Sql {
   const submissions = ids.filter((id) => !id.includes('.')).map(Number);
   const jobs = ids.filter((id) => id.includes('.'));
   // SQLite would scan the table for "FALSE OR ...".
-  const sides = [submissions.length && among('j."submissionId"', submissions), jobs.length && among('j.id', jobs)];
+  const sides = [
+    submissions.length && among('j."submissionId"', submissions),
+    ...['j.id', 'j."taskId"'].map((column) => jobs.length && among(column, jobs)),
+  ];
   return Prisma.sql`(${Prisma.join(
     sides.filter((side) => side !== 0),
     ' OR ',
@@ -24,6 +28,7 @@ export async function ownersOf(db: Database, ids: string[]): Promise<Map<string,
   if (!ids.length) return new Map();
   const rows = await db.$queryRaw<{ id: string; ownerId: string }[]>`
     SELECT id, "ownerId" FROM "Job" WHERE ${among('id', ids)}
+    UNION SELECT t.id, s."ownerId" FROM "Task" t JOIN "Submission" s ON s.id = t."submissionId" WHERE ${among('t.id', ids)}
     UNION SELECT CAST(id AS text), "ownerId" FROM "Submission" WHERE ${among('id', ids.map(submissionOf))}`;
   return new Map(rows.map(({ id, ownerId }) => [id, ownerId]));
 }
@@ -39,6 +44,15 @@ export async function jobsInStates(
   const rows = await db.$queryRaw<{ id: string }[]>`
     SELECT j.id FROM "Job" j WHERE ${namedBy(ids)} AND ${among(`j.state || ''`, states)}
     ORDER BY j."submissionId", j.position LIMIT ${limit}`;
+  return rows.map(({ id }) => id);
+}
+
+/** The jobs that were cancelled for another's failure, in the workflows that these jobs belong to. */
+export async function strandedJobs(db: Database, jobs: string[]): Promise<string[]> {
+  const rows = await inParts([...new Set(jobs.map(submissionOf))], (part) => {
+    const where = { submissionId: { in: part }, state: 'cancelled', cause: 'predecessor', taskId: { not: null } };
+    return db.job.findMany({ where, select: { id: true } });
+  });
   return rows.map(({ id }) => id);
 }
 

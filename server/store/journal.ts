@@ -5,9 +5,11 @@ import { nodeCount, totalMemory } from '../model/job';
 import type { Share } from '../model/policy';
 import type { JobState, LoginState } from '../model/states';
 import type { LoginSurvey } from '../model/survey';
-import { type Database, Prisma, type Transaction } from './database';
+import type { WorkflowPlan } from '../model/workflow';
+import type { Database } from './database';
 import { checkLease } from './lease';
 import type { AttemptRecord, JobRecord, LaunchDetails, LaunchRecord } from './records';
+import { type Row, storable, write } from './rows';
 
 export interface LoginObservation {
   state: LoginState;
@@ -23,13 +25,6 @@ export interface LoadSample {
   waitingJobs: number;
 }
 
-type Row = Record<string, string | number | bigint | boolean | Date | undefined>;
-
-/** Both databases take 32,766 parameters in a statement, and parse a short one faster. */
-const ROWS_PER_STATEMENT = 500;
-
-/** PostgreSQL refuses NUL and broken surrogates, which a site's message may hold. */
-const storable = (text: string): string => text.toWellFormed().replaceAll('\0', '');
 const json = (value: unknown): string | undefined =>
   JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? storable(part) : part));
 const date = (at: number | undefined): Date | undefined => (at === undefined ? undefined : new Date(at));
@@ -42,6 +37,7 @@ class Changes {
   readonly files: Row[] = [];
   readonly events: Row[] = [];
   readonly samples: Row[] = [];
+  readonly plans: Row[] = [];
   readonly shares: Row[] = [];
   readonly erasedLaunches: string[] = [];
   readonly doneCommands: number[] = [];
@@ -104,6 +100,10 @@ export class Journal {
     this.changes().shares.push({ at: date(at), shares: json(shares) });
   }
 
+  plan(submissionId: number, plan: WorkflowPlan): void {
+    this.changes().plans.push({ submissionId, body: JSON.stringify(plan) });
+  }
+
   commandDone(id: number): void {
     this.changes().doneCommands.push(id);
   }
@@ -140,6 +140,7 @@ export class Journal {
       await write(transaction, 'Attempt', kept, ['id']);
       await write(transaction, 'AttemptFile', changes.files, ['attemptId', 'role', 'path']);
       await write(transaction, 'Event', changes.events);
+      await write(transaction, 'Plan', changes.plans);
       await write(transaction, 'Sample', changes.samples, ['at', 'resource']);
       await write(transaction, 'ShareSample', changes.shares, ['at']);
       for (const [id, { state, message, survey, surveyedAt }] of changes.logins) {
@@ -176,20 +177,4 @@ function attemptRow(attempt: AttemptRecord): Row {
     ...{ id, token: launch.token, slot, jobId: job.id, number, phase, nativeId, node, held, outcome: json(outcome) },
     ...{ createdAt: date(attempt.createdAt), startedAt: date(attempt.startedAt), endedAt: date(attempt.endedAt) },
   };
-}
-
-/** Inserts rows, or with `key` replaces those that are there. Many rows a statement, since Prisma's own way is slow. */
-async function write(transaction: Transaction, table: string, rows: Row[], key?: string[]): Promise<void> {
-  const columns = Object.keys(rows[0] ?? {});
-  const quoted = (names: string[]): string => names.map((name) => `"${name}"`).join(', ');
-  const updates = columns.filter((name) => !key?.includes(name)).map((name) => `"${name}" = excluded."${name}"`);
-  const into = Prisma.raw(`"${table}" (${quoted(columns)})`);
-  const conflict = Prisma.raw(key ? `ON CONFLICT (${quoted(key)}) DO UPDATE SET ${updates.join(', ')}` : '');
-  const cell = (value: Row[string]) => (typeof value === 'string' ? storable(value) : (value ?? null));
-  for (let at = 0; at < rows.length; at += ROWS_PER_STATEMENT) {
-    const values = rows
-      .slice(at, at + ROWS_PER_STATEMENT)
-      .map((row) => Prisma.sql`(${Prisma.join(columns.map((name) => cell(row[name])))})`);
-    await transaction.$executeRaw`INSERT INTO ${into} VALUES ${Prisma.join(values)} ${conflict}`;
-  }
 }

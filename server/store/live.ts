@@ -1,18 +1,16 @@
 // Reads the engine's records back from the store.
 import type { Command } from '../model/commands';
+import { taskName } from '../model/ids';
 import { type JobSpec, type StoredFile, withOverrides } from '../model/job';
 import { type AttemptPhase, type Cause, isFinal, JOB_STATES, type JobState, type Outcome } from '../model/states';
-import type { Database, Prisma } from './database';
+import type { WorkflowSettings } from '../model/workflow';
+import type { Database, Prisma, Transaction } from './database';
 import type { JobRecord, LaunchDetails, LaunchRecord, Progress, SubmissionRecord } from './records';
+import { inputsOf, workOf } from './records';
+import { inParts } from './rows';
+import { loadWorkflow } from './workflows';
 
 const LIVE_STATES = JOB_STATES.filter((state) => !isFinal(state));
-const IDS_PER_QUERY = 900;
-
-async function inParts<Id, Row>(ids: Id[], query: (part: Id[]) => Promise<Row[]>): Promise<Row[]> {
-  const parts: Row[][] = [];
-  for (let at = 0; at < ids.length; at += IDS_PER_QUERY) parts.push(await query(ids.slice(at, at + IDS_PER_QUERY)));
-  return parts.flat();
-}
 
 async function toRecords(db: Database, rows: Prisma.JobModel[]): Promise<JobRecord[]> {
   const ids = [...new Set(rows.map((row) => row.submissionId))];
@@ -23,6 +21,10 @@ async function toRecords(db: Database, rows: Prisma.JobModel[]): Promise<JobReco
       { id, ownerId, spec: spec as unknown as JobSpec, inputs: inputs as unknown as StoredFile[], jobs: new Set() },
     ]),
   );
+  for (const { id, workflow } of stored) {
+    const submission = submissions.get(id) as SubmissionRecord;
+    if (workflow) submission.workflow = await loadWorkflow(db, id, workflow as unknown as WorkflowSettings);
+  }
   return rows
     .sort((a, b) => a.submissionId - b.submissionId || a.position - b.position)
     .map((row) => ({
@@ -30,6 +32,7 @@ async function toRecords(db: Database, rows: Prisma.JobModel[]): Promise<JobReco
       submission: submissions.get(row.submissionId) as SubmissionRecord,
       position: row.position,
       index: row.arrayIndex ?? undefined,
+      task: row.taskId ? taskName(row.taskId) : undefined,
       state: row.state as JobState,
       reason: row.reason ?? undefined,
       cause: (row.cause as Cause | null) ?? undefined,
@@ -67,8 +70,8 @@ export async function loadLive(db: Database): Promise<JobRecord[]> {
       resource,
       partition: target,
       submission: job.submission.id,
-      spec: withOverrides(job.submission.spec, job.progress.overrides),
-      inputs: job.submission.inputs,
+      spec: withOverrides(workOf(job).spec, job.progress.overrides),
+      inputs: inputsOf(job),
     };
     launches.set(token, launch);
     job.attempt = {
@@ -98,7 +101,7 @@ export async function loadJobs(db: Database, ids: string[]): Promise<JobRecord[]
   return toRecords(db, await inParts(ids, (part) => db.job.findMany({ where: { id: { in: part } } })));
 }
 
-export async function loadCommands(db: Database): Promise<{ id: number; command: Command }[]> {
+export async function loadCommands(db: Transaction): Promise<{ id: number; command: Command }[]> {
   const rows = await db.command.findMany({ orderBy: { id: 'asc' } });
   return rows.map(({ id, body }) => ({ id, command: body as unknown as Command }));
 }
@@ -108,7 +111,7 @@ export async function firstUnsuccessful(
   db: Database,
   id: string,
 ): Promise<{ id: string; state: JobState } | undefined> {
-  const scope = id.includes('.') ? { id } : { submissionId: Number(id) };
+  const scope = id.includes('.') ? { OR: [{ id }, { taskId: id }] } : { submissionId: Number(id) };
   const find = (states: JobState[]) =>
     db.job.findFirst({ where: { ...scope, state: { in: states } }, select: { id: true, state: true } });
   // One query for both kinds decides that all have succeeded, since a job may change its kind between two.

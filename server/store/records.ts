@@ -1,15 +1,39 @@
 // The live queue as the engine holds it in memory. Times are epoch milliseconds.
+
+import type { Supply } from '../model/handover';
 import type { JobSpec, Overrides, StoredFile } from '../model/job';
 import type { Launch } from '../model/launch';
 import type { AttemptPhase, Cause, JobState, Outcome } from '../model/states';
+import type { PlannedTask, TaskDefinition, WorkflowPlan, WorkflowSettings } from '../model/workflow';
 
 export interface SubmissionRecord {
   id: number;
   ownerId: string;
+  /** For what one job does, use `workOf`. */
   spec: JobSpec;
   inputs: StoredFile[];
+  workflow?: WorkflowRecord;
   /** Those that have not ended. */
   jobs: Set<JobRecord>;
+}
+
+export interface WorkflowRecord {
+  settings: WorkflowSettings;
+  tasks: Map<string, TaskRecord>;
+  plan?: WorkflowPlan;
+}
+
+export interface TaskRecord extends TaskDefinition {
+  position: number;
+  /** How many of its jobs have not succeeded. */
+  unfinished: number;
+  /** Those that have not ended. */
+  jobs: Set<JobRecord>;
+  /** The outputs of those that have succeeded. */
+  supplies: Supply[];
+  /** Its predecessors have succeeded, and it has its turn in the plan. */
+  isReady?: boolean;
+  planned?: PlannedTask & { order: number };
 }
 
 /** The intent to take an attempt away from its resource. It is committed before anything is done about it. */
@@ -40,6 +64,8 @@ export interface JobRecord {
   submission: SubmissionRecord;
   position: number;
   index?: number;
+  /** Its name, in a workflow. */
+  task?: string;
   state: JobState;
   reason?: string;
   cause?: Cause;
@@ -72,9 +98,30 @@ export interface AttemptRecord {
   node?: string;
   held: boolean;
   outcome?: Outcome;
+  /** Once they are in the file store. Not read back. */
+  outputs?: StoredFile[];
   createdAt: number;
   /** When the scheduler took it. Not stored. */
   acceptedAt?: number;
   startedAt?: number;
   endedAt?: number;
+}
+
+export function taskIn({ submission, task }: JobRecord): TaskRecord | undefined {
+  return task === undefined ? undefined : submission.workflow?.tasks.get(task);
+}
+
+/** What the job is to do, as submitted. */
+export function workOf(job: JobRecord): Pick<SubmissionRecord, 'spec' | 'inputs'> {
+  return taskIn(job) ?? job.submission;
+}
+
+export function suppliesFor({ tasks }: WorkflowRecord, { inputs, after }: TaskRecord): Supply[] {
+  return [...inputs.map((file) => ({ file })), ...after.flatMap((name) => tasks.get(name)?.supplies ?? [])];
+}
+
+/** With those that it receives from the tasks before it. */
+export function inputsOf(job: JobRecord): StoredFile[] {
+  const [{ workflow, inputs }, task] = [job.submission, taskIn(job)];
+  return workflow && task ? suppliesFor(workflow, task).map(({ file }) => file) : inputs;
 }

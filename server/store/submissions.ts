@@ -1,9 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { arrayIndices } from '../model/array';
+import { lineageOf, submissionOf } from '../model/ids';
 import { type JobSpec, jobName, SPEC_VERSION, type StoredFile } from '../model/job';
+import { sum } from '../model/lists';
+import { jobCountOf, type TaskDefinition, type WorkflowSettings } from '../model/workflow';
 import { isDuplicate, json } from './columns';
 import { addCommand } from './commands';
 import { type Database, Prisma, type Transaction } from './database';
+import { addTasks, tasksOf } from './workflows';
 
 const JOBS_PER_STATEMENT = 5000;
 
@@ -12,14 +16,18 @@ export interface Definition {
   inputs: StoredFile[];
 }
 
-export interface NewSubmission extends Definition {
+export interface Work extends Definition {
+  workflow?: { settings: WorkflowSettings; tasks: TaskDefinition[] };
+}
+
+export interface NewSubmission extends Work {
   ownerId: string;
   idempotencyKey?: string;
 }
 
 /** Stores the jobs and the command that admits them. Undefined when the owner has used the key before. */
 export async function addSubmission(db: Database, submission: NewSubmission): Promise<number | undefined> {
-  const { ownerId, idempotencyKey, spec, inputs } = submission;
+  const { ownerId, idempotencyKey, spec, inputs, workflow } = submission;
   const indices = spec.array ? arrayIndices(spec.array) : [undefined];
   const data = {
     ownerId,
@@ -28,13 +36,14 @@ export async function addSubmission(db: Database, submission: NewSubmission): Pr
     specVersion: SPEC_VERSION,
     spec: json(spec),
     inputs: json(inputs),
-    jobCount: indices.length,
+    workflow: workflow && json(workflow.settings),
+    jobCount: workflow ? sum(workflow.tasks, jobCountOf) : indices.length,
     createdAt: new Date(),
   };
   try {
     return await db.$transaction(async (tx) => {
       const { id } = await tx.submission.create({ data, select: { id: true } });
-      await addJobs(tx, id, submission, indices);
+      await (workflow ? addTasks(tx, id, ownerId, workflow.tasks) : addJobs(tx, id, submission, indices));
       await addCommand(tx, { kind: 'admit', submission: id });
       return id;
     });
@@ -69,7 +78,20 @@ export async function submissionWithKey(db: Database, ownerId: string, key: stri
   return (await db.submission.findUnique({ where, select: { id: true } }))?.id;
 }
 
-export async function definitionOf(db: Database, id: number): Promise<Definition> {
-  const row = await db.submission.findUniqueOrThrow({ where: { id }, select: { spec: true, inputs: true } });
-  return row as unknown as Definition;
+/** Of the task that the id lies in, or else of its submission. */
+export async function definitionOf(db: Database, id: string): Promise<Definition> {
+  const task = await db.task.findFirst({ where: { id: { in: lineageOf(id) } }, select: { definition: true } });
+  const where = { id: submissionOf(id) };
+  const found = task?.definition ?? (await db.submission.findUniqueOrThrow({ where }));
+  const { spec, inputs } = found as unknown as Definition;
+  return { spec, inputs };
+}
+
+export async function workOfSubmission(db: Database, id: number): Promise<Work> {
+  const select = { spec: true, inputs: true, workflow: true };
+  const { workflow, ...definition } = await db.submission.findUniqueOrThrow({ where: { id }, select });
+  const work = workflow
+    ? { ...definition, workflow: { settings: workflow, tasks: await tasksOf(db, id) } }
+    : definition;
+  return work as unknown as Work;
 }

@@ -7,6 +7,7 @@ CREATE TABLE "Submission" (
     "specVersion" INTEGER NOT NULL,
     "spec" JSONB NOT NULL,
     "inputs" JSONB NOT NULL,
+    "workflow" JSONB,
     "jobCount" INTEGER NOT NULL,
     "createdAt" TIMESTAMP(3) NOT NULL,
 
@@ -18,6 +19,7 @@ CREATE TABLE "Job" (
     "id" TEXT NOT NULL,
     "submissionId" INTEGER NOT NULL,
     "position" INTEGER NOT NULL,
+    "taskId" TEXT,
     "arrayIndex" INTEGER,
     "ownerId" TEXT NOT NULL,
     "state" TEXT NOT NULL,
@@ -31,6 +33,26 @@ CREATE TABLE "Job" (
     "endedAt" TIMESTAMP(3),
 
     CONSTRAINT "Job_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Task" (
+    "id" TEXT NOT NULL,
+    "submissionId" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "definition" JSONB NOT NULL,
+    "fingerprint" TEXT NOT NULL,
+
+    CONSTRAINT "Task_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Plan" (
+    "id" SERIAL NOT NULL,
+    "submissionId" INTEGER NOT NULL,
+    "body" JSONB NOT NULL,
+
+    CONSTRAINT "Plan_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -324,7 +346,19 @@ CREATE INDEX "Job_submissionId_startedAt_idx" ON "Job"("submissionId", "startedA
 CREATE INDEX "Job_submissionId_endedAt_idx" ON "Job"("submissionId", "endedAt");
 
 -- CreateIndex
+CREATE INDEX "Job_taskId_idx" ON "Job"("taskId");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Job_submissionId_position_key" ON "Job"("submissionId", "position");
+
+-- CreateIndex
+CREATE INDEX "Task_submissionId_position_idx" ON "Task"("submissionId", "position");
+
+-- CreateIndex
+CREATE INDEX "Task_fingerprint_idx" ON "Task"("fingerprint");
+
+-- CreateIndex
+CREATE INDEX "Plan_submissionId_idx" ON "Plan"("submissionId");
 
 -- CreateIndex
 CREATE INDEX "Attempt_token_idx" ON "Attempt"("token");

@@ -7,6 +7,7 @@ CREATE TABLE "Submission" (
     "specVersion" INTEGER NOT NULL,
     "spec" JSONB NOT NULL,
     "inputs" JSONB NOT NULL,
+    "workflow" JSONB,
     "jobCount" INTEGER NOT NULL,
     "createdAt" DATETIME NOT NULL,
     CONSTRAINT "Submission_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
@@ -17,6 +18,7 @@ CREATE TABLE "Job" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "submissionId" INTEGER NOT NULL,
     "position" INTEGER NOT NULL,
+    "taskId" TEXT,
     "arrayIndex" INTEGER,
     "ownerId" TEXT NOT NULL,
     "state" TEXT NOT NULL,
@@ -29,6 +31,22 @@ CREATE TABLE "Job" (
     "startedAt" DATETIME,
     "endedAt" DATETIME,
     CONSTRAINT "Job_submissionId_fkey" FOREIGN KEY ("submissionId") REFERENCES "Submission" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Task" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "submissionId" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "definition" JSONB NOT NULL,
+    "fingerprint" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Plan" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "submissionId" INTEGER NOT NULL,
+    "body" JSONB NOT NULL
 );
 
 -- CreateTable
@@ -299,7 +317,19 @@ CREATE INDEX "Job_submissionId_startedAt_idx" ON "Job"("submissionId", "startedA
 CREATE INDEX "Job_submissionId_endedAt_idx" ON "Job"("submissionId", "endedAt");
 
 -- CreateIndex
+CREATE INDEX "Job_taskId_idx" ON "Job"("taskId");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Job_submissionId_position_key" ON "Job"("submissionId", "position");
+
+-- CreateIndex
+CREATE INDEX "Task_submissionId_position_idx" ON "Task"("submissionId", "position");
+
+-- CreateIndex
+CREATE INDEX "Task_fingerprint_idx" ON "Task"("fingerprint");
+
+-- CreateIndex
+CREATE INDEX "Plan_submissionId_idx" ON "Plan"("submissionId");
 
 -- CreateIndex
 CREATE INDEX "Attempt_token_idx" ON "Attempt"("token");

@@ -3,6 +3,7 @@ import { fetchRequestHandler } from '@trpc/server/adapters/fetch';
 import { getHTTPStatusCodeFromError } from '@trpc/server/http';
 import { TRPC_ERROR_CODES_BY_KEY } from '@trpc/server/rpc';
 import { validate } from '../../model/fields';
+import { LIMITS } from '../../model/limits';
 import { formatSize, MiB } from '../../model/units';
 import { authenticate } from '../auth/authenticate';
 import { requireOwnJobs, requireUser } from '../auth/permissions';
@@ -54,8 +55,9 @@ export async function handleRequest(services: Services, request: Request): Promi
 
 async function callProcedure(services: Services, request: Request): Promise<Response> {
   const { url, method, headers, signal } = request;
-  const complaint = `The request is larger than ${formatSize(LARGEST_CALL_BYTES)}.`;
-  const body = method === 'POST' ? await buffer(limitedBody(request, LARGEST_CALL_BYTES, complaint)) : undefined;
+  const largest = url.includes(`${PROCEDURES}/workflows.`) ? LIMITS.workflowBytes : LARGEST_CALL_BYTES;
+  const complaint = `The request is larger than ${formatSize(largest)}.`;
+  const body = method === 'POST' ? await buffer(limitedBody(request, largest, complaint)) : undefined;
   return fetchRequestHandler({
     endpoint: PROCEDURES,
     router: appRouter,

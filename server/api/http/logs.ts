@@ -42,7 +42,7 @@ export async function logs(call: Call, id: string, stream: LogStream): Promise<R
   const row = await statusOf(call.db, call.viewer, id);
   if (row.isArray) {
     const [part] = Object.keys(call.query);
-    if (part) throw invalid(part, `needs one job of the array, as in ${id}.INDEX`);
+    if (part) throw invalid(part, `needs one job, as in ${id}.${row.isWorkflow ? 'TASK' : 'INDEX'}`);
     return download(name, arrayLogs(call, id, stream));
   }
   const [source] = await logSources(call.db, { id, stream, attempt, limit: 1 });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Command } from '../../model/commands';
 import * as field from '../../model/fields';
-import { jobId, submissionOf } from '../../model/ids';
+import { lineageOf } from '../../model/ids';
 import { LIMITS } from '../../model/limits';
 import { isOperator, steers } from '../../model/rights';
 import type { JobState } from '../../model/states';
@@ -9,7 +9,7 @@ import { counted } from '../../model/units';
 import type { Controlled, JobRow, Viewer } from '../../model/views';
 import { addCommand } from '../../store/commands';
 import { jobRows } from '../../store/job-rows';
-import { jobsInStates, LIVE_STATES } from '../../store/jobs';
+import { jobsInStates, LIVE_STATES, strandedJobs } from '../../store/jobs';
 import { requireOwnJobs, requireSubmitter } from '../auth/permissions';
 import { invalid } from '../errors';
 import * as inputs from '../inputs';
@@ -64,14 +64,17 @@ async function control(
   await requireOwnJobs(db, viewer, ids, steers);
   const jobs = await jobsInStates(db, ids, states, MOST_JOBS + 1);
   if (jobs.length > MOST_JOBS) throw invalid('ids', `name more than ${counted(MOST_JOBS, 'job')}`);
-  const reached = new Set(jobs.flatMap((job) => [job, jobId(submissionOf(job))]));
+  const reached = new Set(jobs.flatMap(lineageOf));
   const unreached = await jobRows(
     db,
     [...new Set(ids)].filter((id) => !reached.has(id)),
   );
-  if (jobs.length) await addCommand(db, commandFor(jobs));
+  const command = commandFor(jobs);
+  // What follows a task that is retried gets its chance again too.
+  if (command.kind === 'retry') command.jobs = [...new Set([...jobs, ...(await strandedJobs(db, jobs))])];
+  if (jobs.length) await addCommand(db, command);
   return {
-    count: jobs.length,
+    count: command.kind === 'retry' ? command.jobs.length : jobs.length,
     skipped: unreached.map((row) => ({ id: row.id, reason: whySkipped(row, states) })),
     applied: !jobs.length || (await wake(engine)),
   };

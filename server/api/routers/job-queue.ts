@@ -1,7 +1,6 @@
 // What every user may see of every job.
 import { z } from 'zod';
 import * as field from '../../model/fields';
-import { submissionOf } from '../../model/ids';
 import { toJobFile } from '../../model/job-file';
 import { LIMITS } from '../../model/limits';
 import { isFinal, JOB_STATES } from '../../model/states';
@@ -25,7 +24,7 @@ const listInput = field.fields({
   mine: z.boolean().optional(),
   resource: field.word.optional(),
   search: field.text(LIMITS.nameLength).optional(),
-  array: inputs.jobId.transform(submissionOf).optional(),
+  array: inputs.jobId.optional(),
   sort: z.enum(JOB_SORTS).default('id'),
   order: z.enum(['asc', 'desc']).default('desc'),
   cursor: z.string().regex(CURSOR_PATTERN, 'is not a cursor of this list').nullish(),
@@ -63,7 +62,7 @@ export const jobQueue = {
   get: userProcedure.input(byId).query(async ({ ctx: { db, viewer }, input }): Promise<JobDetail> => {
     const row = await statusOf(db, viewer, input.id);
     if (!actsFor(viewer, row.owner.id)) return { ...row, definition: null };
-    const definition = await definitionOf(db, submissionOf(row.id));
+    const definition = await definitionOf(db, row.id);
     return { ...row, definition: { ...definition, file: toJobFile(definition.spec) } };
   }),
 

@@ -1,7 +1,10 @@
+import { LIMITS } from '../../model/limits';
 import { counted } from '../../model/units';
 import type { Controlled } from '../../model/views';
 import { api } from '../client';
+import { readUserFile } from '../files';
 import { type JsonOption, print, tell } from '../output';
+import { badInput } from '../problems';
 
 export async function cancel(ids: string[], options: JsonOption): Promise<void> {
   report('Cancelled', await api.jobs.cancel.mutate({ ids }), options);
@@ -19,11 +22,24 @@ interface RetryOptions extends JsonOption {
   failed?: boolean;
   memory?: string;
   time?: string;
+  file?: string;
 }
 
 export async function retry(ids: string[], options: RetryOptions): Promise<void> {
-  const { failed, memory, time } = options;
+  const { failed, memory, time, file } = options;
+  if (file) return report('Requeued', await correct(ids, file, options), options);
   report('Requeued', await api.jobs.retry.mutate({ ids, failed, memory, time }), options);
+}
+
+async function correct(
+  [id, other]: string[],
+  file: string,
+  { failed, memory, time }: RetryOptions,
+): Promise<Controlled> {
+  if (!id || other || failed || memory || time) throw badInput('takes one workflow, and no other option', '--file');
+  const { sendWorkflow } = await import('../workflow-source');
+  const text = await readUserFile(file, LIMITS.workflowBytes);
+  return sendWorkflow(file, text, {}, (source) => api.workflows.correct.mutate({ id, ...source }));
 }
 
 function report(verb: string, result: Controlled, options: JsonOption): void {

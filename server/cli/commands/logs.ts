@@ -32,7 +32,12 @@ async function copy(path: string, write: Write): Promise<void> {
 
 async function followLog(id: string, path: string, write: Write): Promise<void> {
   let job = await api.jobs.status.query({ id });
-  if (job.isArray) throw badInput(`${id} is an array: follow one of its jobs, such as ${id}.1`);
+  if (job.isArray)
+    throw badInput(
+      job.isWorkflow
+        ? `${id} is a workflow: follow one of its tasks, as ${id}.NAME`
+        : `${id} is an array: follow one of its jobs, such as ${id}.1`,
+    );
   let attempt = Math.max(1, job.attemptCount);
   let offset = 0;
   const counting: Write = (chunk) => {

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { jobFile } from '../../model/job-file';
 import { resourceFile } from '../../model/resource';
+import { workflowShape } from '../../model/workflow-file';
 
-const SCHEMAS = { job: jobFile, resource: resourceFile };
+const SCHEMAS = { job: jobFile, workflow: workflowShape, resource: resourceFile };
 
 export function schema(kind: keyof typeof SCHEMAS): void {
   const json = z.toJSONSchema(SCHEMAS[kind], { io: 'input', override: allowShortForms });

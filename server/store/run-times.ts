@@ -1,0 +1,28 @@
+import { among } from './columns';
+import type { Database } from './database';
+import { inParts } from './rows';
+
+export interface EarlierRun {
+  seconds: number;
+  /** Of its outputs. */
+  bytes: number;
+}
+
+/** The means over the owner's jobs that succeeded, by their task's fingerprint. */
+export async function earlierRuns(
+  db: Database,
+  ownerId: string,
+  fingerprints: string[],
+): Promise<Map<string, EarlierRun>> {
+  type Row = { fingerprint: string; seconds: unknown; bytes: unknown };
+  const rows = await inParts(
+    fingerprints,
+    (part) => db.$queryRaw<Row[]>`
+      SELECT t.fingerprint, avg(CAST(a.outcome -> 'usage' ->> 'wallSeconds' AS real)) AS seconds,
+        avg((SELECT coalesce(sum(size), 0) FROM "AttemptFile" WHERE "attemptId" = a.id AND role = 'output')) AS bytes
+      FROM "Task" t JOIN "Job" j ON j."taskId" = t.id JOIN "Attempt" a ON a."jobId" = j.id AND a.number = j."attemptCount"
+      WHERE ${among('t.fingerprint', part)} AND j.state || '' = 'succeeded' AND j."ownerId" = ${ownerId}
+      GROUP BY t.fingerprint`,
+  );
+  return new Map(rows.map((row) => [row.fingerprint, { seconds: Number(row.seconds), bytes: Number(row.bytes) }]));
+}
