@@ -100,6 +100,8 @@ describe('the row of an array', () => {
       name: 'sweep',
       owner: { id: ada, name: 'ada' },
       isArray: true,
+      isWorkflow: false,
+      taskId: null,
       arrayIndex: null,
       jobCount: 3,
       counts: { succeeded: 1, failed: 1, cancelled: 1 },
@@ -162,7 +164,7 @@ describe('the list', () => {
           .sort((a, b) => Number(timeOf(a)) - Number(timeOf(b)))
           .map((job) => (query.sort === 'id' && !query.array ? String(job.submissionId) : job.id));
         if (query.order === 'desc') expected.reverse();
-        expect(await everyPage(query)).toEqual([...new Set(expected)]);
+        expect(await everyPage({ ...query, array: query.array?.toString() })).toEqual([...new Set(expected)]);
       }),
       { numRuns: 80 },
     );
