@@ -1,10 +1,11 @@
 import type { inferRouterInputs, inferRouterOutputs } from '@trpc/server';
 import { accounts } from './routers/accounts';
 import { agents } from './routers/agents';
-import { charts } from './routers/charts';
+import { accounting, charts } from './routers/charts';
 import { audit, config } from './routers/config';
 import { events } from './routers/events';
 import { jobControl } from './routers/job-control';
+import { jobOrdering } from './routers/job-ordering';
 import { jobQueue } from './routers/job-queue';
 import { jobRecords } from './routers/job-records';
 import { jobSubmission, uploads } from './routers/job-submission';
@@ -16,11 +17,12 @@ import { workflows } from './routers/workflows';
 import { router } from './trpc';
 
 export const appRouter = router({
-  jobs: { ...jobSubmission, ...jobQueue, ...jobRecords, ...jobControl },
+  jobs: { ...jobSubmission, ...jobQueue, ...jobRecords, ...jobControl, ...jobOrdering },
   workflows,
   uploads,
   events,
   charts,
+  accounting,
   resources,
   logins,
   agents,

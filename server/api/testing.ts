@@ -74,6 +74,7 @@ function idleEngine(): { engine: EngineService; commit(): void } {
       return version;
     },
     explain: async () => ({ summary: 'Every resource is busy.', runnable: true, rows: [] }),
+    standings: async () => [],
     preview: async () => ({ summary: 'It can start now.', runnable: true, rows: [] }),
     comparePlans: async () => [],
     readLog: async () => undefined,

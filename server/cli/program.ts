@@ -4,6 +4,7 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
 import { BATCH_KINDS } from '../model/kinds';
 import { TOKEN_SCOPES } from '../model/rights';
+import { REPORTS } from '../model/sharing-views';
 import { JOB_STATES, type JobState } from '../model/states';
 import { ROLES } from '../model/views';
 import { withJobFlags } from './job-flags';
@@ -80,6 +81,18 @@ online(program, 'why <id>', 'explain why a job waits, with a row for each target
 online(program, 'cancel <id...>', 'end jobs, wherever they are').action(run('control', 'cancel'));
 online(program, 'hold <id...>', 'keep jobs from starting').action(run('control', 'hold'));
 online(program, 'release <id...>', 'let held jobs start').action(run('control', 'release'));
+online(program, 'alter <id...>', 'change jobs that wait in the broker; "" takes a value away')
+  .option('--priority <number>', 'from -1023 to 1024; only operators may raise it')
+  .option('--queue <name>', 'move them to this queue')
+  .option('--resource <name>', 'run only there')
+  .option('--requirements <expression>', 'a ClassAd expression that the target must satisfy')
+  .option('--cpus <count>', 'cpus in all')
+  .option('--memory <size>', 'memory per node')
+  .option('--time <time>', 'the longest that they may run')
+  .action(run('control', 'alter'));
+online(program, 'top <id...>', "start these before your other jobs; as an operator, before everyone's").action(
+  run('control', 'top'),
+);
 online(program, 'retry <id...>', 'run jobs that have ended again')
   .option('--failed', 'only those that failed')
   .option('--file <file>', "a workflow's corrected file")
@@ -143,6 +156,12 @@ online(config, 'import <file>', 'merge a file, which may hold any part of it, in
   .option('--dry-run', 'only check it, and print what would change')
   .action(run('config', 'importFile'));
 online(config, 'remove <section> <name>', 'remove an entry, such as: queues small').action(run('config', 'remove'));
+online(program, 'accounting', 'sum up who has used what')
+  .addOption(new Option('--by <what>', 'attempt and share need --csv').choices(REPORTS).default('user'))
+  .option('--from <date>', 'such as 2027-03-01 (default: 30 days before the end)')
+  .option('--to <date>', 'up to and including this date (default: now)')
+  .option('--csv', 'print CSV')
+  .action(run('accounting', 'accounting'));
 online(program, 'audit', 'list what admins and operators have done, the latest first')
   .option('--limit <count>', 'the most rows to show', positive, 50)
   .action(run('config', 'audit'));

@@ -1,4 +1,5 @@
 const MODULES = {
+  accounting: () => import('./commands/accounting'),
   classad: () => import('./commands/classad'),
   config: () => import('./commands/config'),
   control: () => import('./commands/control'),

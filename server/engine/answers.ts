@@ -4,6 +4,7 @@ import { taskOf } from './attempts';
 import type { Engine } from './engine';
 import { explainJob, preview } from './explanations';
 import type { EngineService } from './service';
+import { standingsOf } from './sharing';
 import { signIn } from './sign-in';
 import { testLogin } from './trial';
 import { comparePlans } from './workflows/planner';
@@ -26,6 +27,7 @@ export function serviceOf(engine: Engine): EngineService {
       return engine.version;
     },
     explain: async ({ job }) => explainJob(engine, job),
+    standings: async ({ jobs }) => standingsOf(context, stations.policy, jobs),
     preview: ({ user, spec, scripts }) => preview(engine, user, spec, scripts),
     comparePlans: ({ user, workflow }) => comparePlans(context, stations, user, workflow),
     async readLog({ attempt: id, stream, offset, length }) {

@@ -63,6 +63,7 @@ export function engineClient(db: Database): EngineService {
     wake: call('wake'),
     changes: call('changes'),
     explain: call('explain'),
+    standings: call('standings'),
     preview: call('preview'),
     comparePlans: call('comparePlans'),
     readLog: call('readLog'),

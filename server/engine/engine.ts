@@ -10,7 +10,7 @@ import { Dependencies } from './dependencies';
 import { Inbox } from './inbox';
 import { Loop } from './loop';
 import { Queue } from './queue';
-import { recallUsage } from './sharing';
+import { recallUsage, ShareSampler } from './sharing';
 import { Stations } from './stations';
 import { Runner } from './workflows/runner';
 
@@ -27,6 +27,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
   private readonly workflows: Runner;
   private readonly inbox: Inbox;
   private readonly lastSamples = new Map<string, string>();
+  private readonly shareSampler = new ShareSampler();
   private readonly cycles = new Loop(() => this.cycle());
   private readonly sampling = new Loop(() => this.sample());
   private readonly reading = new Loop(async () => {
@@ -102,7 +103,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
   }
 
   /** Stores what pages show of the broker's view. */
-  private sample(): undefined {
+  private sample(): number | undefined {
     const { broker, journal, queue } = this.context;
     const now = Date.now();
     for (const { job: id, reason } of broker.waits(now)) {
@@ -114,5 +115,6 @@ export class Engine extends EventEmitter<{ commit: [] }> {
       if (this.lastSamples.get(load.resource) !== text) journal.sample(load, now);
       this.lastSamples.set(load.resource, text);
     }
+    return this.shareSampler.sample(this.context, now);
   }
 }

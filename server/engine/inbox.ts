@@ -1,12 +1,12 @@
 // Carries out stored commands in order. Each is deleted in the commit that holds its effects.
 import type { Command } from '../model/commands';
-import { type Overrides, withOverrides } from '../model/job';
+import { type Overrides, overlay } from '../model/job';
 import { isFinal, type Outcome } from '../model/states';
 import { counted } from '../model/units';
 import { loadCommands, loadJobs, loadSubmission } from '../store/live';
 import type { JobRecord } from '../store/records';
 import type { Context } from './context';
-import { demandOf } from './queue';
+import { reorder } from './sharing';
 import type { Stations } from './stations';
 
 /** A task that never ran, since another failed, needs no more memory or time. */
@@ -47,6 +47,9 @@ export class Inbox {
         return () => {
           for (const job of live(command.jobs)) this[command.kind](job, command.by);
         };
+      case 'alter':
+      case 'top':
+        return () => reorder(queue, live(command.jobs), command);
       case 'retry': {
         // What is in memory now knows of ends that the reading may miss.
         const known = new Map(queue.submissions);
@@ -108,8 +111,7 @@ export class Inbox {
   private retry(job: JobRecord, by: string, overrides: Overrides | undefined): void {
     const { queue, broker } = this.context;
     if (!isFinal(job.state) || queue.jobs.has(job.id)) return;
-    const { memoryBytes, memoryPerCpuBytes, timeSeconds } = withOverrides(demandOf(job, job.progress).spec, overrides);
-    job.progress = overrides ? { overrides: { memoryBytes, memoryPerCpuBytes, timeSeconds } } : job.progress;
+    if (overrides) job.progress.overrides = overlay(job.progress.overrides ?? {}, overrides);
     Object.assign(job, { cause: undefined, exitCode: undefined, endedAt: undefined });
     broker.apply({ kind: 'forget', submission: job.submission.id });
     queue.adopt(job);

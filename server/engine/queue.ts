@@ -57,7 +57,7 @@ export class Queue extends EventEmitter<QueueEvents> {
   /** Puts a job that has no attempt where it waits for its next. */
   requeue(job: JobRecord, message?: string): void {
     const mustWait = isDependent(job) || (job.task !== undefined && !taskIn(job)?.isReady);
-    Object.assign(job, { reason: undefined, startedAt: undefined });
+    Object.assign(job, { reason: undefined, startedAt: undefined, queuedAt: Date.now() });
     this.save(job, job.progress.hold ? 'held' : mustWait ? 'waiting' : 'queued', message);
   }
 
@@ -85,7 +85,8 @@ export class Queue extends EventEmitter<QueueEvents> {
       ...demandOf(job, progress),
       id,
       submission: submission.id,
-      queuedAt: attempt?.createdAt ?? Date.now(),
+      queuedAt: attempt?.createdAt ?? job.queuedAt ?? Date.now(),
+      top: progress.top,
       moves: progress.moves ?? 0,
       task: task && {
         name: task.name,

@@ -1,5 +1,5 @@
 // Whether a job gets another attempt, and on what terms.
-import { type JobSpec, type Overrides, withOverrides } from '../model/job';
+import { type JobSpec, type Overrides, overlay, withOverrides } from '../model/job';
 import { LIMITS } from '../model/limits';
 import type { Outcome } from '../model/states';
 import { formatDuration, formatSize, MiB } from '../model/units';
@@ -68,7 +68,11 @@ function retry({ outcome, spec, couldRun }: Ending, progress: Progress): Sequel 
   const grown = escalate(withOverrides(spec, progress.overrides), outcome);
   const retries = spec.retries || (grown ? DEFAULT_ESCALATIONS : 0);
   if (failures > retries) return {};
-  const again = { ...progress, failures, overrides: grown?.overrides ?? progress.overrides };
+  const again = {
+    ...progress,
+    failures,
+    overrides: grown ? overlay(progress.overrides ?? {}, grown.overrides) : progress.overrides,
+  };
   if (grown && !couldRun(again)) return { note: `No resource could give it ${grown.text}.` };
   return { again, note: `Queued for retry ${failures} of ${retries}${grown ? `, with ${grown.text}` : ''}.` };
 }

@@ -1,6 +1,7 @@
 import type { Explanation } from '../model/explanation';
 import type { JobSpec } from '../model/job';
 import type { HostKey, SignInStep, TestStep } from '../model/resource';
+import type { Standing } from '../model/sharing-views';
 import type { LogStream } from '../model/states';
 import type { WorkflowPlan, WorkflowSpec } from '../model/workflow';
 
@@ -12,6 +13,8 @@ export interface EngineService {
   changes(input: { after: number }): Promise<number>;
   /** Undefined for a job that has ended. */
   explain(input: { job: string }): Promise<Explanation | undefined>;
+  /** Of those that are queued. */
+  standings(input: { jobs: string[] }): Promise<Standing[]>;
   preview(input: { user: string; spec: JobSpec; scripts: boolean }): Promise<Explanation>;
   /** A plan by each algorithm. */
   comparePlans(input: { user: string; workflow: WorkflowSpec }): Promise<WorkflowPlan[]>;

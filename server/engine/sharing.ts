@@ -1,11 +1,20 @@
-// The engine's part in sharing the grid: past usage in, and shares and standings out.
+// The engine's part in sharing the grid: past usage, reordering, and what pages show of the order.
+import { describeAlteration } from '../model/alteration';
+import type { Command } from '../model/commands';
+import { overlay } from '../model/job';
 import type { Policy } from '../model/policy';
+import type { Standing } from '../model/sharing-views';
 import { useEndedIn } from '../store/accounting';
+import type { JobRecord } from '../store/records';
 import type { Context } from './context';
+import type { Queue } from './queue';
 
 /** Older use has decayed to less than a thousandth. */
 const HALF_LIVES_RECALLED = 10;
 const STEPS_PER_HALF_LIFE = 8;
+const SHARES_APART_MILLISECONDS = 60_000;
+/** A reserved start comes with a whole explanation, which costs a look at every target. */
+const MOST_EXPLAINED = 10;
 
 /** The broker keeps no history of its own across a restart. */
 export async function recallUsage({ db, broker }: Context, { halfLifeSeconds }: Policy): Promise<void> {
@@ -16,5 +25,57 @@ export async function recallUsage({ db, broker }: Context, { halfLifeSeconds }: 
     for (const use of await useEndedIn(db, { from, to: from + step })) {
       broker.apply({ kind: 'usage', ...use, at: from + step / 2 });
     }
+  }
+}
+
+export function reorder(queue: Queue, jobs: JobRecord[], command: Extract<Command, { kind: 'alter' | 'top' }>): void {
+  const at = Date.now();
+  for (const job of jobs) {
+    if (job.attempt) {
+      queue.save(job, job.state, `Sent to ${job.resource} before ${command.by} could change it.`);
+    } else if (command.kind === 'alter') {
+      job.progress.overrides = overlay(job.progress.overrides ?? {}, command.overrides);
+      if (job.state === 'queued') job.reason = undefined;
+      queue.save(job, job.state, `Changed by ${command.by}: ${describeAlteration(command.overrides)}.`);
+    } else {
+      job.progress.top = { at, ofAll: command.ofAll };
+      queue.save(job, job.state, `Moved to the top of ${command.ofAll ? 'all' : "its owner's"} jobs by ${command.by}.`);
+    }
+  }
+}
+
+export function standingsOf({ queue, broker }: Context, { defaultQueue }: Policy, ids: string[]): Standing[] {
+  const now = Date.now();
+  const highestFirst = [...broker.priorities(ids, now)].sort(([, a], [, b]) => b.total - a.total);
+  let explained = 0;
+  return highestFirst.map(([id, priority]) => {
+    const job = queue.describe(queue.jobs.get(id) as JobRecord);
+    const { spec, top } = job;
+    const isExplained = spec.cpus > 1 && explained++ < MOST_EXPLAINED;
+    return {
+      id,
+      queue: spec.queue ?? defaultQueue ?? null,
+      project: spec.project ?? null,
+      priority,
+      top: top ? (top.ofAll ? 'all' : 'owner') : null,
+      reservedStart: (isExplained && broker.explain(job, now).reservedStart) || null,
+    };
+  });
+}
+
+/** Stores the shares when the entitlements change, and otherwise once a minute while there is work. */
+export class ShareSampler {
+  private last = { at: 0, entitlements: '' };
+
+  /** Returns when to sample again. */
+  sample({ broker, journal }: Context, now: number): number | undefined {
+    const shares = broker.shares(now);
+    const entitlements = JSON.stringify(shares.map(({ project, entitled }) => [project, entitled]));
+    const isDue = shares.length > 0 && now >= this.last.at + SHARES_APART_MILLISECONDS;
+    if (isDue || entitlements !== this.last.entitlements) {
+      journal.shares(shares, now);
+      this.last = { at: now, entitlements };
+    }
+    return shares.length ? this.last.at + SHARES_APART_MILLISECONDS : undefined;
   }
 }

@@ -6,7 +6,10 @@ export type Command =
   /** `jobs` are ids of jobs, not of arrays. `by` is a user's name. Jobs in a state that does not allow it are skipped. */
   | { kind: 'cancel' | 'hold' | 'release'; jobs: string[]; by: string }
   | { kind: 'retry'; jobs: string[]; by: string; overrides?: Overrides; isCorrected?: boolean }
-  /** Resources, logins, grants or users have changed. `reconnect` lets a login that was refused try once more. */
+  /** For jobs that wait in the broker. */
+  | { kind: 'alter'; jobs: string[]; by: string; overrides: Overrides }
+  | { kind: 'top'; jobs: string[]; by: string; ofAll: boolean }
+  /** The configuration, resources, logins, grants or users have changed. `reconnect` lets a login that was refused try once more. */
   | { kind: 'registry'; reconnect?: number }
   /** An operator gives up on the attempts at a silent resource. */
   | { kind: 'abandon'; resource: number; by: string };

@@ -75,17 +75,29 @@ export interface StoredFile {
   executable: boolean;
 }
 
-/** What a retry changes for one job of a submission. */
-export type Overrides = Pick<JobSpec, 'memoryBytes' | 'memoryPerCpuBytes' | 'timeSeconds'>;
+/** What a retry or an alteration changes for one job of a submission. Empty text takes the spec's value away. */
+export type Overrides = Partial<
+  Pick<
+    JobSpec,
+    'memoryBytes' | 'memoryPerCpuBytes' | 'timeSeconds' | 'cpus' | 'priority' | 'queue' | 'resource' | 'requirements'
+  >
+>;
+
+/** Either kind of memory replaces the other. */
+export function overlay<Base extends Overrides>(base: Base, overrides: Overrides = {}): Base {
+  const { memoryBytes, memoryPerCpuBytes } = overrides;
+  const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
+  return { ...base, ...given, ...((memoryBytes ?? memoryPerCpuBytes) ? { memoryBytes, memoryPerCpuBytes } : {}) };
+}
 
 export function withOverrides(spec: JobSpec, overrides: Overrides | undefined): JobSpec {
   if (!overrides) return spec;
-  const memory = (overrides.memoryBytes ?? overrides.memoryPerCpuBytes) ? overrides : spec;
+  const { queue, resource, requirements, ...same } = overlay(spec, overrides);
   return {
-    ...spec,
-    memoryBytes: memory.memoryBytes,
-    memoryPerCpuBytes: memory.memoryPerCpuBytes,
-    timeSeconds: overrides.timeSeconds ?? spec.timeSeconds,
+    ...same,
+    queue: queue || undefined,
+    resource: resource || undefined,
+    requirements: requirements || undefined,
   };
 }
 

@@ -39,12 +39,15 @@ export interface AuditEntry {
   error: string | null;
 }
 
-export const GROUPINGS = ['user', 'project', 'department', 'resource', 'queue'] as const;
+export const GROUPINGS = ['user', 'project', 'department', 'resource'] as const;
 export type Grouping = (typeof GROUPINGS)[number];
+
+export const REPORTS = [...GROUPINGS, 'attempt', 'share'] as const;
+export type Report = (typeof REPORTS)[number];
 
 /** Hours count within the period. Requested and used amounts are of the attempts that ended in it and have both. */
 export interface UsageRow {
-  /** Empty for work without a project, department or queue. */
+  /** Empty for work without a project or department. */
   name: string;
   attempts: number;
   cpuHours: number;
@@ -53,6 +56,10 @@ export interface UsageRow {
   usedHours: number;
   requestedMemoryBytes: number;
   usedMemoryBytes: number;
+}
+
+export function usedFraction(used: number, requested: number): string | undefined {
+  return requested ? `${Math.round((100 * used) / requested)}%` : undefined;
 }
 
 export interface SharePoint {

@@ -77,11 +77,13 @@ export async function useEndedIn(db: Database, { from, to }: Period): Promise<Us
   return rows.map((row) => ({ ...row, project: row.project ?? undefined, cpuSeconds: Number(row.cpuSeconds) }));
 }
 
-/** At the end of each of equal intervals. A sample holds until the next. */
+/** At equal intervals, from the first sample on. A sample holds until the next. */
 export async function sharesOver(db: Database, { from, to }: Period, points: number): Promise<SharePoint[]> {
   const series: SharePoint[] = [];
-  for (let point = 1; point <= points; point++) {
-    const at = Math.round(from + ((to - from) * point) / points);
+  const start = Math.max(from, Number((await db.shareSample.findFirst({ orderBy: { at: 'asc' } }))?.at ?? to));
+  const step = Math.max(1000, (to - start) / points);
+  for (let point = 0; start + point * step <= Math.min(to, Date.now()); point++) {
+    const at = Math.round(start + point * step);
     const sample = await db.shareSample.findFirst({ where: { at: { lte: new Date(at) } }, orderBy: { at: 'desc' } });
     if (sample) series.push({ at, shares: sample.shares as unknown as Share[] });
   }

@@ -39,10 +39,14 @@ export async function jobsInStates(
   ids: string[],
   states: readonly JobState[],
   limit: number,
+  /** Only those that no resource has. */
+  unsent = false,
 ): Promise<string[]> {
+  const sent = Prisma.sql`SELECT 1 FROM "Attempt" a WHERE a."jobId" = j.id AND a.phase <> 'ended'`;
   // The concatenation keeps the planner from walking every job in these states.
   const rows = await db.$queryRaw<{ id: string }[]>`
     SELECT j.id FROM "Job" j WHERE ${namedBy(ids)} AND ${among(`j.state || ''`, states)}
+      ${unsent ? Prisma.sql`AND NOT EXISTS (${sent})` : Prisma.empty}
     ORDER BY j."submissionId", j.position LIMIT ${limit}`;
   return rows.map(({ id }) => id);
 }

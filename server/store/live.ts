@@ -25,6 +25,7 @@ async function toRecords(db: Database, rows: Prisma.JobModel[]): Promise<JobReco
     const submission = submissions.get(id) as SubmissionRecord;
     if (workflow) submission.workflow = await loadWorkflow(db, id, workflow as unknown as WorkflowSettings);
   }
+  const submittedAt = new Map(stored.map(({ id, createdAt }) => [id, Number(createdAt)]));
   return rows
     .sort((a, b) => a.submissionId - b.submissionId || a.position - b.position)
     .map((row) => ({
@@ -40,6 +41,7 @@ async function toRecords(db: Database, rows: Prisma.JobModel[]): Promise<JobReco
       resource: row.resource ?? undefined,
       attemptCount: row.attemptCount,
       progress: (row.progress as Progress | null) ?? {},
+      queuedAt: submittedAt.get(row.submissionId),
       startedAt: row.startedAt?.getTime(),
       endedAt: row.endedAt?.getTime(),
     }));

@@ -56,6 +56,8 @@ export interface Progress {
   /** Its predecessors have succeeded. */
   unblocked?: boolean;
   hold?: boolean;
+  /** Moved to the top of its owner's jobs, or of everyone's. */
+  top?: { at: number; ofAll: boolean };
   stop?: Stop;
 }
 
@@ -73,6 +75,8 @@ export interface JobRecord {
   resource?: string;
   attemptCount: number;
   progress: Progress;
+  /** Not stored: after a restart, it counts from the submission. */
+  queuedAt?: number;
   startedAt?: number;
   endedAt?: number;
   /** The one that has not ended. */

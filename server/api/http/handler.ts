@@ -11,6 +11,7 @@ import { notFound, problemsIn, publicError } from '../errors';
 import * as inputs from '../inputs';
 import { appRouter } from '../router';
 import type { Services } from '../services';
+import { accountingCsv } from './accounting';
 import { archive, output } from './downloads';
 import { logs } from './logs';
 import { checkOrigin } from './origins';
@@ -72,6 +73,7 @@ async function callRoute(services: Services, request: Request, { pathname, searc
   const viewer = requireUser(await authenticate(services, request.headers));
   const call = { ...services, request, viewer, query: Object.fromEntries(searchParams) };
   if (request.method === 'POST' && pathname === '/api/uploads') return upload(call);
+  if (request.method === 'GET' && pathname === '/api/accounting.csv') return accountingCsv(call);
 
   const [, job, rest = ''] = /^\/api\/jobs\/([^/]+)\/(.+)$/.exec(pathname) ?? [];
   const route = JOB_ROUTES.get(rest);

@@ -1,11 +1,15 @@
 import { z } from 'zod';
 import * as field from '../../model/fields';
+import { GROUPINGS, type SharePoint, type UsageRow } from '../../model/sharing-views';
 import type { Gantt, Load } from '../../model/views';
+import { sharesOver } from '../../store/accounting';
 import { gantt } from '../../store/gantt';
 import { loadOver } from '../../store/load';
+import { usageBy } from '../accounting';
 import { userProcedure } from '../trpc';
 
 const MOST_BARS = 50_000;
+const SHARE_POINTS = 120;
 
 const time = z.number().min(0).max(Date.UTC(9999, 0)).transform(Math.round);
 const period = field
@@ -23,4 +27,14 @@ export const charts = {
   load: userProcedure
     .input(period.safeExtend({ points: z.int().min(1).max(1000).default(120) }))
     .query(({ ctx, input }): Promise<Load> => loadOver(ctx.db, input.from, input.to, input.points)),
+};
+
+export const accounting = {
+  usage: userProcedure
+    .input(period.safeExtend({ by: z.enum(GROUPINGS) }))
+    .query(({ ctx, input }): Promise<UsageRow[]> => usageBy(ctx.db, input, input.by)),
+
+  shares: userProcedure
+    .input(period)
+    .query(({ ctx, input }): Promise<SharePoint[]> => sharesOver(ctx.db, input, SHARE_POINTS)),
 };

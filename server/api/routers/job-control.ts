@@ -19,7 +19,7 @@ import { wake } from '../wake';
 const MOST_IDS = 10_000;
 const MOST_JOBS = 10 * LIMITS.arrayJobs;
 
-const ids = z.array(inputs.jobId).min(1, 'names no job').max(MOST_IDS, `has more than ${MOST_IDS} ids`);
+export const ids = z.array(inputs.jobId).min(1, 'names no job').max(MOST_IDS, `has more than ${MOST_IDS} ids`);
 
 const simpleControl = (kind: 'cancel' | 'hold' | 'release', states: JobState[]) =>
   controlProcedure
@@ -55,21 +55,22 @@ export const jobControl = {
 };
 
 /** Does nothing unless every id is the viewer's to control. */
-async function control(
+export async function control(
   { db, engine, viewer }: Context & { viewer: Viewer },
   ids: string[],
   states: JobState[],
-  commandFor: (jobs: string[]) => Command,
+  commandFor: (jobs: string[]) => Command | Promise<Command>,
+  { unsent = false } = {},
 ): Promise<Controlled> {
   await requireOwnJobs(db, viewer, ids, steers);
-  const jobs = await jobsInStates(db, ids, states, MOST_JOBS + 1);
+  const jobs = await jobsInStates(db, ids, states, MOST_JOBS + 1, unsent);
   if (jobs.length > MOST_JOBS) throw invalid('ids', `name more than ${counted(MOST_JOBS, 'job')}`);
   const reached = new Set(jobs.flatMap(lineageOf));
   const unreached = await jobRows(
     db,
     [...new Set(ids)].filter((id) => !reached.has(id)),
   );
-  const command = commandFor(jobs);
+  const command = await commandFor(jobs);
   // What follows a task that is retried gets its chance again too.
   if (command.kind === 'retry') command.jobs = [...new Set([...jobs, ...(await strandedJobs(db, jobs))])];
   if (jobs.length) await addCommand(db, command);
@@ -84,6 +85,7 @@ const either = new Intl.ListFormat('en', { type: 'disjunction' });
 
 function whySkipped({ id, isArray, state }: JobRow, states: JobState[]): string {
   if (states === LIVE_STATES) return `Job ${id} has already ended.`;
+  if (states.includes(state)) return `Job ${id} is already at a resource.`;
   return isArray
     ? `No job of ${id} is in the state ${either.format(states)}.`
     : `Job ${id} is in the state ${state}, not ${either.format(states)}.`;

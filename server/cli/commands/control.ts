@@ -1,3 +1,4 @@
+import type { AlterationFile } from '../../model/alteration';
 import { LIMITS } from '../../model/limits';
 import { counted } from '../../model/units';
 import type { Controlled } from '../../model/views';
@@ -16,6 +17,16 @@ export async function hold(ids: string[], options: JsonOption): Promise<void> {
 
 export async function release(ids: string[], options: JsonOption): Promise<void> {
   report('Released', await api.jobs.release.mutate({ ids }), options);
+}
+
+export async function alter(ids: string[], options: JsonOption & AlterationFile): Promise<void> {
+  const { priority, queue, resource, requirements, cpus, memory, time } = options;
+  const changes = { priority, queue, resource, requirements, cpus, memory, time };
+  report('Changed', await api.jobs.alter.mutate({ ids, changes }), options);
+}
+
+export async function top(ids: string[], options: JsonOption): Promise<void> {
+  report('Moved up', await api.jobs.top.mutate({ ids }), options);
 }
 
 interface RetryOptions extends JsonOption {

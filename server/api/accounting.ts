@@ -1,0 +1,104 @@
+// Use over a period, in sums and attempt by attempt.
+import { exactMoment } from '../model/calendar';
+import type { CsvCell } from '../model/csv';
+import type { Grouping, UsageRow } from '../model/sharing-views';
+import { type Period, type UsageRecord, usageRecords } from '../store/accounting';
+import { loadConfiguration } from '../store/configuration';
+import type { Database } from '../store/database';
+import { listUsers } from '../store/users';
+
+const HOUR_MILLISECONDS = 3_600_000;
+
+/** Rounds away the noise of adding fractions, and keeps a second's work from becoming zero. */
+const rounded = (hours: number): number => Number(hours.toFixed(6));
+
+function hoursWithin({ from, to }: Period, { startedAt, endedAt }: UsageRecord): number {
+  return Math.max(0, Math.min(endedAt ?? Date.now(), to) - Math.max(startedAt, from)) / HOUR_MILLISECONDS;
+}
+
+/** Users and their departments as they are now. */
+async function loadOwners(db: Database): Promise<Map<string, { name: string; email: string; departments: string[] }>> {
+  const { policy } = await loadConfiguration(db);
+  const users = await listUsers(db);
+  const owners = new Map(users.map(({ id, name, email }) => [id, { name, email, departments: [] as string[] }]));
+  for (const { name, users } of policy.departments)
+    for (const id of new Set(users)) owners.get(id)?.departments.push(name);
+  return owners;
+}
+
+/** The heaviest first. A user in several departments counts in each. */
+export async function usageBy(db: Database, period: Period, grouping: Grouping): Promise<UsageRow[]> {
+  const owners = await loadOwners(db);
+  const rows = new Map<string, UsageRow>();
+  for await (const record of usageRecords(db, period)) {
+    const owner = owners.get(record.ownerId);
+    const keys = {
+      user: [record.ownerId],
+      project: [record.project ?? ''],
+      department: owner?.departments.length ? owner.departments : [''],
+      resource: [record.resource],
+    }[grouping];
+    for (const key of keys) {
+      const row = rows.get(key) ?? emptyRow(grouping === 'user' ? (owner?.name ?? '') : key);
+      rows.set(key, row);
+      add(row, record, period);
+    }
+  }
+  return [...rows.values()].sort((a, b) => b.cpuHours - a.cpuHours);
+}
+
+function emptyRow(name: string): UsageRow {
+  const hours = { cpuHours: 0, gpuHours: 0, requestedHours: 0, usedHours: 0 };
+  return { name, attempts: 0, ...hours, requestedMemoryBytes: 0, usedMemoryBytes: 0 };
+}
+
+function add(row: UsageRow, record: UsageRecord, period: Period): void {
+  const { cpus, gpus, timeSeconds, memoryBytes, endedAt, outcome } = record;
+  const hours = hoursWithin(period, record);
+  row.attempts++;
+  row.cpuHours += cpus * hours;
+  row.gpuHours += gpus * hours;
+  const { wallSeconds, maxMemoryBytes } = (endedAt && endedAt < period.to && outcome?.usage) || {};
+  if (timeSeconds && wallSeconds !== undefined) {
+    row.requestedHours += timeSeconds / 3600;
+    row.usedHours += wallSeconds / 3600;
+  }
+  if (memoryBytes && maxMemoryBytes !== undefined) {
+    row.requestedMemoryBytes += memoryBytes;
+    row.usedMemoryBytes += maxMemoryBytes;
+  }
+}
+
+export async function* usageTable(db: Database, period: Period, grouping: Grouping): AsyncGenerator<CsvCell[]> {
+  const columns = [
+    'attempts',
+    'cpuHours',
+    'gpuHours',
+    'requestedHours',
+    'usedHours',
+    'requestedMemoryBytes',
+    'usedMemoryBytes',
+  ] as const;
+  yield [grouping, ...columns];
+  for (const row of await usageBy(db, period, grouping)) yield [row.name, ...columns.map((key) => rounded(row[key]))];
+}
+
+const ATTEMPT_COLUMNS =
+  'job name user email departments project queue resource started ended cause cpus gpus cpuHours ' +
+  'requestedSeconds usedSeconds usedCpuSeconds requestedMemoryBytes usedMemoryBytes';
+
+export async function* attemptTable(db: Database, period: Period, ownerId?: string): AsyncGenerator<CsvCell[]> {
+  const owners = await loadOwners(db);
+  yield ATTEMPT_COLUMNS.split(' ');
+  for await (const record of usageRecords(db, period, ownerId)) {
+    const { job, name, project, queue, resource, startedAt, endedAt, cpus, gpus, outcome } = record;
+    const owner = owners.get(record.ownerId);
+    const { wallSeconds, cpuSeconds, maxMemoryBytes } = outcome?.usage ?? {};
+    yield [
+      ...[job, name, owner?.name, owner?.email, owner?.departments.join(' '), project, queue, resource],
+      ...[exactMoment(startedAt), endedAt && exactMoment(endedAt), outcome?.cause],
+      ...[cpus, gpus, rounded(cpus * hoursWithin(period, record))],
+      ...[record.timeSeconds, wallSeconds, cpuSeconds, record.memoryBytes, maxMemoryBytes],
+    ];
+  }
+}
