@@ -12,6 +12,12 @@ export interface Dialect {
   findProcesses?: string;
   /** Succeeds when the processes in `gb_pids` use too much memory. Tried every second. */
   overMemory?: string;
+  /** Takes the claim, or fails. The default makes the directory `claim`. */
+  claim?: string;
+  /** Writes the time and `$2` to the file `$1`. The default is safe on any shell and file system. */
+  mark?: string;
+  /** Words that run a script, named after them, in place of the present subshell. The default starts a new shell. */
+  run?: string;
   /** Runs in the task's directory once the claim is won. */
   prologue?: string;
   /** Runs there after the command, before the exit mark. */

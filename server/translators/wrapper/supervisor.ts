@@ -19,7 +19,8 @@ export function supervisor(launch: Launch, dialect: Dialect): string {
     dialect.prologue,
     'read -r gb_node 2>/dev/null </proc/sys/kernel/hostname || gb_node=$(uname -n)',
     'gb_mark started "$gb_node" || exit 1',
-    START,
+    !dialect.run && CHOOSE_SHELL,
+    start(dialect),
     isWatched && watch(launch.spec.timeSeconds, dialect.overMemory),
     'while kill -0 $gb_runner; do wait $gb_runner; done',
     "trap '' HUP INT TERM XCPU ALRM VTALRM USR1 USR2",
@@ -29,7 +30,7 @@ export function supervisor(launch: Launch, dialect: Dialect): string {
   );
 }
 
-function claim(launch: Launch, { index, sandbox }: Dialect): string {
+function claim(launch: Launch, { index, sandbox, claim: take = 'mkdir claim' }: Dialect): string {
   return script(
     `gb_slot=${launch.jobs.length > 1 ? index : 1}`,
     sandbox
@@ -37,14 +38,17 @@ function claim(launch: Launch, { index, sandbox }: Dialect): string {
       : `gb_launch=${quote(launchDirectory(launch))} gb_inputs=${quote(inputDirectory(launch.workdir))}
 gb_task=$gb_launch/$gb_slot
 [ -n "$gb_slot" ] && cd "$gb_task" || exit 1`,
-    `mkdir claim 2>/dev/null || { [ -e claim ] && exit ${CLAIM_TAKEN}; exit 1; }`,
+    `${take} 2>/dev/null || { [ -e claim ] && exit ${CLAIM_TAKEN}; exit 1; }`,
     !sandbox && 'command exec >>stdout 2>>stderr || exit 1',
-    'gb_runner= gb_watcher= gb_why=',
+    // The script may be read by a subshell, where $$ is its parent.
+    `gb_self=\${BASHPID:-$$} gb_runner= gb_watcher= gb_why=`,
   );
 }
 
-function functions({ findProcesses = 'gb_descend $gb_runner' }: Dialect): string {
-  return `gb_mark() { echo "$(date +%s.%N) $2" >claim/mark && mv claim/mark "$1"; }
+const MARK = 'echo "$(date +%s.%N) $2" >claim/mark && mv claim/mark "$1"';
+
+function functions({ findProcesses = 'gb_descend $gb_runner', mark = MARK }: Dialect): string {
+  return `gb_mark() { ${mark}; }
 gb_descend() {
   for gb_file in /proc/$1/task/*/children; do
     gb_children=; read -r gb_children <"$gb_file"
@@ -67,14 +71,15 @@ gb_stop() {
 gb_forward() { gb_pids=; gb_descend $gb_runner; set -- $1 $gb_pids; kill -$1 $2; }`;
 }
 
+const CHOOSE_SHELL = `gb_shell=sh; command -v bash >/dev/null && gb_shell=bash
+env --default-signal true 2>/dev/null && gb_shell="env --default-signal $gb_shell"`;
+
 // A shell gives 137 both for `exit 137` and for SIGKILL, but remarks on a foreground command that a signal ended. So the
 // command runs in the foreground of a subshell whose remarks go to a file, and the wrapper stays free to take signals.
 // Such a subshell ignores SIGINT and SIGQUIT, and dash cannot undo that for the command.
-const START = `gb_shell=sh; command -v bash >/dev/null && gb_shell=bash
-env --default-signal true 2>/dev/null && gb_shell="env --default-signal $gb_shell"
-(
+const start = ({ run = 'exec $gb_shell' }: Dialect): string => `(
   trap : HUP INT QUIT TERM XCPU USR1 USR2
-  (exec $gb_shell "$gb_launch/${RUN_FILE}" "$gb_launch" "$gb_inputs" "$gb_task" "$gb_slot" "$gb_node" 9>&2 2>&8 8>&-)
+  (${run} "$gb_launch/${RUN_FILE}" "$gb_launch" "$gb_inputs" "$gb_task" "$gb_slot" "$gb_node" 9>&2 2>&8 8>&-)
   echo "status $?" >&2
 ) </dev/null 8>&2 2>>claim/progress &
 gb_runner=$!
@@ -92,11 +97,11 @@ function watch(timeSeconds: number | undefined, overMemory: string | undefined):
   gb_left=${timeSeconds ?? 2 ** 31 - 1} gb_step=${overMemory ? 1 : STEP_SECONDS}
   while [ $gb_left -gt 0 ]; do
     sleep $((gb_left < gb_step ? gb_left : gb_step)) &`,
-    overMemory && `    gb_find; if ${overMemory}; then kill -VTALRM $$; exit; fi`,
-    `    wait $! && kill -0 $$ || exit
+    overMemory && `    gb_find; if ${overMemory}; then kill -VTALRM $gb_self; exit; fi`,
+    `    wait $! && kill -0 $gb_self || exit
     gb_left=$((gb_left - gb_step))
   done
-  kill -ALRM $$
+  kill -ALRM $gb_self
 ) >/dev/null &
 gb_watcher=$!`,
   );
