@@ -106,6 +106,11 @@ export class Broker {
     return new Map(entries.map((entry) => [entry.id, ledger.shares.priority(entry, now)]));
   }
 
+  /** By job, for those that have one. */
+  reservedStarts(): Map<string, number> {
+    return new Map(this.grid.holds.all().flatMap(({ job, startAt }) => (startAt < Infinity ? [[job, startAt]] : [])));
+  }
+
   shares(now: number): Share[] {
     return this.grid.advance(now).ledger.shares.byProject();
   }

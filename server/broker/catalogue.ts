@@ -177,7 +177,8 @@ export class Catalogue {
     }
     const isDown = !partition.up || !nodes.some((node) => node.up);
     const obstacle =
-      obstacleAt(login) ?? (isDown ? 'Down' : unknown && `Looking for the ${unknown.kind} ${unknown.name}`);
+      obstacleAt(login) ??
+      (isDown ? (login.message ?? 'Down') : unknown && `Looking for the ${unknown.kind} ${unknown.name}`);
     return { target, checks, fits: checks.every(({ ok }) => ok), obstacle };
   }
 

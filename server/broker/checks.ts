@@ -112,6 +112,7 @@ export function jobAd(spec: JobSpec, owner: User | undefined): Ad {
   const total = totalMemory(spec);
   const values = {
     Owner: owner?.name,
+    User: owner?.email,
     OwnerId: owner?.id,
     RequestCpus: cpusPerNode(spec),
     RequestMemory: memory && Math.ceil(memory / MiB),

@@ -36,38 +36,20 @@ export class Holds {
 
   /** Takes the target where the job can start soonest. */
   reserve(batch: Batch, targets: Target[], now: number): void {
-    const [job] = batch.jobs;
-    const options = targets.flatMap((target) => {
-      const claims = claimsAt(batch.first, target);
-      const short = claims.filter((claim) => this.gauges.free(claim) < claim.amount);
-      if (!short.length || short.some(({ key }) => this.byKey.has(key))) return [];
-      const startAt = Math.max(...short.map((claim) => this.gauges.metAt(claim, now)));
-      // With no start in sight, it keeps others only from what it lacks.
-      return [
-        { target, startAt, claims: (startAt < Infinity ? claims : short).filter(({ key }) => !this.byKey.has(key)) },
-      ];
-    });
-    const [best] = options.sort((a, b) => a.startAt - b.startAt || 0);
-    if (!best || job === undefined) return;
-    const { target, startAt, claims } = best;
-    const spare = new Map(claims.map((claim) => [claim.key, this.gauges.freeAt(claim, startAt, now) - claim.amount]));
-    const hold = { batch, job, target, startAt, spare };
-    this.holds.push(hold);
-    for (const key of spare.keys()) this.byKey.set(key, hold);
+    const [job = ''] = batch.jobs;
+    const [best] = targets
+      .flatMap((target) => this.plan(batch, job, target, now) ?? [])
+      .sort((a, b) => a.startAt - b.startAt || 0);
+    if (best?.spare.size) this.add(best);
   }
 
   /** Works every hold out again, since jobs have ended. A holder that can start now keeps its hold until it does. */
   renew(isValid: (hold: Hold) => boolean, now: number): void {
     for (const hold of this.holds) {
-      if (!hold.batch.jobs.has(hold.job) || !isValid(hold)) {
-        this.release(hold.job);
-        continue;
-      }
-      const claims = claimsAt(hold.batch.first, hold.target);
-      hold.startAt = Math.max(now, ...claims.map((claim) => this.gauges.metAt(claim, now)));
-      for (const claim of claims.filter(({ key }) => hold.spare.has(key))) {
-        hold.spare.set(claim.key, this.gauges.freeAt(claim, hold.startAt, now) - claim.amount);
-      }
+      const { batch, job, target } = hold;
+      this.release(job);
+      const renewed = batch.jobs.has(job) && isValid(hold) && this.plan(batch, job, target, now);
+      if (renewed) this.add(renewed);
     }
   }
 
@@ -96,6 +78,22 @@ export class Holds {
       const hold = this.byKey.get(key);
       if (hold && outlasts(job, hold, now)) hold.spare.set(key, (hold.spare.get(key) ?? 0) - amount);
     }
+  }
+
+  /** A start is promised only with all that the job needs. Without one, it keeps others only from what it lacks. */
+  private plan(batch: Batch, job: string, target: Target, now: number): Hold | undefined {
+    const claims = claimsAt(batch.first, target);
+    const short = claims.filter((claim) => this.gauges.free(claim) < claim.amount);
+    const startAt = Math.max(now, ...short.map((claim) => this.gauges.metAt(claim, now)));
+    const kept = startAt < Infinity ? claims : short;
+    if (kept.some(({ key }) => this.byKey.has(key))) return undefined;
+    const spare = new Map(kept.map((claim) => [claim.key, this.gauges.freeAt(claim, startAt, now) - claim.amount]));
+    return { batch, job, target, startAt, spare };
+  }
+
+  private add(hold: Hold): void {
+    this.holds = [...this.holds, hold];
+    for (const key of hold.spare.keys()) this.byKey.set(key, hold);
   }
 }
 

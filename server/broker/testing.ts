@@ -1,12 +1,16 @@
 // A broker with invented resources, for tests.
 import { ALL_FEATURES } from '../model/abilities';
 import { validate } from '../model/fields';
+import type { JobSpec } from '../model/job';
 import { type JobFile, jobFile } from '../model/job-file';
 import { type ResourceInput, resourceConfig } from '../model/resource';
 import type { Partition, SiteNode } from '../model/survey';
 import { GiB } from '../model/units';
 import { Broker } from './broker';
 import type { Decisions, Job, Login, Place } from './types';
+
+type Sharing = 'queue' | 'project' | 'priority' | 'deadline' | 'licences';
+type Wish = Omit<JobFile, Sharing> & Pick<JobSpec, Sharing>;
 
 export interface Cluster {
   resource?: Partial<ResourceInput>;
@@ -48,9 +52,9 @@ export class Playground {
     this.broker.apply({
       kind: 'registry',
       users: [
-        { id: 'root', name: 'root', role: 'admin' },
-        { id: 'ada', name: 'ada', role: 'user' },
-        { id: 'bob', name: 'bob', role: 'user' },
+        { id: 'root', name: 'root', email: 'root@example.org', role: 'admin' },
+        { id: 'ada', name: 'ada', email: 'ada@example.org', role: 'user' },
+        { id: 'bob', name: 'bob', email: 'bob@example.org', role: 'user' },
       ],
       resources: this.names,
       logins: Object.entries(clusters).map(([name, cluster], id) => someLogin(id, name, cluster)),
@@ -61,8 +65,9 @@ export class Playground {
     this.broker.apply({ kind: 'login', login: someLogin(this.names.indexOf(name), name, cluster, ++this.now) });
   }
 
-  submit(file: JobFile = {}, count = 1, ownerId = 'ada'): Job[] {
-    const spec = validate(jobFile, { script: 'true', ...(count > 1 && { array: `1-${count}` }), ...file });
+  submit({ queue, project, priority, deadline, licences, ...file }: Wish = {}, count = 1, ownerId = 'ada'): Job[] {
+    const written = validate(jobFile, { script: 'true', ...(count > 1 && { array: `1-${count}` }), ...file });
+    const spec = { ...written, queue, project, priority, deadline, licences };
     const submission = ++this.submissions;
     return Array.from({ length: count }, (_, at) =>
       this.set({ id: `${submission}.${at}`, submission, ownerId, spec, avoid: [], queuedAt: this.now, moves: 0 }),

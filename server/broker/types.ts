@@ -12,6 +12,8 @@ import type { Role } from '../model/views';
 export interface User {
   id: string;
   name: string;
+  /** Unlike the name, not the user's own choice. */
+  email: string;
   role: Role;
 }
 
