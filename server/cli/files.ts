@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
 import { InputError, messageOf } from '../model/errors';
 import { LIMITS } from '../model/limits';
@@ -11,12 +11,16 @@ export function reasonOf(error: unknown): string {
 }
 
 /** A file that the user named, or standard input for `-`. */
-export async function readUserFile(file: string, mostBytes: number = LIMITS.documentBytes): Promise<string> {
+export async function readUserBytes(file: string, mostBytes: number): Promise<Buffer> {
   const refuse = (message: string): InputError => new InputError([{ file, path: '', message }]);
   const stream = createReadStream(file, { fd: file === '-' ? 0 : undefined, end: mostBytes });
-  const content = await text(stream).catch((error) => {
+  const content = await buffer(stream).catch((error) => {
     throw refuse(reasonOf(error));
   });
   if (stream.bytesRead > mostBytes) throw refuse(`is larger than ${formatSize(mostBytes)}`);
   return content;
+}
+
+export async function readUserFile(file: string, mostBytes: number = LIMITS.documentBytes): Promise<string> {
+  return new TextDecoder().decode(await readUserBytes(file, mostBytes));
 }

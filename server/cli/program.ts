@@ -7,6 +7,7 @@ import { TOKEN_SCOPES } from '../model/rights';
 import { REPORTS } from '../model/sharing-views';
 import { JOB_STATES, type JobState } from '../model/states';
 import { ROLES } from '../model/views';
+import { ALGORITHMS } from '../model/workflow';
 import { withJobFlags } from './job-flags';
 import { run } from './run';
 
@@ -210,3 +211,13 @@ offline(program, 'match', 'run one negotiation cycle over two files of ads')
   .requiredOption('--machines <file>', 'machine ads, as condor_status -long prints them')
   .option('--why <job>', 'explain which clauses keep this job from matching')
   .action(run('match', 'matchCommand'));
+offline(program, 'plan <workflow>', 'plan a workflow file, or WfFormat JSON, on the machines of a platform')
+  .requiredOption('--platform <file>', 'the machines, their speeds and the links between them')
+  .addOption(new Option('--algorithm <name>', "default: the workflow's, or best").choices(ALGORITHMS))
+  .addOption(new Option('--compare', 'show all algorithms side by side').conflicts('algorithm'))
+  .option(
+    '--fail <machine@seconds>',
+    'lose this machine, and compare rescheduling with restarting; may be repeated',
+    (text, earlier: string[] = []) => [...earlier, text],
+  )
+  .action(run('plan', 'planCommand'));

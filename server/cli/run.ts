@@ -8,6 +8,7 @@ const MODULES = {
   login: () => import('./commands/login'),
   logs: () => import('./commands/logs'),
   match: () => import('./commands/match'),
+  plan: () => import('./commands/plan'),
   resource: () => import('./commands/resource'),
   schema: () => import('./commands/schema'),
   serve: () => import('./commands/serve'),

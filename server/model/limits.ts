@@ -3,6 +3,8 @@ export const LIMITS = {
   documentBytes: 1024 * 1024,
   arrayJobs: 100_000,
   workflowBytes: 32 * 1024 * 1024,
+  /** A WfFormat file, unpacked. */
+  recordedWorkflowBytes: 256 * 1024 * 1024,
   workflowTasks: 100_000,
   workflowJobs: 200_000,
   workflowInputs: 500_000,

@@ -1,12 +1,13 @@
+import type { Algorithm } from '../../model/workflow';
 import { best } from './best';
 import { boundsOf } from './bounds';
+import { connect } from './connect';
 import { heft } from './heft';
 import { keepPrevious } from './keep';
 import { byLevels } from './levels';
-import { connect, latestEnd, type Network } from './network';
-import type { Algorithm, Plan, PlanOptions, Platform, Progress, Task } from './types';
+import { latestEnd, type Network } from './network';
+import type { Plan, PlanOptions, Platform, Progress, Task } from './types';
 
-export { type GraphFault, graphFaults } from './graph';
 export * from './types';
 
 const SCHEDULERS: Record<Algorithm, (network: Network, lowerBound: number, effort: number) => void> = {
@@ -17,7 +18,7 @@ const SCHEDULERS: Record<Algorithm, (network: Network, lowerBound: number, effor
   best,
 };
 
-/** Throws an InputError if the graph has a fault, or a task has no machine. */
+/** Throws an InputError for a cycle, an unknown or repeated name, or a task that has no machine. */
 export function planWorkflow(tasks: readonly Task[], platform: Platform, options: PlanOptions = {}): Plan {
   const { algorithm = 'best', progress = { now: 0, fixed: [] }, effort = 1 } = options;
   const network = connect(tasks, platform, progress);

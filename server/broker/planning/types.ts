@@ -1,4 +1,5 @@
 // Times are seconds from the start of the workflow.
+import type { Algorithm } from '../../model/workflow';
 
 export interface Task {
   id: string;
@@ -49,9 +50,6 @@ export interface Progress {
   /** The plan so far. Inputs are on their way to its machines, and set out only now for any other. */
   previous?: readonly Slot[];
 }
-
-export const ALGORITHMS = ['topological', 'longest-first', 'shortest-first', 'heft', 'best'] as const;
-export type Algorithm = (typeof ALGORITHMS)[number];
 
 export interface PlanOptions {
   algorithm?: Algorithm;

@@ -1,0 +1,41 @@
+// A workflow file in the planner's terms, from what the file alone says.
+import { InputError } from '../../model/errors';
+import { groupBy } from '../../model/lists';
+import { jobCountOf, type TaskSpec } from '../../model/workflow';
+import type { Platform, Task } from './types';
+
+export const GUESSED_SECONDS = 60;
+
+export const statedSeconds = ({ estimateSeconds, spec }: TaskSpec): number | undefined =>
+  estimateSeconds ?? spec.timeSeconds;
+
+/** An array becomes a part for each machine at most, since every part has every edge. `resource` names a site. */
+export function tasksOf(specs: readonly TaskSpec[], { machines }: Platform): Task[] {
+  const atSite = new Map(
+    Array.from(
+      groupBy(machines, ({ site }) => site),
+      ([site, own]) => [site, own.map(({ id }) => id)],
+    ),
+  );
+  const partsOf = (task: TaskSpec): Omit<Task, 'after'>[] => {
+    const { resource, array } = task.spec;
+    const allowed = resource === undefined ? undefined : atSite.get(resource);
+    if (resource && !allowed) {
+      throw new InputError([
+        { path: `tasks.${task.name}.resource`, message: `the platform has no site "${resource}"` },
+      ]);
+    }
+    const jobs = jobCountOf(task);
+    const count = Math.min(jobs, (allowed ?? machines).length);
+    return Array.from({ length: count }, (_, part) => ({
+      id: array ? `${task.name}#${part + 1}` : task.name,
+      seconds: (statedSeconds(task) ?? GUESSED_SECONDS) * Math.ceil((jobs - part) / count),
+      machines: allowed,
+    }));
+  };
+  const parts = new Map(specs.map((task) => [task.name, partsOf(task)]));
+  return specs.flatMap((task) => {
+    const after = task.after.flatMap((name) => parts.get(name) ?? []).map(({ id }) => ({ id, bytes: 0 }));
+    return (parts.get(task.name) ?? []).map((part) => ({ ...part, after }));
+  });
+}
