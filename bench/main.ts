@@ -6,6 +6,7 @@ const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
   idle: () => import('./idle'),
   transfer: () => import('./transfer'),
   sweep: () => import('./sweep'),
+  chain: () => import('./chain'),
   scripts: () => import('./scripts'),
   matchmaking: () => import('./matchmaking'),
 };

@@ -5,7 +5,7 @@ import { groupBy } from '../model/lists';
 import { isPattern } from '../model/paths';
 import type { Outcome } from '../model/states';
 import type { Collected } from '../sites/site';
-import { type AttemptRecord, workOf } from '../store/records';
+import { type AttemptRecord, taskIn, workOf } from '../store/records';
 import { taskOf } from './attempts';
 import type { Connection } from './connection';
 import type { Context } from './context';
@@ -83,10 +83,20 @@ export class Collector {
     const [reply] = await Promise.allSettled([
       this.connection.call((site) => site.collect(group.map(taskOf), workdir ? [] : outputs, files)),
     ]);
+    if (reply.status === 'fulfilled') await this.keep(group, reply.value);
     for (const attempt of group.filter(({ id }) => attempts.byId.has(id))) {
       if (reply.status === 'fulfilled') this.store(attempt, reply.value.get(attempt.id));
       else this.postpone(attempt, messageOf(reply.reason));
     }
+  }
+
+  /** For a task's successors at this resource. If it fails, they are sent the stored copy. */
+  private async keep(group: AttemptRecord[], collected: Map<string, Collected>): Promise<void> {
+    const results = group
+      .filter(({ job, outcome }) => outcome?.cause === 'success' && taskIn(job)?.hasSuccessors)
+      .map((attempt) => ({ task: taskOf(attempt), outputs: collected.get(attempt.id)?.outputs ?? [] }))
+      .filter(({ outputs }) => outputs.length);
+    if (results.length) await Promise.allSettled([this.connection.call((site) => site.keep(results))]);
   }
 
   private postpone(attempt: AttemptRecord, reason: string): void {

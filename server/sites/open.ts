@@ -3,6 +3,7 @@ import { placeWitness, probe, surveyAccount } from './account';
 import { discard, prune } from './files/cleaning';
 import { collect } from './files/collect';
 import { Inputs } from './files/inputs';
+import { keepOutputs } from './files/keep';
 import { writeAndSubmit } from './files/launch';
 import { readLog } from './files/log';
 import { translatorFor } from './kinds';
@@ -48,6 +49,7 @@ export function openSite(options: SiteOptions): Site {
     withdraw: (tasks, settings) => shells.converse('control', translator.withdraw(tasks, settings)),
     readLog: (task, stream, offset, length) => readLog(shells, task, stream, offset, length),
     collect: (tasks, patterns, files) => collect(shells, tasks, patterns, files),
+    keep: (results) => shells.converse('transfer', keepOutputs(results)),
     discard: (tasks) => shells.converse('transfer', discard(tasks)),
     async connect() {
       route.reset();

@@ -69,6 +69,8 @@ export interface Site {
   readLog(task: Task, stream: LogStream, offset: number, length: number): Promise<{ bytes: Buffer; size: number }>;
   /** Stores the logs, and the outputs that match the patterns, in one transfer. A task that never ran has none. */
   collect(tasks: Task[], patterns: string[], files: Files): Promise<Map<string, Collected>>;
+  /** Keeps collected outputs at the resource as well, where `stage` finds them. */
+  keep(results: { task: Task; outputs: StoredFile[] }[]): Promise<void>;
   /** Frees what ended tasks hold, once their results are stored. A late duplicate still exits. May be repeated. */
   discard(tasks: Task[]): Promise<void>;
   /** Tries once more after a LoginError. */

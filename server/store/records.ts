@@ -33,6 +33,7 @@ export interface TaskRecord extends TaskDefinition {
   supplies: Supply[];
   /** Its predecessors have succeeded, and it has its turn in the plan. */
   isReady?: boolean;
+  hasSuccessors?: boolean;
   planned?: PlannedTask & { order: number };
 }
 

@@ -36,7 +36,7 @@ export class Run {
     const edges = this.tasks.flatMap((child) => child.after.map((parent) => ({ parent, child })));
     this.children = groupBy(edges, ({ parent }) => parent);
     for (const task of this.tasks) {
-      task.isReady = false;
+      Object.assign(task, { isReady: false, hasSuccessors: this.children.has(task.name) });
       if (task.unfinished) this.block(task, 1);
     }
   }
