@@ -1,5 +1,7 @@
 // How a value of a job or resource file is shown in a text field, and read back from it.
+
 import { join, split } from 'shlex';
+import { exactMoment, localTimeZone, parseMoment } from '@/server/model/calendar';
 
 export interface Codec {
   show(value: unknown): string;
@@ -57,9 +59,17 @@ export const assignments: Codec = {
 
 /** `fpga:2, dsp:1`. */
 export const counts: Codec = {
-  show: (value) => words.show(Object.entries(value as object).map(([name, count]) => `${name}:${count}`)),
+  show: (value) =>
+    words.show(
+      typeof value !== 'object' || Array.isArray(value)
+        ? value
+        : Object.entries(value as object).map((pair) => pair.join(':')),
+    ),
   read: words.read,
 };
+
+/** In the browser's time zone, which the server does not know. */
+export const deadline: Codec = { show: String, read: (text) => exactMoment(parseMoment(text, localTimeZone(), 'end')) };
 
 type Hardware = string | number | { count: string | number; directive?: string };
 

@@ -18,13 +18,17 @@ export interface FormShape<Value, Input> {
 
 type Tree = Record<string, unknown>;
 
+export function valueAt(file: unknown, path: string): unknown {
+  return path.split('.').reduce<unknown>((tree, key) => (tree as Tree | undefined)?.[key], file);
+}
+
 export function textOf<Input>({ codecs }: FormShape<unknown, Input>, draft: Draft<Input>, path: string): string {
-  const value = path.split('.').reduce<unknown>((tree, key) => (tree as Tree | undefined)?.[key], draft.start);
+  const value = valueAt(draft.start, path);
   return draft.typed[path] ?? (value === undefined ? '' : (codecs[path] ?? trimmed).show(value));
 }
 
 /** A mapping that is left empty goes too. */
-function withValue(tree: unknown, [key, ...rest]: string[], value: unknown): unknown {
+export function withValue(tree: unknown, [key, ...rest]: string[], value: unknown): unknown {
   if (key === undefined) return value;
   const { [key]: old, ...others } = (tree ?? {}) as Tree;
   const changed = withValue(old, rest, value);

@@ -4,15 +4,11 @@ import { CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts'
 import type { LoadPoint } from '@/server/model/views';
 import { api, ownPace } from '../api';
 import { Card } from '../ui/card';
+import { AXIS, colour, seriesColour, TIP } from '../ui/chart-style';
 import { Loaded } from '../ui/loaded';
 import { formatMoment } from '../ui/time';
 import { Legend } from './legend';
 import { type TimeWindow, tickLabel, ticks } from './window';
-
-const colour = (name: string): string => `var(--color-${name})`;
-const LINE_COLOURS = ['bar-active', 'bar-good', 'paused', 'bar-bad', 'warn', 'bar-neutral'].map(colour);
-const AXIS = { tickLine: false, axisLine: false, tick: { fill: colour('muted'), fontSize: 12 } };
-const TIP = { background: colour('surface'), borderColor: colour('line'), borderRadius: 6, fontSize: 12 };
 
 interface Series {
   name: string;
@@ -27,9 +23,7 @@ function Charts({ view }: { view: TimeWindow }): ReactNode {
       { ...ownPace(10_000), placeholderData: keepPreviousData, gcTime: 0 },
     ),
   );
-  const resources =
-    load.data?.resources.map((series, at) => ({ ...series, colour: LINE_COLOURS[at % LINE_COLOURS.length] ?? '' })) ??
-    [];
+  const resources = load.data?.resources.map((series, at) => ({ ...series, colour: seriesColour(at) })) ?? [];
   return (
     <div className="grid gap-5 xl:grid-cols-2">
       <Card title="Load" actions={<span className="text-xs text-muted">Cpus in use, by anyone</span>}>

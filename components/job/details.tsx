@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { submissionOf } from '@/server/model/ids';
 import { formatDuration, formatSize } from '@/server/model/units';
 import type { AttemptView, JobDetail } from '@/server/model/views';
+import { PriorityParts, useStandings } from '../queue/standing';
 import { Card, Facts } from '../ui/card';
 import { Elapsed, Moment } from '../ui/time';
 import { TargetName } from './targets';
@@ -17,6 +18,7 @@ export function Details({ job, attempt }: { job: JobDetail; attempt?: AttemptVie
   const { startedAt, endedAt } = attempt ?? job;
   const usage = attempt?.outcome?.usage;
   const after = job.definition?.spec.after;
+  const standing = useStandings([job]).get(job.id);
   return (
     <Card title="Details">
       <Facts
@@ -24,6 +26,9 @@ export function Details({ job, attempt }: { job: JobDetail; attempt?: AttemptVie
           Owner: job.owner.name,
           Array: job.arrayIndex !== null && jobLink(submissionOf(job.id)),
           After: Boolean(after?.length) && after?.map(jobLink),
+          Queue: standing ? standing.queue : job.definition?.spec.queue,
+          Project: standing?.project ?? job.definition?.spec.project,
+          Priority: standing && <PriorityParts standing={standing} />,
           Resource: attempt ? <TargetName {...attempt} /> : job.resource,
           'Native id': attempt?.nativeId && <span className="font-mono text-[13px]">{attempt.nativeId}</span>,
           Node: attempt?.node,

@@ -1,8 +1,9 @@
 import { useMutation } from '@tanstack/react-query';
-import { Ban, Pause, Play, RotateCcw } from 'lucide-react';
+import { ArrowUpToLine, Ban, Pause, Pencil, Play, RotateCcw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
 import { duration, fields, type Scalar, size } from '@/server/model/fields';
+import { steers } from '@/server/model/rights';
 import { isFinal, JOB_STATES, type JobState } from '@/server/model/states';
 import { counted } from '@/server/model/units';
 import type { Controlled, JobRow } from '@/server/model/views';
@@ -13,8 +14,11 @@ import { FormDialog } from '../ui/dialog';
 import { Checkbox, FieldRow, Input } from '../ui/field';
 import type { MenuItem } from '../ui/menu';
 import { toastError } from '../ui/notice';
+import { AlterDialog } from './alter-dialog';
 
 export const LIVE_STATES: JobState[] = JOB_STATES.filter((state) => !isFinal(state));
+
+const IN_THE_BROKER: JobState[] = ['waiting', 'queued', 'held'];
 
 export function countIn(rows: Pick<JobRow, 'counts'>[], states: JobState[]): number {
   return rows.flatMap(({ counts }) => states.map((state) => counts[state] ?? 0)).reduce((sum, count) => sum + count, 0);
@@ -46,6 +50,9 @@ export function useJobActions(): JobActions {
   const release = useMutation(
     api.jobs.release.mutationOptions({ onSuccess: (result) => report('Releasing', result), onError: toastError }),
   );
+  const top = useMutation(
+    api.jobs.top.mutationOptions({ onSuccess: (result) => report('Moving up', result), onError: toastError }),
+  );
 
   const actions: (Omit<MenuItem, 'onSelect'> & { from: JobState[]; act(rows: JobRow[]): void })[] = [
     {
@@ -55,6 +62,26 @@ export function useJobActions(): JobActions {
       act: (rows) => hold.mutate({ ids: idsOf(rows) }),
     },
     { label: 'Release', icon: Play, from: ['held'], act: (rows) => release.mutate({ ids: idsOf(rows) }) },
+    {
+      label: 'Move to the top',
+      icon: ArrowUpToLine,
+      from: IN_THE_BROKER,
+      act: (rows) => top.mutate({ ids: idsOf(rows) }),
+    },
+    {
+      label: 'Change',
+      icon: Pencil,
+      from: IN_THE_BROKER,
+      act: (rows) =>
+        setDialog(
+          <AlterDialog
+            title={`Change ${counted(countIn(rows, IN_THE_BROKER), 'job')}`}
+            ids={idsOf(rows)}
+            onDone={(result) => report('Changing', result)}
+            onClose={close}
+          />,
+        ),
+    },
     {
       label: 'Retry',
       icon: RotateCcw,
@@ -73,7 +100,7 @@ export function useJobActions(): JobActions {
     dialog,
     offeredFor: (rows) =>
       actions.flatMap(({ label, icon, from, act }) => {
-        const eligible = rows.filter((row) => (viewer.isAdmin || row.owner.id === viewer.id) && countIn([row], from));
+        const eligible = rows.filter((row) => steers(viewer, row.owner.id) && countIn([row], from));
         return eligible.length ? [{ label, icon, onSelect: () => act(eligible) }] : [];
       }),
   };

@@ -3,6 +3,7 @@ import clsx from 'clsx';
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
+import type { Standing } from '@/server/model/sharing-views';
 import { CAUSE_LABELS, FINAL_STATES, isFinal, type JobState } from '@/server/model/states';
 import { counted } from '@/server/model/units';
 import type { JobRow } from '@/server/model/views';
@@ -13,6 +14,7 @@ import { Menu } from '../ui/menu';
 import { StateBadge, StateBar } from '../ui/state-badge';
 import { Ago, Elapsed, Moment } from '../ui/time';
 import { countIn, type JobActions } from './actions';
+import { PriorityParts, useStandings } from './standing';
 
 /** Columns give way in this order as the screen narrows. */
 export const WIDEST = 'max-[86rem]:hidden';
@@ -27,10 +29,14 @@ interface RowProps {
   /** The filter, which an opened array keeps to. */
   states?: JobState[];
   nested?: boolean;
+  standings: ReadonlyMap<string, Standing>;
+  /** The table has that column only while a job on its page is queued. */
+  hasPriorities: boolean;
 }
 
 export function Row(props: RowProps): ReactNode {
   const { row, actions, selected, onSelect, nested } = props;
+  const standing = props.standings.get(row.id);
   const [open, setOpen] = useState(false);
   return (
     <>
@@ -72,6 +78,9 @@ export function Row(props: RowProps): ReactNode {
             <Progress row={row} />
           </div>
         </td>
+        {props.hasPriorities && (
+          <td className={clsx(MEDIUM, 'min-w-44')}>{standing && <PriorityParts standing={standing} />}</td>
+        )}
         <td className={clsx(MEDIUM, 'max-w-32 truncate')} title={row.resource ?? undefined}>
           {row.resource}
         </td>
@@ -119,10 +128,11 @@ function Progress({ row }: { row: JobRow }): ReactNode {
 /** The first few jobs of an array. Its own page has them all. */
 function Members({ row, ...rest }: RowProps): ReactNode {
   const members = useQuery(api.jobs.list.queryOptions({ array: row.id, states: rest.states, order: 'asc', limit: 10 }));
+  const standings = useStandings(members.data?.rows);
   return (
     <>
       {members.data?.rows.map((member) => (
-        <Row key={member.id} {...rest} row={member} nested />
+        <Row key={member.id} {...rest} row={member} standings={standings} nested />
       ))}
       {members.data?.nextCursor !== null && (
         <tr className="bg-page/70">

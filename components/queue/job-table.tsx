@@ -11,6 +11,7 @@ import { Loaded } from '../ui/loaded';
 import { Updated } from '../ui/time';
 import { useJobActions } from './actions';
 import { MEDIUM, Row, WIDE, WIDEST } from './job-rows';
+import { useStandings } from './standing';
 
 export interface JobFilter {
   states?: JobState[];
@@ -42,6 +43,7 @@ export function JobTable({ filter, empty }: { filter: JobFilter; empty: ReactNod
     ),
   );
   const actions = useJobActions();
+  const standings = useStandings(page.data?.rows);
 
   function select(rows: JobRow[], chosen: boolean): void {
     const next = new Map(selected);
@@ -85,6 +87,7 @@ export function JobTable({ filter, empty }: { filter: JobFilter; empty: ReactNod
                   </th>
                   {sortable('Job', 'id')}
                   <th>State</th>
+                  {standings.size > 0 && <th className={MEDIUM}>Priority</th>}
                   <th className={MEDIUM}>Resource</th>
                   <th className={WIDE}>Owner</th>
                   <th className={MEDIUM}>Submitted</th>
@@ -98,7 +101,13 @@ export function JobTable({ filter, empty }: { filter: JobFilter; empty: ReactNod
               </thead>
               <tbody>
                 {rows.map((row) => (
-                  <Row key={row.id} {...{ row, actions, selected }} onSelect={select} states={filter.states} />
+                  <Row
+                    key={row.id}
+                    {...{ row, actions, selected, standings }}
+                    hasPriorities={standings.size > 0}
+                    onSelect={select}
+                    states={filter.states}
+                  />
                 ))}
               </tbody>
             </Table>

@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Plus, Terminal, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import type { TokenScope } from '@/server/model/rights';
 import type { TokenView } from '@/server/model/views';
 import { api } from '../api';
 import { Button, IconButton } from '../ui/button';
@@ -11,6 +12,12 @@ import { Empty } from '../ui/empty';
 import { Input, Select } from '../ui/field';
 import { Loaded } from '../ui/loaded';
 import { Moment } from '../ui/time';
+
+const SCOPE_LABELS: Record<TokenScope, string> = {
+  all: 'All that you may',
+  submit: 'Submit and steer your own jobs',
+  read: 'Only read',
+};
 
 export function Tokens(): ReactNode {
   const tokens = useQuery(api.tokens.list.queryOptions());
@@ -30,11 +37,12 @@ export function Tokens(): ReactNode {
         {(list) =>
           list.length ? (
             <Table label="API tokens">
-              <Columns names={['Name', 'Starts with', 'Made', 'Expires', '']} />
+              <Columns names={['Name', 'May', 'Starts with', 'Made', 'Expires', '']} />
               <tbody>
                 {list.map((token) => (
                   <tr key={token.id}>
                     <td className="font-medium">{token.name}</td>
+                    <td>{SCOPE_LABELS[token.scope]}</td>
                     <td className="font-mono text-xs">{token.start}</td>
                     <td className="text-muted">
                       <Moment at={token.createdAt} />
@@ -83,13 +91,20 @@ function CreateDialog({ onClose }: { onClose(): void }): ReactNode {
   return (
     <FormDialog
       title="New token"
-      description="Whoever holds it can do all that you can."
+      description="Whoever holds it acts as you."
       action="Make the token"
       mutation={create}
-      onSubmit={(value) => create.mutate({ name: value('name'), days: Number(value('days')) || undefined })}
+      onSubmit={(value) =>
+        create.mutate({
+          name: value('name'),
+          scope: value('scope') as TokenScope,
+          days: Number(value('days')) || undefined,
+        })
+      }
       onClose={onClose}
     >
       <Input label="Name" name="name" placeholder="laptop" required />
+      <Select label="May" name="scope" choices={Object.entries(SCOPE_LABELS)} />
       <Select
         label="Expires"
         name="days"

@@ -1,5 +1,17 @@
 import { useMutation } from '@tanstack/react-query';
-import { ChartGantt, CirclePlus, List, LogOut, Moon, Server, Settings, Sun, Users } from 'lucide-react';
+import {
+  ChartBar,
+  ChartGantt,
+  CirclePlus,
+  List,
+  LogOut,
+  Moon,
+  Scale,
+  Server,
+  Settings,
+  Sun,
+  Users,
+} from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { useTheme } from 'next-themes';
@@ -14,6 +26,8 @@ const PAGES = [
   { href: '/queue', label: 'Queue', icon: List, also: '/jobs/' },
   { href: '/gantt', label: 'Gantt', icon: ChartGantt },
   { href: '/registry', label: 'Registry', icon: Server, also: '/new-resource' },
+  { href: '/accounting', label: 'Accounting', icon: ChartBar },
+  { href: '/sharing', label: 'Sharing', icon: Scale, forAdmins: true, also: '/audit' },
   { href: '/users', label: 'Users', icon: Users, forAdmins: true },
   { href: '/settings', label: 'Settings', icon: Settings },
 ];
@@ -36,7 +50,10 @@ export function Sidebar(): ReactNode {
       <Link href="/queue" className="rounded-md p-2.5 outline-signal lg:mt-3 lg:mb-4">
         <Logo />
       </Link>
-      <nav aria-label="Pages" className="flex gap-0.5 max-lg:order-last max-lg:w-full lg:flex-1 lg:flex-col">
+      <nav
+        aria-label="Pages"
+        className="flex gap-0.5 max-lg:order-last max-lg:w-full max-lg:flex-wrap lg:flex-1 lg:flex-col"
+      >
         {PAGES.filter(({ forAdmins }) => viewer.isAdmin || !forAdmins).map(
           ({ href, label, icon: Icon, also = href }) => (
             <Link

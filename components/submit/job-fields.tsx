@@ -6,6 +6,7 @@ import { api } from '../api';
 import type { Form } from '../form/use-form';
 import { Checkbox, FieldRow, Input, Select, TextArea } from '../ui/field';
 import { Fold } from '../ui/fold';
+import { SharingFields } from './sharing-fields';
 
 export function AdvancedFields({ form }: { form: Form<JobFile> }): ReactNode {
   const { field, checkbox, uses } = form;
@@ -143,6 +144,8 @@ export function AdvancedFields({ form }: { form: Form<JobFile> }): ReactNode {
           {...field('rank')}
         />
       </Fold>
+
+      <SharingFields form={form} />
 
       {origin && (
         <Fold

@@ -1,6 +1,6 @@
 import type { JobSpec } from '@/server/model/job';
 import { type JobFile, jobFile } from '@/server/model/job-file';
-import { assignments, counts, lines, shellWords, verbatim, words } from '../form/codecs';
+import { assignments, counts, deadline, lines, shellWords, verbatim, words } from '../form/codecs';
 import type { FormShape } from '../form/draft';
 
 /** For files in the form that `toJobFile` gives. */
@@ -16,6 +16,8 @@ export const JOB_FORM: FormShape<JobSpec, JobFile> = {
     after: words,
     modules: words,
     hardware: counts,
+    licences: counts,
+    deadline,
     'origin.directives': lines,
     'origin.programs': words,
   },

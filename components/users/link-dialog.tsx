@@ -35,9 +35,10 @@ export function InviteDialog({ onClose }: { onClose(): void }): ReactNode {
       <Select
         label="Role"
         name="role"
-        hint="Admins manage resources and users, and see every job's files"
+        hint="Operators steer everyone's jobs and drain resources. Admins also manage resources and users, and see every job's files"
         choices={[
           ['user', 'User'],
+          ['operator', 'Operator'],
           ['admin', 'Admin'],
         ]}
       />

@@ -1,8 +1,8 @@
 'use client';
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { KeyRound, Shield, UserCheck, UserPlus, UserX, X } from 'lucide-react';
+import { KeyRound, Send, Shield, UserCheck, UserPlus, UserX, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { UserRow } from '@/server/model/views';
+import { ROLES, type UserRow } from '@/server/model/views';
 import { api } from '../api';
 import { AdminsOnly } from '../shell/admins-only';
 import { useViewer } from '../shell/viewer';
@@ -52,18 +52,19 @@ function Accounts(): ReactNode {
   );
 }
 
-function Account({ user: { id, name, email, role, disabled, createdAt } }: { user: UserRow }): ReactNode {
+function Account({ user: { id, name, email, role, submits, disabled, createdAt } }: { user: UserRow }): ReactNode {
   const isOther = useViewer().id !== id;
   const update = useMutation(api.users.update.mutationOptions({ onError: toastError }));
   const reset = useMutation(api.users.resetLink.mutationOptions({ onError: toastError }));
-  const otherRole = role === 'admin' ? 'user' : 'admin';
   return (
     <tr>
       <td className="font-medium">
         {name} {!isOther && <Badge>You</Badge>} {disabled && <Badge tone="bad">Disabled</Badge>}
       </td>
       <td>{email}</td>
-      <td className="capitalize">{role}</td>
+      <td>
+        <span className="capitalize">{role}</span> {!submits && <Badge tone="warn">May not submit</Badge>}
+      </td>
       <td className="text-muted">
         <Moment at={createdAt} />
       </td>
@@ -71,10 +72,19 @@ function Account({ user: { id, name, email, role, disabled, createdAt } }: { use
         <Menu
           label={`Actions for ${name}`}
           items={[
-            isOther && {
-              label: `Make ${otherRole}`,
-              icon: Shield,
-              onSelect: () => update.mutate({ id, role: otherRole }),
+            ...ROLES.map(
+              (other) =>
+                isOther &&
+                other !== role && {
+                  label: `Make ${other}`,
+                  icon: Shield,
+                  onSelect: () => update.mutate({ id, role: other }),
+                },
+            ),
+            {
+              label: submits ? 'Forbid submitting' : 'Allow submitting',
+              icon: Send,
+              onSelect: () => update.mutate({ id, submits: !submits }),
             },
             !disabled && { label: 'Link to reset the password', icon: KeyRound, onSelect: () => reset.mutate({ id }) },
             isOther && {

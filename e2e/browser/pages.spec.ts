@@ -11,6 +11,9 @@ const PATHS = [
   '/registry',
   '/registry/local',
   '/new-resource',
+  '/accounting',
+  '/sharing',
+  '/audit',
   '/users',
   '/settings',
 ];
