@@ -1,13 +1,14 @@
 // A workflow file in the planner's terms, from what the file alone says.
 import { InputError } from '../../model/errors';
+import type { JobSpec } from '../../model/job';
 import { groupBy } from '../../model/lists';
 import { jobCountOf, type TaskSpec } from '../../model/workflow';
 import type { Platform, Task } from './types';
 
 export const GUESSED_SECONDS = 60;
 
-export const statedSeconds = ({ estimateSeconds, spec }: TaskSpec): number | undefined =>
-  estimateSeconds ?? spec.timeSeconds;
+/** For a task with no estimate and no earlier run. A time limit is seldom near the truth, but it is never below. */
+export const guessedSeconds = ({ timeSeconds = Infinity }: JobSpec): number => Math.min(timeSeconds, GUESSED_SECONDS);
 
 /** An array becomes a part for each machine at most, since every part has every edge. `resource` names a site. */
 export function tasksOf(specs: readonly TaskSpec[], { machines }: Platform): Task[] {
@@ -29,7 +30,7 @@ export function tasksOf(specs: readonly TaskSpec[], { machines }: Platform): Tas
     const count = Math.min(jobs, (allowed ?? machines).length);
     return Array.from({ length: count }, (_, part) => ({
       id: array ? `${task.name}#${part + 1}` : task.name,
-      seconds: (statedSeconds(task) ?? GUESSED_SECONDS) * Math.ceil((jobs - part) / count),
+      seconds: (task.estimateSeconds ?? guessedSeconds(task.spec)) * Math.ceil((jobs - part) / count),
       machines: allowed,
     }));
   };

@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import { type Plan, type Platform, planWorkflow, type Task } from '../../broker/planning';
-import { GUESSED_SECONDS, statedSeconds, tasksOf } from '../../broker/planning/estimates';
+import { GUESSED_SECONDS, tasksOf } from '../../broker/planning/estimates';
 import { type Failure, type Outcomes, planFailures, type Recovery } from '../../broker/planning/failure';
 import { readPlatform } from '../../broker/planning/platform-file';
 import { isWfFormat, readWfFormat } from '../../broker/planning/wfformat';
@@ -38,8 +38,8 @@ async function readTasks(file: string, platform: Platform): Promise<{ tasks: Tas
   const text = new TextDecoder().decode(unzipped(await readUserBytes(file, LIMITS.recordedWorkflowBytes)));
   if (isWfFormat(text)) return { tasks: readWfFormat(text) };
   const { value, locate } = readWorkflow(text, file);
-  const guessed = value.tasks.filter((task) => statedSeconds(task) === undefined).length;
-  if (guessed) tell(`Assuming ${GUESSED_SECONDS} s for ${counted(guessed, 'task')} without an estimate or a time.`);
+  const guessed = value.tasks.filter((task) => !task.estimateSeconds).length;
+  if (guessed) tell(`Assuming up to ${GUESSED_SECONDS} s for ${counted(guessed, 'task')} without an estimate.`);
   return { tasks: await located(locate, () => tasksOf(value.tasks, platform)), algorithm: value.settings.algorithm };
 }
 

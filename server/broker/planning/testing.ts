@@ -1,0 +1,32 @@
+import type { Platform, Slot, Task } from './types';
+
+const TOLERANCE = 1e-6;
+
+/** Checks slots against the cost model, with none of the planner's code. */
+export function faultsOf(tasks: readonly Task[], platform: Platform, slots: readonly Slot[]): string[] {
+  const slotOf = new Map(slots.map((slot) => [slot.id, slot]));
+  const machineOf = new Map(platform.machines.map((machine) => [machine.id, machine]));
+  const faults = slots.length === tasks.length ? [] : [`${slots.length} slots for ${tasks.length} tasks`];
+  for (const task of tasks) {
+    const slot = slotOf.get(task.id);
+    const machine = slot && machineOf.get(slot.machine);
+    if (!machine) return [`${task.id} has no machine`];
+    if (task.machines && !task.machines.includes(machine.id)) faults.push(`${task.id} may not use ${machine.id}`);
+    if (slot.start < Math.max(task.notBefore ?? 0, machine.freeAt ?? 0)) faults.push(`${task.id} starts too early`);
+    if (Math.abs(slot.end - slot.start - task.seconds / machine.speed) > TOLERANCE)
+      faults.push(`${task.id} has another length`);
+    for (const { id, bytes } of task.after) {
+      const parent = slotOf.get(id) as Slot;
+      const link = machineOf.get(parent.machine)?.site === machine.site ? platform.localLink : platform.remoteLink;
+      const transfer = parent.machine === machine.id ? 0 : link.latencySeconds + bytes / link.bytesPerSecond;
+      if (slot.start < parent.end + transfer - TOLERANCE) faults.push(`${task.id} starts before ${id} delivers`);
+    }
+  }
+  const latest = new Map<string, Slot>();
+  for (const slot of slots.toSorted((a, b) => a.start + a.end - b.start - b.end)) {
+    const before = latest.get(slot.machine);
+    if (before && slot.start < before.end - TOLERANCE) faults.push(`${before.id} and ${slot.id} overlap`);
+    latest.set(slot.machine, slot);
+  }
+  return faults;
+}
