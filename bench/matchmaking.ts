@@ -1,9 +1,10 @@
 // One cycle beside condor_negotiator's, a large standing queue, and expressions that try to run for ever.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { gridbroker } from './command';
 import { median, type Row } from './report';
 
 const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
@@ -41,20 +42,6 @@ function entangle(file: string): void {
     .replace(/^Requirements = /gm, '$&TARGET.Disk / TARGET.Mips > RequestDisk / 30000 && ')
     .replace(/^Rank = .*/gm, 'Rank = TARGET.Mips - (TARGET.Disk - RequestDisk) / 10000');
   writeFileSync(file, text);
-}
-
-/** Runs the built command, and has the shell say how much CPU time its whole process took. */
-function gridbroker(args: string[], input = ''): { stdout: string; cpuSeconds: number } {
-  const command = [process.execPath, path('../bin/gridbroker.js'), ...args];
-  const { status, stdout, stderr } = spawnSync('bash', ['-c', 'time "$@"', 'bash', ...command], {
-    input,
-    encoding: 'utf8',
-    maxBuffer: 2 ** 28,
-    env: { ...process.env, LC_ALL: 'C', TIMEFORMAT: '%U %S' },
-  });
-  const [, user, system] = /([\d.]+) ([\d.]+)\n$/.exec(stderr) ?? [];
-  if (status !== 0 || !user) throw new Error(`gridbroker ${args.join(' ')} failed: ${stderr}`);
-  return { stdout, cpuSeconds: Number(user) + Number(system) };
 }
 
 function check(directory: string, answer: string): void {

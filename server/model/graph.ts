@@ -1,5 +1,7 @@
 // Directed graphs whose nodes are numbers, given as each node's parents. Nothing recurses, so depth is no limit.
 
+const NAMED_IN_CYCLE = 50;
+
 export type Parents = readonly (readonly number[])[];
 
 export function childrenOf(parents: Parents): number[][] {
@@ -30,6 +32,12 @@ export function sortGraph(parents: Parents): { order: number[] } | { cycle: numb
   }
   const path = [...walk];
   return { cycle: path.slice(path.indexOf(node)) };
+}
+
+export function describeCycle(names: readonly (string | undefined)[]): string {
+  const rest = names.length - NAMED_IN_CYCLE;
+  const ring = [...names.slice(0, NAMED_IN_CYCLE), ...(rest > 0 ? [`${rest} more`] : []), names[0]];
+  return `these tasks form a cycle: ${ring.join(' after ')}`;
 }
 
 /** The length of the longest chain of parents above each node. The graph must have no cycle. */

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { type Read, readDocument } from './document';
 import type { Problem } from './errors';
 import * as field from './fields';
-import { sortGraph } from './graph';
+import { describeCycle, sortGraph } from './graph';
 import { TASK_PATTERN } from './ids';
 import type { JobSpec } from './job';
 import { type JobFile, jobFields, jobFile, toJobFile } from './job-file';
@@ -14,7 +14,6 @@ import { counted, exactDuration } from './units';
 import { ALGORITHMS, FAILURE_POLICIES, jobCountOf, parentsOf, type TaskSpec, type WorkflowSpec } from './workflow';
 
 const MOST_PROBLEMS = 20;
-const NAMED_IN_CYCLE = 50;
 const TASK_NAME = 'a task name of up to 100 letters, digits, _ and -';
 
 const { name, after, command, script, array, ...shareable } = jobFields.shape;
@@ -142,9 +141,7 @@ function* graphProblems(tasks: TaskSpec[], file: WorkflowFile): Generator<Proble
   const sorted = sortGraph(parentsOf(tasks));
   if (!('cycle' in sorted)) return;
   const names = sorted.cycle.map((at) => tasks[at]?.name);
-  const rest = names.length - NAMED_IN_CYCLE;
-  const ring = [...names.slice(0, NAMED_IN_CYCLE), ...(rest > 0 ? [`${rest} more`] : []), names[0]];
-  yield { path: `tasks.${names[0]}.after`, message: `these tasks form a cycle: ${ring.join(' after ')}` };
+  yield { path: `tasks.${names[0]}.after`, message: describeCycle(names) };
 }
 
 /** What can be told before anything has run. Patterns and folders are checked once their files exist. */

@@ -1,9 +1,7 @@
 import { InputError } from '../../model/errors';
-import { sortGraph } from '../../model/graph';
+import { describeCycle, sortGraph } from '../../model/graph';
 import { byPriority, type Host, type Network, Node } from './network';
 import type { Link, Platform, Progress, Slot, Task } from './types';
-
-const NAMED_IN_CYCLE = 50;
 
 const refusal = (message: string): InputError => new InputError([{ path: '', message }]);
 const timeOver = (link: Link, bytes: number): number => link.latencySeconds + bytes / link.bytesPerSecond;
@@ -63,10 +61,7 @@ function choices(hosts: Host[]): (task: Task) => readonly Host[] {
 
 function cycleAmong(nodes: Node[]): InputError {
   const sorted = sortGraph(nodes.map(({ parents }) => parents.map(({ node }) => node.index)));
-  const names = ('cycle' in sorted ? sorted.cycle : []).map((index) => (nodes[index] as Node).id);
-  const rest = names.length - NAMED_IN_CYCLE;
-  const ring = [...names.slice(0, NAMED_IN_CYCLE), ...(rest > 0 ? [`${rest} more`] : []), names[0]];
-  return refusal(`these tasks form a cycle: ${ring.join(' after ')}`);
+  return refusal(describeCycle(('cycle' in sorted ? sorted.cycle : []).map((index) => nodes[index]?.id)));
 }
 
 /** Throws an InputError for a cycle, an unknown or repeated name, or a task that has no machine. */

@@ -1,13 +1,15 @@
 // A workflow file in the planner's terms, from what the file alone says.
 import { InputError } from '../../model/errors';
 import type { JobSpec } from '../../model/job';
-import { groupBy } from '../../model/lists';
+import { groupBy, sum } from '../../model/lists';
+import { counted } from '../../model/units';
 import { jobCountOf, type TaskSpec } from '../../model/workflow';
 import type { Platform, Task } from './types';
 
+const MOST_EDGES = 5_000_000;
 export const GUESSED_SECONDS = 60;
 
-/** For a task with no estimate and no earlier run. A time limit is seldom near the truth, but it is never below. */
+/** For a task with no estimate and no earlier run. Its time limit says only that it takes no longer. */
 export const guessedSeconds = ({ timeSeconds = Infinity }: JobSpec): number => Math.min(timeSeconds, GUESSED_SECONDS);
 
 /** An array becomes a part for each machine at most, since every part has every edge. `resource` names a site. */
@@ -35,6 +37,12 @@ export function tasksOf(specs: readonly TaskSpec[], { machines }: Platform): Tas
     }));
   };
   const parts = new Map(specs.map((task) => [task.name, partsOf(task)]));
+  const width = (name: string): number => parts.get(name)?.length ?? 0;
+  if (sum(specs, ({ name, after }) => width(name) * sum(after, width)) > MOST_EDGES) {
+    throw new InputError([
+      { path: 'tasks', message: `more than ${counted(MOST_EDGES, 'edge')} between tasks and parts of arrays` },
+    ]);
+  }
   return specs.flatMap((task) => {
     const after = task.after.flatMap((name) => parts.get(name) ?? []).map(({ id }) => ({ id, bytes: 0 }));
     return (parts.get(task.name) ?? []).map((part) => ({ ...part, after }));

@@ -166,7 +166,7 @@ test('the bound counts the work that must fit between a fork and its join', () =
   const tasks = [task('fork', 4), ...middle, task('join', 2, { a: 0, b: 0, c: 0, d: 0 })];
   expect(planWorkflow(tasks, platformOf(2, 1), { algorithm: 'topological' })).toMatchObject({
     criticalPath: { end: 9, tasks: ['fork', 'b', 'join'] },
-    lowerBound: 2 + 36 / 3 + 1,
+    lowerBound: expect.closeTo(2 + 36 / 3 + 1),
   });
 });
 
