@@ -7,6 +7,7 @@ const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
   transfer: () => import('./transfer'),
   sweep: () => import('./sweep'),
   chain: () => import('./chain'),
+  scheduling: () => import('./scheduling'),
   scripts: () => import('./scripts'),
   planning: () => import('./planning'),
   matchmaking: () => import('./matchmaking'),

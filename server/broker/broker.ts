@@ -249,7 +249,7 @@ export class Broker {
       }
       case 'left': {
         const job = ledger.remove(change.id, change.at, change.result === 'success');
-        if (job) grid.touch(job.site);
+        if (job) grid.release(job);
         if (job?.spec.array && change.result) experience.noteResult(job.submission, job.site, change.result);
         break;
       }

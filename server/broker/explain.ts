@@ -79,7 +79,7 @@ function whyItWaits(job: Entry, offers: Offer[], rows: TargetRow[], grid: Grid):
   const short = job.place ? undefined : grid.ledger.gauges.shortOf(shape.claims);
   const [best] = offers;
   if (grid.isClosed(shape)) return `It waits for the queue ${shape.queue?.name} to open.`;
-  if (short) return `It waits because other jobs fill ${short.label}.`;
+  if (short) return `It waits because other jobs fill ${short.label()}.`;
   if (!best) return `It waits for ${rows[0]?.resource}. ${rows[0]?.reason.replace(/\.$/, '')}.`;
   if (grid.turnsLeft(job) <= 0) {
     const limit = spec.array?.limit ?? task?.cap ?? 0;

@@ -4,10 +4,11 @@ import { counted, formatDuration } from '../model/units';
 import { bookingAgainst, describeBooking } from './bookings';
 import { Catalogue, isUsable, type Match, obstacleAt } from './catalogue';
 import { Experience } from './experience';
-import { Holds } from './holds';
+import { claimsAt, Holds } from './holds';
 import { type Entry, Ledger, type Placed } from './ledger';
 import { Load } from './load';
 import { Vacancies } from './matching';
+import type { Space } from './packing';
 import { isWithin } from './rules';
 import type { Shape } from './shape';
 import { siteOf, type Target } from './target';
@@ -19,15 +20,15 @@ export const QUICK_MILLISECONDS = 10_000;
 const RECOUNT_MILLISECONDS = 5000;
 
 export interface Barrier {
-  /** `room` and `ending` lift only when the target changes. `room` and `limit` can be waited for with a reserved start. */
-  kind: 'room' | 'ending' | 'limit' | 'other';
+  /** `room` and `limit` can be waited for with a reserved start. Only `other` may lift while the target stays the same. */
+  kind: 'room' | 'ending' | 'hold' | 'limit' | 'other';
   text: string;
 }
 
 export class Grid {
   readonly catalogue: Catalogue = new Catalogue();
   readonly ledger: Ledger = new Ledger(this.catalogue);
-  readonly holds: Holds = new Holds(this.ledger.gauges);
+  readonly holds: Holds = new Holds(this.ledger.gauges, (target) => this.changedSites.add(siteOf(target.login)));
   readonly experience: Experience = new Experience();
   readonly vacancies: Vacancies<Target> = new Vacancies();
   now = 0;
@@ -43,6 +44,11 @@ export class Grid {
     this.ledger.tick(now);
     this.ledger.shares.freeze(now);
     for (const id of this.catalogue.clusters.keys()) this.loads.delete(id);
+    return this.reopen();
+  }
+
+  /** Makes news of the machines that may have gained room. */
+  reopen(): this {
     for (const site of this.changedSites) {
       for (const login of this.catalogue.sites.get(site) ?? []) this.updateVacancy(login, true);
     }
@@ -54,6 +60,12 @@ export class Grid {
   touch(site: string): void {
     this.changedSites.add(site);
     for (const { id } of this.catalogue.sites.get(site) ?? []) this.loads.delete(id);
+  }
+
+  /** A job has left its place. A limit that it counted against may span other resources. */
+  release({ site, shape }: Placed): void {
+    this.touch(site);
+    for (const other of shape.rules.sharingLimitsWith(site)) this.touch(other);
   }
 
   /** Before a login is replaced or removed. */
@@ -156,7 +168,7 @@ export class Grid {
     const booking = bookingAgainst(job, target, this.ledger, this.now);
     if (booking) return other(describeBooking(booking, job));
     const short = this.ledger.gauges.shortOf(shape.claimsAt(login));
-    if (short) return { kind: 'limit', text: `other jobs fill ${short.label}` };
+    if (short) return { kind: 'limit', text: `other jobs fill ${short.label()}` };
 
     const load = this.loadOf(login);
     const ceiling = this.experience.ceiling(login, this.now);
@@ -167,11 +179,20 @@ export class Grid {
         return other(`it has its allowance of ${counted(this.allowance(login), 'pending job')}`);
       }
     }
-    const hold = this.holds.against(job, target, this.now);
+    const hold = this.holds.against(job, claimsAt(job, target), this.now);
     return (
-      hold &&
-      other(`it would delay the reserved start of job ${hold.job}${spec.timeSeconds ? '' : ', since it gives no time'}`)
+      hold && {
+        kind: 'hold',
+        text: `it would delay the reserved start of job ${hold.job}${spec.timeSeconds ? '' : ', since it gives no time'}`,
+      }
     );
+  }
+
+  /** By numbers alone, and never wrongly false. */
+  mayHaveRoom({ spec }: Entry, target: Target): boolean {
+    if (target.login.backlog) return true;
+    const fits = ({ cpus, memoryBytes }: Space): boolean => cpus >= spec.cpus && memoryBytes >= (spec.memoryBytes ?? 0);
+    return this.loadOf(target.login).spaces.some(fits) && this.holds.leavesCpus(spec, target, this.now);
   }
 
   private updateVacancy(login: Login, mayHaveGained: boolean): void {

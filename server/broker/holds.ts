@@ -1,7 +1,9 @@
 // Reserved starts. A job that smaller ones could overtake for ever gets one, and they may then only backfill.
+import type { JobSpec } from '../model/job';
 import type { Gauges } from './gauges';
 import type { Batch, Entry } from './ledger';
 import type { Claim } from './rules';
+import { cpusKey } from './shape';
 import type { Target } from './target';
 
 const MOST_HOLDS = 16;
@@ -22,7 +24,13 @@ export class Holds {
   private holds: Hold[] = [];
   private readonly byKey = new Map<string, Hold>();
 
-  constructor(private readonly gauges: Gauges) {}
+  private readonly byTarget = new Map<Target, Hold>();
+
+  /** `onRelease` is told of a target that other jobs may now be able to use. */
+  constructor(
+    private readonly gauges: Gauges,
+    private readonly onRelease: (target: Target) => void,
+  ) {}
 
   /** Oldest first. */
   all(): readonly Hold[] {
@@ -32,6 +40,20 @@ export class Holds {
   /** Whether waiting for this claim is worth a hold: some of it is free, which only a smaller job could use. */
   isWorthHolding(claim: Claim): boolean {
     return this.holds.length < MOST_HOLDS && !this.byKey.has(claim.key) && this.gauges.free(claim) > 0;
+  }
+
+  /** Whether a job with these claims could be given a hold. */
+  hasPlaceFor(claims: Claim[]): boolean {
+    return this.holds.length < MOST_HOLDS && !claims.some(({ key }) => this.byKey.has(key));
+  }
+
+  isHeld(target: Target): boolean {
+    return this.byTarget.has(target);
+  }
+
+  leavesCpus(spec: JobSpec, target: Target, now: number): boolean {
+    const hold = this.byTarget.get(target);
+    return !hold || !outlasts({ spec }, hold, now) || spec.cpus <= (hold.spare.get(cpusKey(target.login)) ?? Infinity);
   }
 
   /** Takes the target where the job can start soonest. */
@@ -58,12 +80,13 @@ export class Holds {
     if (!hold) return;
     this.holds = this.holds.filter((each) => each !== hold);
     for (const key of hold.spare.keys()) this.byKey.delete(key);
+    if (this.byTarget.get(hold.target) === hold) this.byTarget.delete(hold.target);
+    this.onRelease(hold.target);
   }
 
-  /** The hold that this job would delay if it were started there now. */
-  against(job: Entry, target: Target, now: number): Hold | undefined {
-    if (!this.holds.length) return undefined;
-    for (const { key, amount } of claimsAt(job, target)) {
+  /** The hold that this job would delay if it were started now. */
+  against(job: Entry, claims: Claim[], now: number): Hold | undefined {
+    for (const { key, amount } of claims) {
       const hold = this.byKey.get(key);
       if (hold && hold.job !== job.id && outlasts(job, hold, now) && amount > (hold.spare.get(key) ?? 0)) return hold;
     }
@@ -93,6 +116,7 @@ export class Holds {
 
   private add(hold: Hold): void {
     this.holds = [...this.holds, hold];
+    if (hold.spare.has(cpusKey(hold.target.login))) this.byTarget.set(hold.target, hold);
     for (const key of hold.spare.keys()) this.byKey.set(key, hold);
   }
 }
@@ -101,6 +125,6 @@ export function claimsAt({ shape }: Entry, { login }: Target): Claim[] {
   return [...shape.claimsAt(login), ...shape.machineClaims(login)];
 }
 
-function outlasts({ spec }: Entry, { startAt }: Hold, now: number): boolean {
+function outlasts({ spec }: Pick<Entry, 'spec'>, { startAt }: Hold, now: number): boolean {
   return !spec.timeSeconds || now + spec.timeSeconds * 1000 > startAt;
 }

@@ -29,6 +29,8 @@ export interface Departed extends Placed {
 export interface Batch {
   key: string;
   first: Entry;
+  /** Unless it has a planned resource, which makes its shape depend on the grid. */
+  shape: Shape | undefined;
   jobs: Set<string>;
   line: Line;
 }
@@ -64,6 +66,7 @@ export class Ledger {
   private readonly bySubmission = new Map<number, Set<Placed>>();
   /** The latest time that the ledger has been told. */
   private now = 0;
+  private last: (Demand & { key: string }) | undefined;
 
   constructor(private readonly catalogue: Catalogue) {}
 
@@ -107,7 +110,11 @@ export class Ledger {
   }
 
   shapeOf(demand: Demand): Shape {
-    const key = shapeKey(demand);
+    // The jobs of an array come one after another.
+    const { ownerId, spec, avoid } = demand;
+    const isSame = this.last?.spec === spec && this.last.ownerId === ownerId && `${this.last.avoid}` === `${avoid}`;
+    const key = isSame && this.last ? this.last.key : shapeKey(demand);
+    this.last = { ownerId, spec, avoid, key };
     return this.shapes.get(key) ?? new Shape(demand, this.rules, key);
   }
 
@@ -167,12 +174,12 @@ export class Ledger {
 
   private enqueue(entry: Entry): void {
     const { submission, task, spec, top, shape, ownerId } = entry;
-    const key = `${submission} ${task?.name} ${task?.order} ${task?.resource} ${spec.priority} ${top?.at} ${shape.key}`;
+    const key = `${submission} ${task?.name} ${task?.order} ${task?.resource} ${spec.priority} ${top?.at} ${shape.id}`;
     let batch = this.batches.get(key);
     if (!batch) {
       const lineKey = `${shape.queue?.name} ${spec.project} ${ownerId}`;
       const line = this.lines.get(lineKey) ?? { key: lineKey, batches: [], live: 0, isSorted: false };
-      batch = { key, first: entry, jobs: new Set(), line };
+      batch = { key, first: entry, shape: entry.planned ? undefined : shape, jobs: new Set(), line };
       line.batches.push(batch);
       line.live++;
       line.isSorted = false;

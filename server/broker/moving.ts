@@ -29,7 +29,7 @@ export function chooseMoves(grid: Grid): Decisions['moves'] {
     if (reason) moves.push({ job: job.id, reason });
     if (reason || grid.shapeOf(job).spec.resource || waited(job, now) < PATIENCE_MILLISECONDS * 2 ** job.moves)
       continue;
-    const key = `${job.site} ${job.shape.key}`;
+    const key = `${job.site} ${job.shape.id}`;
     if (stuck.has(key)) continue;
 
     // The job is placed anew once it is withdrawn, so the best offer of all must be the one that draws it away.

@@ -50,7 +50,7 @@ export function* inOrder(grid: Grid, isHopeful: (batch: Batch) => boolean): Gene
   const advance = (line: Line, from: number): Cursor | undefined => {
     for (let at = from; at < line.batches.length; at++) {
       const batch = line.batches[at] as Batch;
-      if (batch.jobs.size && isHopeful(batch))
+      if (isHopeful(batch))
         return { line, at, job: batch.first, total: ledger.shares.priority(batch.first, now).total };
     }
     return undefined;

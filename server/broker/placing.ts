@@ -11,7 +11,7 @@ import type { Target } from './target';
 import type { Dispatch } from './types';
 
 const DEFAULT_MAX_ARRAY_SIZE = 1000;
-/** Requirements may read the clock, so a job that found no machine looks at all again after this. */
+/** Requirements may read the clock, so a job that found no machine looks at all again after one to five times this. */
 const STUCK_MILLISECONDS = 60_000;
 /** The machines that are compared for a single job. */
 const FEWEST_COMPARED = 4;
@@ -40,6 +40,7 @@ export class Placing {
       grid.shapeOf(batch.first).stuck = undefined;
       this.serve(batch, 1);
     }
+    grid.reopen();
     for (const [batch, most] of inOrder(grid, (batch) => this.isHopeful(batch))) {
       if (!this.serve(batch, most)) this.giveUp(batch);
     }
@@ -52,23 +53,41 @@ export class Placing {
     return !job.shape.refusal && !this.grid.isClosed(job.shape) && this.grid.turnsLeft(job) > 0;
   }
 
-  private stuckSince({ stuck }: Shape): number | undefined {
-    return stuck && this.grid.now - stuck.at < STUCK_MILLISECONDS ? stuck.clock : undefined;
+  private stuckSince({ stuck, id }: Shape): number | undefined {
+    // Shapes expire at different times, so that no one cycle has to look at them all.
+    return stuck && this.grid.now - stuck.at < STUCK_MILLISECONDS * (1 + (id % 64) / 16) ? stuck.clock : undefined;
   }
 
   /** Cheap, since it is asked of every batch. */
   private isHopeful(batch: Batch): boolean {
     const { grid } = this;
     const job = batch.first;
-    const shape = grid.shapeOf(job);
-    if (shape.blockedIn === this || this.done.has(batch)) return false;
-    const short = grid.ledger.gauges.shortOf(shape.claims);
-    const hasChance =
-      (!short || grid.holds.isWorthHolding(short)) &&
-      (grid.vacancies.hasNews(this.stuckSince(shape)) ||
-        (grid.catalogue.clusters.size > 0 && grid.clustersFor(shape).length > 0));
-    if (!hasChance) shape.blockedIn = this;
-    return hasChance && this.mayLeave(job) && this.isReady(job);
+    const shape = batch.shape ?? grid.shapeOf(job);
+    if (shape.blockedIn === this || !batch.jobs.size || this.done.has(batch)) return false;
+    if (!this.hasChance(job, shape)) shape.blockedIn = this;
+    return shape.blockedIn !== this && this.mayLeave(job) && this.isReady(job);
+  }
+
+  /** Of a place, or of a reserved start. */
+  private hasChance(job: Entry, shape: Shape): boolean {
+    const { grid } = this;
+    const { holds, vacancies, ledger, now } = grid;
+    const short = ledger.gauges.shortOf(shape.claims);
+    if (short ? !holds.isWorthHolding(short) : holds.against(job, shape.claims, now)) return false;
+    if (grid.catalogue.clusters.size && grid.clustersFor(shape).length) return true;
+    const mayHold = holds.hasPlaceFor(shape.claims);
+    const isOfUse = (target: Target): boolean =>
+      (mayHold && !holds.isHeld(target)) || (!short && grid.mayHaveRoom(job, target));
+    if (vacancies.hasNews(this.stuckSince(shape), isOfUse)) return true;
+    if (!short) this.markStuck(shape);
+    return false;
+  }
+
+  private markStuck(shape: Shape): void {
+    const { vacancies, now } = this.grid;
+    const isRenewed = shape.stuck && this.stuckSince(shape) !== undefined;
+    if (shape.stuck && isRenewed) shape.stuck.clock = vacancies.clock;
+    else shape.stuck = { clock: vacancies.clock, at: now };
   }
 
   /** An array may be paused somewhere, or wait for room for a chunk, where a single job of its shape would go. */
@@ -95,12 +114,12 @@ export class Placing {
     if (placed) return true;
 
     this.reserve(batch, offers);
-    const lacksRoom = offers.every(
-      ({ target, barrier }) => target.login.hasQueue || barrier?.kind === 'room' || barrier?.kind === 'ending',
+    const { ledger, holds, experience, now } = grid;
+    const isHeldBack = ledger.gauges.shortOf(shape.claims) ?? holds.against(job, shape.claims, now);
+    const needsNews = offers.every(
+      ({ target, barrier }) => target.login.hasQueue || (barrier && barrier.kind !== 'other'),
     );
-    if (lacksRoom && !grid.experience.hasFailures(job.submission) && !grid.ledger.gauges.shortOf(shape.claims)) {
-      shape.stuck = { clock: grid.vacancies.clock, at: since === undefined ? grid.now : (shape.stuck?.at ?? 0) };
-    }
+    if (needsNews && !isHeldBack && !experience.hasFailures(job.submission)) this.markStuck(shape);
     return false;
   }
 

@@ -40,7 +40,7 @@ export function choosePreemptions(grid: Grid): Decisions['preemptions'] {
     const [id = ''] = batch.jobs;
     if (!best) continue;
     const isLower = (other: Entry): boolean => priorityOf(other) < priorityOf(job);
-    const delayed = holds.against({ ...job, id }, best.target, now);
+    const delayed = holds.against({ ...job, id }, claimsAt(job, best.target), now);
     if (delayed && !isLower(delayed.batch.first)) continue;
     for (const hold of [delayed?.job, id]) holds.release(hold ?? '');
     holds.reserve(batch, [best.target], now);

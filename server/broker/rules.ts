@@ -3,6 +3,7 @@ import { type JobSpec, totalMemory } from '../model/job';
 import {
   DEFAULT_POLICY,
   type DepartmentRule,
+  LIMIT_SCOPES,
   type LimitRule,
   type LimitScope,
   type OpeningHours,
@@ -10,6 +11,7 @@ import {
   type QueueRule,
 } from '../model/policy';
 import { counted, formatDuration, formatSize } from '../model/units';
+import { obtain } from './matching/obtain';
 import type { Demand, User } from './types';
 
 /** A job's part of something that is counted. Claims with one key add up. */
@@ -18,7 +20,7 @@ export interface Claim {
   amount: number;
   capacity: number;
   /** Such as `the limit "gpu" of 4 GPUs`. */
-  label: string;
+  label(): string;
 }
 
 const allows = (list: string[] | undefined, name: string | undefined): boolean => !list || list.includes(name ?? '');
@@ -37,6 +39,7 @@ export function isWithin({ days, from, to, timeZone }: OpeningHours, now: number
 
 export class Rules {
   readonly users: Map<string, User>;
+  private readonly limits = new Map<string | undefined, LimitRule[]>();
   private readonly departments = new Map<string, DepartmentRule[]>();
 
   constructor(
@@ -83,6 +86,8 @@ export class Rules {
 
   /** Those that hold wherever the job runs, or with `resource` those that depend on it. */
   claims({ ownerId, spec }: Demand, resource?: string): Claim[] {
+    const limits = this.limitsAt(resource);
+    if (resource && !limits.length) return [];
     const queue = this.queueOf(spec);
     const values: Record<LimitScope, string[]> = {
       user: [ownerId],
@@ -91,12 +96,24 @@ export class Rules {
       queue: queue ? [queue.name] : [],
       resource: resource ? [resource] : [],
     };
-    const claims = this.policy.limits
-      .filter(({ only, per }) => Boolean(resource) === Boolean(only.resource || per.includes('resource')))
-      .flatMap((limit) => groupsOf(limit, values).flatMap((group) => claimsUnder(limit, group, spec)));
+    const claims = limits.flatMap((limit) =>
+      groupsOf(limit, values).flatMap((group) => claimsUnder(limit, group, spec)),
+    );
     if (resource || queue?.slots === undefined) return claims;
-    const label = `the ${counted(queue.slots, 'slot')} of the queue ${queue.name}`;
+    const { name, slots } = queue;
+    const label = (): string => `the ${counted(slots, 'slot')} of the queue ${name}`;
     return [{ key: `queue ${queue.name}`, amount: spec.cpus, capacity: queue.slots, label }, ...claims];
+  }
+
+  /** The resources whose jobs some limit counts together with this one's. */
+  sharingLimitsWith(resource: string): string[] {
+    return this.limitsAt(resource).flatMap(({ only, per }) => (per.includes('resource') ? [] : (only.resource ?? [])));
+  }
+
+  private limitsAt(resource: string | undefined): LimitRule[] {
+    const applies = ({ only, per }: LimitRule): boolean =>
+      only.resource || per.includes('resource') ? resource !== undefined && allows(only.resource, resource) : !resource;
+    return obtain(this.limits, resource, () => this.policy.limits.filter(applies));
   }
 
   private departmentsOf(user: string): DepartmentRule[] {
@@ -122,13 +139,13 @@ function pastQueueLimit(
 
 function tooLarge(claims: Claim[]): string | undefined {
   const claim = claims.find(({ amount, capacity }) => amount > capacity);
-  return claim && `It alone needs more than ${claim.label}`;
+  return claim && `It alone needs more than ${claim.label()}`;
 }
 
 /** The counts of a limit that a job belongs to. A user in two departments counts in both. */
 function groupsOf({ only, per }: LimitRule, values: Record<LimitScope, string[]>): string[] {
   const covered = (scope: LimitScope): string[] => values[scope].filter((value) => allows(only[scope], value));
-  if ((Object.keys(only) as LimitScope[]).some((scope) => only[scope] && !covered(scope).length)) return [];
+  if (LIMIT_SCOPES.some((scope) => only[scope] && !covered(scope).length)) return [];
   return per.reduce(
     (groups, scope) => groups.flatMap((group) => covered(scope).map((value) => `${group} ${value}`)),
     [''],
@@ -150,7 +167,7 @@ function claimsUnder(limit: LimitRule, group: string, spec: JobSpec): Claim[] {
             key: `limit ${limit.name}${group} ${what}`,
             amount,
             capacity,
-            label: `the limit "${limit.name}" of ${text(capacity)}${each}`,
+            label: () => `the limit "${limit.name}" of ${text(capacity)}${each}`,
           },
         ];
   return [

@@ -8,20 +8,19 @@ import type { Claim, Rules } from './rules';
 import { nodesOf, siteOf } from './target';
 import type { Demand, Login, User } from './types';
 
-const specKeys = new WeakMap<JobSpec, string>();
-
 export function shapeKey({ ownerId, spec, avoid }: Demand): string {
-  let key = specKeys.get(spec);
-  if (!key) {
-    const { name, command, script, env, inputs, outputs, array, after, setup, priority, deadline, ...matched } = spec;
-    key = JSON.stringify(matched);
-    specKeys.set(spec, key);
-  }
-  return `${ownerId} ${avoid} ${key}`;
+  const { name, command, script, env, inputs, outputs, array, after, setup, priority, deadline, ...matched } = spec;
+  return JSON.stringify([ownerId, avoid, matched]);
 }
+
+const machineKey = (login: Login, label: string): string => `machine ${siteOf(login)} ${label}`;
+export const cpusKey = (login: Login): string => machineKey(login, 'its cpus');
+
+let made = 0;
 
 /** Jobs that the same targets can run, under the same limits. What is worked out for one holds for all. */
 export class Shape implements Demand {
+  readonly id: number = ++made;
   readonly ownerId: string;
   readonly spec: JobSpec;
   readonly avoid: readonly string[];
@@ -65,7 +64,7 @@ export class Shape implements Demand {
     const site = siteOf(login);
     const hardware = Object.entries(this.spec.hardware).map(([name, amount]) => {
       const capacity = login.settings.hardware?.[name]?.count ?? 0;
-      return { key: `hardware ${site} ${name}`, amount, capacity, label: `its ${counted(capacity, name)}` };
+      return { key: `hardware ${site} ${name}`, amount, capacity, label: () => `its ${counted(capacity, name)}` };
     });
     return [...this.claims, ...this.rules.claims(this, login.resource.name), ...hardware];
   }
@@ -75,7 +74,7 @@ export class Shape implements Demand {
     const [node] = login.hasQueue ? [] : nodesOf(login);
     if (!node) return [];
     const claim = (label: string, amount: number | undefined, capacity = Infinity): Claim[] =>
-      amount ? [{ key: `machine ${siteOf(login)} ${label}`, amount, capacity, label }] : [];
+      amount ? [{ key: machineKey(login, label), amount, capacity, label: () => label }] : [];
     return [
       ...claim('its cpus', this.spec.cpus, node.cpus),
       ...claim('its memory', totalMemory(this.spec), node.memoryBytes),

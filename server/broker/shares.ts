@@ -13,6 +13,8 @@ export class Account {
   /** Queued or placed. An account without jobs leaves its share to the others. */
   jobs = 0;
   placedCpus = 0;
+  /** `placedCpus` to within a few percent, so that one user's job does not at once change every colleague's priority. */
+  countedCpus = 0;
   runningCpus = 0;
   cpuSeconds = 0;
   at = -Infinity;
@@ -23,7 +25,7 @@ export class Account {
   constructor(readonly parent?: Account) {}
 
   get usage(): number {
-    return this.cpuSeconds + this.placedCpus * AHEAD_SECONDS;
+    return this.cpuSeconds + this.countedCpus * AHEAD_SECONDS;
   }
 
   /** Use against entitlement, multiplied down the tree. At 1 it has had its share. */
@@ -82,6 +84,8 @@ export class Shares {
     for (let account: Account | undefined = leaf; account; account = account.parent) {
       account.jobs += sign;
       if (place) account.placedCpus += sign * spec.cpus;
+      const drift = Math.abs(account.placedCpus - account.countedCpus);
+      if (account === leaf || drift > account.countedCpus / 16) account.countedCpus = account.placedCpus;
       if (place?.startedAt === undefined) continue;
       this.advance(account, at);
       account.runningCpus += sign * spec.cpus;
@@ -92,7 +96,10 @@ export class Shares {
   freeze(now: number): void {
     for (const account of [this.root, ...this.projects.values()]) {
       const active = [...account.children.values()].filter(({ jobs }) => jobs);
-      for (const child of active) this.advance(child, now);
+      for (const child of active) {
+        this.advance(child, now);
+        child.countedCpus = child.placedCpus;
+      }
       account.totals.usage = Math.max(
         AHEAD_SECONDS,
         sum(active, ({ usage }) => usage),
@@ -111,9 +118,9 @@ export class Shares {
     if (ordering !== 'tickets')
       return { total: posix, posix, share: 0, functional: 0, override: 0, waiting: 0, deadline: 0 };
 
-    const { rule, placedCpus } = account.parent as Account;
+    const { rule, countedCpus } = account.parent as Account;
     const share = weights.share * relief(account.pressure);
-    const running = placedCpus / Math.max(1, this.functionalCpus);
+    const running = countedCpus / Math.max(1, this.functionalCpus);
     const functional = rule.functional
       ? weights.functional * relief((running * this.functionalTickets) / rule.functional)
       : 0;

@@ -48,6 +48,10 @@ export class Pool<Id> {
     return this.rows.size;
   }
 
+  keys(): Iterable<Id> {
+    return this.rows.keys();
+  }
+
   has(id: Id): boolean {
     return this.rows.has(id);
   }

@@ -26,9 +26,10 @@ export class Vacancies<Id> {
     this.pool.delete(id);
   }
 
-  /** Whether a search could find anything. `since` is the clock at the last search that left the job waiting. */
-  hasNews(since = -1): boolean {
-    return this.pool.size > 0 && since < this.clock && this.news(since)?.length !== 0;
+  /** Whether any that has opened is of use. `since` is the clock at the last search that left the job waiting. */
+  hasNews(since = -1, isOfUse: (id: Id) => boolean = () => true): boolean {
+    for (const id of this.news(since) ?? this.pool.keys()) if (this.pool.has(id) && isOfUse(id)) return true;
+    return false;
   }
 
   search(job: Ad, now: number, limit: number, since = -1): Offer<Id>[] {
@@ -37,7 +38,6 @@ export class Vacancies<Id> {
 
   /** Undefined for all. */
   private news(since: number): Id[] | undefined {
-    if (since < this.forgotten) return undefined;
-    return this.opened.slice(since - this.forgotten).filter((id) => this.pool.has(id));
+    return since < this.forgotten ? undefined : this.opened.slice(since - this.forgotten);
   }
 }
