@@ -3,6 +3,7 @@ import * as field from '../model/fields';
 import type { OutputFile, Page } from '../model/views';
 import { type FileKey, type ResultFile, resultFiles } from '../store/attempts';
 import type { Database } from '../store/database';
+import type { Content } from '../store/file-store';
 
 const PAGE_FILES = 1000;
 
@@ -19,13 +20,12 @@ export async function outputPage(db: Database, id: string, logs: boolean, cursor
   };
 }
 
-export async function* allOutputs(db: Database, id: string, logs: boolean): AsyncGenerator<OutputFile> {
-  let cursor: string | undefined;
+export async function* allOutputs(db: Database, id: string, logs: boolean): AsyncGenerator<OutputFile & Content> {
+  let files: ResultFile[] = [];
   do {
-    const page = await outputPage(db, id, logs, cursor);
-    yield* page.rows;
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
+    files = await resultFiles(db, { id, logs, after: files.at(-1)?.key, limit: PAGE_FILES });
+    yield* files.map((file) => ({ ...toOutput(file, id), content: file.content }));
+  } while (files.length === PAGE_FILES);
 }
 
 function keyOf(cursor: string): FileKey {

@@ -8,6 +8,7 @@ import { REPORTS } from '../model/sharing-views';
 import { JOB_STATES, type JobState } from '../model/states';
 import { ROLES } from '../model/views';
 import { ALGORITHMS } from '../model/workflow';
+import { addAgentCommands } from './agent-commands';
 import { withJobFlags } from './job-flags';
 import { run } from './run';
 
@@ -166,6 +167,8 @@ online(program, 'accounting', 'sum up who has used what')
 online(program, 'audit', 'list what admins and operators have done, the latest first')
   .option('--limit <count>', 'the most rows to show', positive, 50)
   .action(run('config', 'audit'));
+
+addAgentCommands(program, { offline, online, positive });
 
 const user = program.command('user').description('invite and manage users');
 online(user, 'list', 'list the users').action(run('user', 'list'));

@@ -1,4 +1,6 @@
 const MODULES = {
+  agent: () => import('./commands/agent'),
+  agentTokens: () => import('./commands/agent-tokens'),
   accounting: () => import('./commands/accounting'),
   classad: () => import('./commands/classad'),
   config: () => import('./commands/config'),

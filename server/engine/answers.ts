@@ -34,11 +34,16 @@ export function serviceOf(engine: Engine): EngineService {
       const attempt = context.attempts.byId.get(id);
       if (!attempt) return committed(Promise.resolve(undefined));
       if (attempt.startedAt === undefined) return { base64: '', size: 0 };
+      const agent = stations.agents.byLogin.get(attempt.launch.loginId);
+      if (agent) return agent.readLog(id, stream, offset, length);
       const connection = stations.connection(attempt.launch.loginId);
       const { bytes, size } = await connection.call((site) => site.readLog(taskOf(attempt), stream, offset, length));
       return { base64: bytes.toString('base64'), size };
     },
-    survey: ({ login }) => committed(stations.connection(login).refresh()),
+    survey: ({ login }) => committed(stations.contact(login).refresh()),
+    syncAgent: ({ login, statement }) => stations.agents.station(login).sync(statement),
+    agentInputs: async ({ login, attempt }) => stations.agents.station(login).attempts.get(attempt)?.launch.inputs,
+    agentIsWorking: async ({ login }) => stations.agents.station(login).attempts.size > 0,
     testLogin: ({ login }) => committed(testLogin(stations.connection(login), context)),
     signIn: ({ login, answer }) => committed(signIn(stations.connection(login), answer)),
     publicKey: async ({ login }) => publicKey(context.dataDirectory, login),

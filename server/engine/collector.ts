@@ -2,7 +2,6 @@
 import { messageOf } from '../model/errors';
 import type { Task } from '../model/launch';
 import { groupBy } from '../model/lists';
-import { isPattern } from '../model/paths';
 import type { Outcome } from '../model/states';
 import type { Collected } from '../sites/site';
 import { type AttemptRecord, taskIn, workOf } from '../store/records';
@@ -10,6 +9,7 @@ import { taskOf } from './attempts';
 import type { Connection } from './connection';
 import type { Context } from './context';
 import { backOff, Loop } from './loop';
+import { requireOutputs } from './verdict';
 
 const TASKS_PER_TRANSFER = 200;
 /** One long transfer does not hold up the others. */
@@ -116,22 +116,19 @@ export class Collector {
   private store(attempt: AttemptRecord, collected: Collected | undefined): void {
     const { journal, attempts } = this.context;
     const tries = this.triesOf(attempt);
-    const outcome = attempt.outcome as Outcome;
-    const missing = outcome.cause === 'success' ? (collected?.unmatched ?? []).filter((path) => !isPattern(path)) : [];
-    if (missing.length && ++tries.looks < LOOKS_FOR_MISSING) {
+    const outcome = requireOutputs(attempt.outcome as Outcome, collected?.unmatched ?? []);
+    const isMissing = outcome.cause === 'missingOutput';
+    if (isMissing && ++tries.looks < LOOKS_FOR_MISSING) {
       tries.dueAt = Date.now() + backOff(tries.looks);
       return;
     }
-    if (missing.length) {
-      const message = `Exited with status 0, but did not write ${missing.map((path) => `"${path}"`).join(', ')}.`;
-      attempt.outcome = { ...outcome, cause: 'missingOutput', message };
-    }
+    attempt.outcome = outcome;
     for (const [path, log] of Object.entries(collected?.logs ?? {})) {
       journal.file(attempt, 'log', { ...log, path, executable: false });
     }
     for (const output of collected?.outputs ?? []) journal.file(attempt, 'output', output);
     attempt.outputs = collected?.outputs;
-    if (!missing.length) this.saved.add(attempt);
+    if (!isMissing) this.saved.add(attempt);
     attempts.close(attempt);
   }
 

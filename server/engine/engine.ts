@@ -97,8 +97,8 @@ export class Engine extends EventEmitter<{ commit: [] }> {
       const message = `Withdrawn from ${attempt?.launch.resource}, since ${reason}.`;
       if (attempt) attempts.stop(attempt, { cause: 'withdrawn', message }, true);
     }
-    for (const { login, needs } of probes) void this.stations.connection(login).probe(needs);
-    for (const login of surveys) void this.stations.connection(login).refresh();
+    for (const { login, needs } of probes) void this.stations.contact(login).probe(needs);
+    for (const login of surveys) void this.stations.contact(login).refresh();
     return nextAt;
   }
 

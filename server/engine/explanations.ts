@@ -45,7 +45,7 @@ export async function preview(
   const demand: Demand = { ownerId, spec, avoid: [] };
   const probes = broker
     .probes(demand, Date.now())
-    .map(({ login, needs }) => engine.stations.connection(login).probe(needs));
+    .map(({ login, needs }) => engine.stations.contact(login).probe(needs));
   if (probes.length) await Promise.race([Promise.all(probes), sleep(PROBE_WAIT_MILLISECONDS)]);
 
   const now = Date.now();
@@ -65,7 +65,7 @@ export async function preview(
     if (row) row.script = Object.values(files)[0];
     // Someone is at the form, so the next ranking should be fresh.
     const isOld = login.state === 'ready' && now - login.surveyedAt > FORM_SURVEY_MILLISECONDS;
-    if (isOld) void engine.stations.connection(login.id).refresh();
+    if (isOld) void engine.stations.contact(login.id).refresh();
   }
   return explanation;
 }

@@ -1,5 +1,6 @@
+import type { Orders, Statement } from '../model/agent';
 import type { Explanation } from '../model/explanation';
-import type { JobSpec } from '../model/job';
+import type { JobSpec, StoredFile } from '../model/job';
 import type { HostKey, SignInStep, TestStep } from '../model/resource';
 import type { Standing } from '../model/sharing-views';
 import type { LogStream } from '../model/states';
@@ -27,6 +28,11 @@ export interface EngineService {
   }): Promise<{ base64: string; size: number } | undefined>;
   /** Resolves once the login's first or next survey has succeeded or failed, and is stored. */
   survey(input: { login: number }): Promise<void>;
+  /** Takes an agent's statement. The reply may wait for news, and comes once all in both is committed. */
+  syncAgent(input: { login: number; statement: Statement }): Promise<Orders>;
+  /** Undefined unless the attempt is live at this agent. */
+  agentInputs(input: { login: number; attempt: string }): Promise<StoredFile[] | undefined>;
+  agentIsWorking(input: { login: number }): Promise<boolean>;
   /** Runs a tiny real job. */
   testLogin(input: { login: number }): Promise<TestStep[]>;
   /** Starts a sign-in, or with `answer` replies to its last prompt. */

@@ -1,6 +1,6 @@
 // The registry at work: for each login, the parts that talk to its resource.
 
-import type { Dispatch } from '../broker/types';
+import type { Dispatch, Login } from '../broker/types';
 import { type Configuration, configurationFile } from '../model/configuration/schema';
 import { DEFAULT_POLICY, type Policy } from '../model/policy';
 import type { ResourceConfig } from '../model/resource';
@@ -8,6 +8,7 @@ import { removeKey } from '../sites/keys';
 import { loadConfiguration } from '../store/configuration';
 import type { AttemptRecord } from '../store/records';
 import { loadRegistry, type RegisteredLogin } from '../store/registry-snapshot';
+import { Agents } from './agents/agents';
 import { Collector } from './collector';
 import { Connection } from './connection';
 import type { Context } from './context';
@@ -21,16 +22,20 @@ interface Station {
   collector: Collector;
 }
 
+const isAgent = ({ resource }: RegisteredLogin): boolean => resource.kind === 'agent';
+
 export class Stations {
   resources: Map<number, ResourceConfig> = new Map();
   configuration: Configuration = configurationFile.parse({});
   policy: Policy = DEFAULT_POLICY;
+  readonly agents: Agents;
   private readonly byLogin = new Map<number, Station>();
 
   constructor(
     private readonly context: Context,
     private readonly onChange: () => void,
   ) {
+    this.agents = new Agents(context, onChange);
     const stationOf = ({ launch }: AttemptRecord): Station | undefined => this.byLogin.get(launch.loginId);
     context.attempts
       .on('instructed', (attempt) => stationOf(attempt)?.watcher.wake())
@@ -40,6 +45,8 @@ export class Stations {
 
   connection(login: number): Connection {
     const station = this.byLogin.get(login);
+    if (this.agents.byLogin.has(login))
+      throw new Error('An agent calls the server itself: its state tells whether it does.');
     if (!station) throw new Error('This login has been removed.');
     return station.connection;
   }
@@ -48,15 +55,30 @@ export class Stations {
     return Array.from(this.byLogin.values(), ({ connection }) => connection);
   }
 
+  /** What can be asked of any login, an agent's too. */
+  contact(login: number): Pick<Connection, 'probe' | 'refresh'> {
+    return this.agents.byLogin.get(login) ?? this.connection(login);
+  }
+
+  logins(): Login[] {
+    return [...this.connections().map(({ login }) => login), ...this.agents.logins()];
+  }
+
   dispatch(dispatch: Dispatch): void {
-    const { launcher, watcher } = this.byLogin.get(dispatch.login.id) as Station;
     const attempts = this.context.attempts.begin(dispatch);
+    const station = this.byLogin.get(dispatch.login.id);
+    if (!station) {
+      this.agents.station(dispatch.login.id).offer(attempts);
+      return;
+    }
+    const { launcher, watcher } = station;
     void launcher.send((attempts[0] as AttemptRecord).launch, attempts).then(() => watcher.wake());
   }
 
   async reload(): Promise<void> {
     const { db, broker, attempts } = this.context;
-    const { users, resources, logins } = await loadRegistry(db);
+    const { users, resources, logins: all } = await loadRegistry(db);
+    const logins = all.filter((login) => !isAgent(login));
     const { configuration, policy } = await loadConfiguration(db);
     await Promise.all(logins.map((login) => this.byLogin.get(login.id)?.connection.update(login)));
 
@@ -68,19 +90,21 @@ export class Stations {
       void this.dismantle(station);
     }
     for (const login of logins) if (!this.byLogin.has(login.id)) this.byLogin.set(login.id, this.assemble(login));
+    this.agents.reload(all.filter(isAgent), users);
     broker.apply({
       kind: 'registry',
       users,
       resources: Array.from(resources.values(), ({ name }) => name),
-      logins: this.connections().map(({ login }) => login),
+      logins: this.logins(),
     });
-    const orphans = [...attempts.byId.values()].filter(({ launch }) => !this.byLogin.has(launch.loginId));
+    const known = new Set(all.map(({ id }) => id));
+    const orphans = [...attempts.byId.values()].filter(({ launch }) => !known.has(launch.loginId));
     for (const attempt of orphans) attempts.abandon(attempt, `Its login at ${attempt.launch.resource} was removed.`);
     this.onChange();
   }
 
   async stop(): Promise<void> {
-    await Promise.all(Array.from(this.byLogin.values(), halt));
+    await Promise.all([...Array.from(this.byLogin.values(), halt), this.agents.stop()]);
   }
 
   private assemble(login: RegisteredLogin): Station {

@@ -2,6 +2,7 @@
 import { constants } from 'node:os';
 import type { JobSpec } from '../model/job';
 import { CLAIM_TAKEN, type Marks, type NativeStatus } from '../model/native';
+import { isPattern } from '../model/paths';
 import type { Cause, Outcome } from '../model/states';
 import { formatDuration, formatSize } from '../model/units';
 import type { Stop } from '../store/records';
@@ -87,4 +88,12 @@ export function judge({
     );
   }
   return imposed('lost', 'It left the queue without an exit status.');
+}
+
+/** A success counts only with every output that is named in full. */
+export function requireOutputs(outcome: Outcome, unmatched: string[]): Outcome {
+  const missing = unmatched.filter((path) => !isPattern(path));
+  if (outcome.cause !== 'success' || !missing.length) return outcome;
+  const message = `Exited with status 0, but did not write ${missing.map((path) => `"${path}"`).join(', ')}.`;
+  return { ...outcome, cause: 'missingOutput', message };
 }

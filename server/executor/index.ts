@@ -5,21 +5,25 @@ import { CLAIM_TAKEN, type NativeStatus, type SubmitResult } from '../model/nati
 import { ask, lines, quote, script, unreadable } from '../translators/shell';
 import type { Conversation, Translator } from '../translators/translator';
 import { type Dialect, GRACE_SECONDS, JOB_FILE, withdrawByClaim, wrapperFiles } from '../translators/wrapper';
-import { FIND_MARKED, KILL_MARKED, marked, markerOf, overMemory } from './processes';
+import { FIND_MARKED, KILL_MARKED, LEFT_NOTHING, marked, markerOf, overMemory, STOP_MARKED } from './processes';
 import { survey } from './survey';
 
 const PASSED_ON = ['PATH', 'HOME', 'USER', 'LOGNAME', 'SHELL', 'LANG', 'TZ', 'TMPDIR', 'MODULEPATH'];
 const BOOT_ID = '/proc/sys/kernel/random/boot_id';
 
+/** For bash on a local disk, where the shell can do by itself what elsewhere takes a program. */
 function dialect({ spec }: Launch): Dialect {
   const memory = totalMemory(spec);
   return {
     index: '$1',
     mpiLauncher: 'mpirun -np {ranks}',
-    findProcesses: `gb_spared="$$ $gb_runner $gb_watcher"\n  ${FIND_MARKED}`,
+    findProcesses: `gb_spared="$gb_self $gb_runner $gb_watcher"\n  ${FIND_MARKED}`,
     overMemory: memory ? overMemory(memory) : undefined,
-    prologue: `gb_marker=$2; read -r gb_boot <${BOOT_ID}; echo "$$ $gb_boot" >claim/owner`,
-    epilogue: `gb_runner= gb_watcher=\n${KILL_MARKED}`,
+    claim: '[ "$3" = claimed ] || mkdir claim',
+    mark: `gb_time=\${EPOCHREALTIME:-$(date +%s.%N)}; echo "\${gb_time/,/.} $2" >"$1"`,
+    run: `[ -z "$gb_enclosure" ] || gb_run=(exec "\${gb_enclosure[@]}" bash); "\${gb_run[@]:-.}"`,
+    prologue: `gb_marker=$2 SECONDS=0; read -r gb_boot <${BOOT_ID}; echo "$gb_self $gb_boot" >claim/owner`,
+    epilogue: `gb_runner= gb_watcher=\n${LEFT_NOTHING}\ngb_left_nothing || {\n${KILL_MARKED}\n}`,
   };
 }
 
@@ -37,7 +41,7 @@ function* submit(launch: Launch): Conversation<SubmitResult> {
       `set -e; cd ${quote(launchDirectory(launch))}`,
       ...tasks.map(
         (task) =>
-          `env -i ${environment} ${marked(markerOf(task))} setsid -f sh ${JOB_FILE} ${task.slot} ${markerOf(task)} >/dev/null 2>&1`,
+          `env -i ${environment} ${marked(markerOf(task))} setsid -f bash ${JOB_FILE} ${task.slot} ${markerOf(task)} >/dev/null 2>&1`,
       ),
     ),
   );
@@ -51,7 +55,8 @@ const forEach = (tasks: Task[], text: string): string =>
 visit() {
   gb_marker=$1 gb_task=$2 gb_owner= gb_boot= gb_wrapper=
   read -r gb_owner gb_boot 2>/dev/null <"$gb_task/claim/owner"
-  gb_find
+  gb_pids=
+  [ -s "$gb_task/exit" ] || gb_find
   case "$gb_pids " in *" $gb_owner "*) gb_wrapper=$gb_owner ;; esac
 ${text}
 }`,
@@ -69,7 +74,7 @@ const STATES: Record<string, NativeStatus> = {
 };
 
 // Without its wrapper nothing would enforce a job's limits, so what is left of it is killed.
-const TELL_STATE = `if [ -f "$gb_task/exit" ]; then echo finished; return; fi
+const TELL_STATE = `if [ -s "$gb_task/exit" ]; then echo finished; return; fi
 if [ -n "$gb_wrapper" ] || { [ -n "$gb_pids" ] && [ -z "$gb_owner" ]; }; then echo running; return; fi
 [ -z "$gb_pids" ] || { ${KILL_MARKED}; }
 read -r gb_now <${BOOT_ID}
@@ -94,9 +99,21 @@ function* cancel(tasks: Task[]): Conversation<void> {
   yield* withdrawByClaim(tasks);
   yield* ask(forEach(tasks, '[ -z "$gb_wrapper" ] || { kill -TERM $gb_wrapper; kill -CONT $gb_wrapper; }'));
   // The wrappers share one period in which to stop their commands and leave their marks.
-  const waitThenKill = `while [ -n "$gb_wrapper" ] && [ ! -f "$gb_task/exit" ] && [ $((gb_tenths -= 1)) -gt 0 ]; do sleep 0.1; done
+  const waitThenKill = `while [ -n "$gb_wrapper" ] && [ ! -s "$gb_task/exit" ] && [ $((gb_tenths -= 1)) -gt 0 ]; do sleep 0.1; done
 ${KILL_MARKED}`;
   yield* ask(`gb_tenths=${(GRACE_SECONDS + 3) * 10}\n${forEach(tasks, waitThenKill)}`);
+}
+
+const SIGNALS = {
+  freeze: STOP_MARKED,
+  thaw: '[ -z "$gb_pids" ] || kill -CONT $gb_pids',
+  // Frozen first, so that the wrapper does not take it for the job's own end.
+  kill: `${STOP_MARKED}\n${KILL_MARKED}`,
+};
+
+/** Acts on all of a job's processes, its wrapper among them. */
+export function* signal(tasks: Task[], what: keyof typeof SIGNALS): Conversation<void> {
+  if (tasks.length) yield* ask(forEach(tasks, SIGNALS[what]));
 }
 
 /** No job ever waits here. */

@@ -11,6 +11,7 @@ export function* survey(): Conversation<Survey> {
   const reply = yield* ask(`set -e
 unset OMP_NUM_THREADS OMP_THREAD_LIMIT
 for program in prlimit setsid; do command -v $program >/dev/null || { echo "$program is missing: install util-linux" >&2; exit 1; }; done
+command -v bash >/dev/null || { echo "bash is missing" >&2; exit 1; }
 uname -n; nproc
 awk '$1 == "MemTotal:" { print $2 }' /proc/meminfo
 cut -d ' ' -f 1 /proc/loadavg`);

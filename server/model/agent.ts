@@ -13,12 +13,18 @@ import type { Person, Viewer } from './views';
 export const AGENT_PATH = '/api/agent';
 /** The name of every agent's only partition. */
 export const AGENT_PARTITION = 'machine';
-export const LEASE_SECONDS = { least: 2, usual: 300, most: 86_400 } as const;
+/** `margin`: the server waits this much longer than the lease, which is the time that the agent's guard has to act. */
+export const LEASE_SECONDS = { least: 2, usual: 300, most: 86_400, margin: 6 } as const;
 /** A log up to this size travels inside the report, and is stored in the same commit. */
 export const INLINE_LOG_BYTES: number = 4 * KiB;
 
+export const MOST_OUTPUTS = 100_000;
+
 /** How often an agent renews its ad and its lease. */
 export const renewalSeconds = (leaseSeconds: number): number => Math.min(25, leaseSeconds / 4);
+
+/** An ad, and the ticket in it, expire once three renewals are missed. */
+export const adSeconds = (leaseSeconds: number): number => 3 * renewalSeconds(leaseSeconds);
 
 /** The token is in the environment, which only the account can read, and not among the arguments. */
 export const joinLine = (url: string, token: string): string =>
@@ -49,17 +55,19 @@ export interface Joined {
   servesOthers: boolean;
 }
 
+export type Claimant = Pick<Viewer, 'id' | 'name' | 'email' | 'role'>;
+
 /** Some jobs of one launch. */
 export interface Claim {
   launch: Launch;
   slots: number[];
-  user: Viewer;
+  user: Claimant;
 }
 
-export type Question = { id: string } & (
+export type Asked =
   | { kind: 'log'; attempt: string; stream: LogStream; offset: number; length: number }
-  | { kind: 'probe'; needs: Need[] }
-);
+  | { kind: 'probe'; needs: Need[] };
+export type Question = Asked & { id: string };
 
 /** The server's reply to a statement. Lists hold ids of attempts. */
 export interface Orders {
@@ -138,8 +146,9 @@ export type Report = z.output<typeof report>;
 const held = z.object({
   id,
   startedAt: time.optional(),
-  suspended: z.enum(['owner', 'user']).optional(),
-  /** It is being stopped, or its results are on their way. */
+  isSuspendedByOwner: z.boolean().optional(),
+  isPausedByUser: z.boolean().optional(),
+  /** It is already being stopped. */
   isEnding: z.boolean().optional(),
 });
 export type Held = z.output<typeof held>;
@@ -164,6 +173,8 @@ const statementShape = z.object({
   held: z.array(held),
   reports: z.array(report),
   answers: z.array(answer),
+  /** Ids of the questions that it is still working on. */
+  answering: z.array(id),
   /** Whether the server may keep the reply until it has something to say. */
   waits: z.boolean(),
   /** The last statement. With `forGood` the machine leaves the registry too. */

@@ -16,3 +16,7 @@ export const KIND_LABELS: Record<ResourceKind, string> = {
   local: 'This machine',
   agent: 'Agent',
 };
+
+/** Ready answers to when an agent's machine is offered. */
+export const PRESETS = ['always', 'nights-and-weekends', 'when-idle'] as const;
+export type Preset = (typeof PRESETS)[number];

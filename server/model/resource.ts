@@ -19,6 +19,12 @@ const attribute = field.scalar((text) =>
   /^-?(0|[1-9]\d*)(\.\d+)?$/.test(text) ? Number(text) : /^(true|false)$/i.test(text) ? /^t/i.test(text) : text,
 );
 
+export const attributes: z.ZodType<Record<string, field.Scalar>, Record<string, field.Scalar>> = field.mappingOf(
+  /^[A-Za-z_]\w*$/,
+  'an attribute name',
+  attribute,
+);
+
 const resourceShape = {
   name: field.word,
   kind: field.oneOf(RESOURCE_KINDS),
@@ -31,7 +37,7 @@ const resourceShape = {
   /** The partitions to use. All, when absent. */
   partitions: field.listOf(field.word).optional(),
   /** Added to the ad of each target. */
-  attributes: field.mappingOf(/^[A-Za-z_]\w*$/, 'an attribute name', attribute).optional(),
+  attributes: attributes.optional(),
   /** What a job's ad must satisfy. */
   requirements: field.expression.optional(),
   /** Relative to other resources: at 2, a job is expected to take half its time. */

@@ -21,6 +21,8 @@ const CONDOR_NAMES: Record<string, string> = {
   i686: 'INTEL',
 };
 
+export const condorName = (name: string): string => CONDOR_NAMES[name] ?? name;
+
 /** Makes a file that anyone can see who can enter the data directory. Its name keeps another host's server apart. */
 export async function placeWitness(dataDirectory: string): Promise<string> {
   const path = join(dataDirectory, `.served-by-${hostname()}`);
@@ -50,7 +52,7 @@ df -Pk .`;
     user,
     workdir,
     freeDiskBytes: Math.max(0, Number(freeKibibytes) * 1024),
-    attributes: { OpSys: CONDOR_NAMES[system] ?? system, Arch: CONDOR_NAMES[machine] ?? machine },
+    attributes: { OpSys: condorName(system), Arch: condorName(machine) },
     readsServerData: witnessed !== 'no',
   };
 }

@@ -2,7 +2,7 @@ import { readMarks } from '../translators/wrapper';
 import { placeWitness, probe, surveyAccount } from './account';
 import { discard, prune } from './files/cleaning';
 import { collect } from './files/collect';
-import { Inputs } from './files/inputs';
+import { Inputs, packStored } from './files/inputs';
 import { keepOutputs } from './files/keep';
 import { writeAndSubmit } from './files/launch';
 import { readLog } from './files/log';
@@ -38,7 +38,7 @@ export function openSite(options: SiteOptions): Site {
       return { ...survey, ...account };
     },
     probe: (needs) => shells.converse('look', probe(needs)),
-    stage: (launch, files) => inputs.stage(launch, files),
+    stage: (launch, files) => inputs.stage(launch, (missing, destination) => packStored(files, missing, destination)),
     submit: (launch) => shells.converse('submit', writeAndSubmit(translator, launch)),
     find: (launch) => shells.converse('control', translator.find(launch)),
     status: (tasks, settings) => shells.converse('control', translator.status(tasks, settings)),

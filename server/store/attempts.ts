@@ -3,6 +3,7 @@ import type { AttemptPhase, LogStream, Outcome } from '../model/states';
 import type { AttemptView, Script } from '../model/views';
 import { all, epoch } from './columns';
 import { type Database, Prisma, type Transaction } from './database';
+import type { Content } from './file-store';
 import { namedBy } from './jobs';
 
 const LIVE_PHASES: AttemptPhase[] = ['submitting', 'pending', 'running', 'suspended', 'collecting'];
@@ -50,7 +51,7 @@ export interface LogSource {
   position: number;
   ended: boolean;
   /** Absent while the attempt is live, and for an empty log. */
-  stored?: { hash: string; size: number };
+  stored?: Content & { size: number };
 }
 
 export interface LogQuery {
@@ -64,23 +65,28 @@ export interface LogQuery {
 
 /** Where the log is, for each job that the id names and that has such an attempt. */
 export async function logSources(db: Database, query: LogQuery): Promise<LogSource[]> {
-  type Row = Omit<LogSource, 'ended' | 'stored'> & { phase: AttemptPhase; hash: string | null; size: bigint };
+  type Row = Omit<LogSource, 'ended' | 'stored'> & {
+    phase: AttemptPhase;
+    hash: string | null;
+    size: bigint;
+    content: string | null;
+  };
   const rows = await db.$queryRaw<Row[]>`
-    SELECT j.id AS job, a.id AS attempt, a.number, j.position, a.phase, f.hash, f.size FROM "Job" j
+    SELECT j.id AS job, a.id AS attempt, a.number, j.position, a.phase, f.hash, f.size, f.content FROM "Job" j
     JOIN "Attempt" a ON a."jobId" = j.id AND a.number = ${query.attempt ?? Prisma.raw('j."attemptCount"')}
     LEFT JOIN "AttemptFile" f ON f."attemptId" = a.id AND f.role = 'log' AND f.path = ${query.stream}
     WHERE ${namedBy([query.id])} AND j.position > ${query.afterPosition ?? -1}
     ORDER BY j.position LIMIT ${query.limit}`;
-  return rows.map(({ phase, hash, size, ...same }) => ({
+  return rows.map(({ phase, hash, size, content, ...same }) => ({
     ...same,
     ended: phase === 'ended',
-    stored: hash ? { hash, size: Number(size) } : undefined,
+    stored: hash ? { hash, size: Number(size), content } : undefined,
   }));
 }
 
 export type FileKey = [position: number, role: string, path: string];
 
-export interface ResultFile extends StoredFile {
+export interface ResultFile extends StoredFile, Content {
   job: string;
   role: 'log' | 'output';
   key: FileKey;
@@ -97,7 +103,7 @@ export interface FileQuery {
 /** What the latest attempt left, for each job that the id names. */
 export async function resultFiles(db: Database, { id, logs, path, after, limit }: FileQuery): Promise<ResultFile[]> {
   const rows = await db.$queryRaw<(Omit<ResultFile, 'key' | 'size'> & { position: number; size: bigint })[]>`
-    SELECT j.id AS job, j.position, f.role, f.path, f.hash, f.size, f.executable FROM "Job" j
+    SELECT j.id AS job, j.position, f.role, f.path, f.hash, f.size, f.executable, f.content FROM "Job" j
     JOIN "Attempt" a ON a."jobId" = j.id AND a.number = j."attemptCount"
     JOIN "AttemptFile" f ON f."attemptId" = a.id
     WHERE ${all(

@@ -13,6 +13,12 @@ export interface ByteRange {
   length: number;
 }
 
+/** A short log is kept in the database, in base64, which spares it a write to the disk of its own. */
+export interface Content {
+  hash: string;
+  content?: string | null;
+}
+
 /** Inputs, outputs and logs, each kept once under the SHA-256 of its content. */
 export class FileStore {
   private readonly root: string;
@@ -27,6 +33,11 @@ export class FileStore {
     if (range?.length === 0) return Readable.from([]);
     const bounds = range && { start: range.offset, end: range.offset + range.length - 1 };
     return createReadStream(this.pathOf(hash), { ...bounds, highWaterMark: CHUNK_BYTES });
+  }
+
+  read({ hash, content }: Content, range?: ByteRange): Readable {
+    if (!content) return this.open(hash, range);
+    return Readable.from([Buffer.from(content, 'base64').subarray(range?.offset).subarray(0, range?.length)]);
   }
 
   /** Resolves once the content would survive a power cut. A stream that fails leaves nothing behind. */

@@ -7,6 +7,7 @@ import type { JobState, LoginState } from '../model/states';
 import type { LoginSurvey } from '../model/survey';
 import type { WorkflowPlan } from '../model/workflow';
 import type { Database } from './database';
+import type { Content } from './file-store';
 import { checkLease } from './lease';
 import type { AttemptRecord, JobRecord, LaunchDetails, LaunchRecord } from './records';
 import { type Row, storable, write } from './rows';
@@ -80,8 +81,17 @@ export class Journal {
     this.changes().erasedLaunches.push(token);
   }
 
-  file({ id }: AttemptRecord, role: 'log' | 'output', { path, hash, size, executable }: StoredFile): void {
-    this.changes().files.push({ attemptId: id, role, path, hash, size: BigInt(size), executable });
+  file({ id }: AttemptRecord, role: 'log' | 'output', file: StoredFile & Content): void {
+    const { path, hash, size, executable, content } = file;
+    this.changes().files.push({
+      attemptId: id,
+      role,
+      path,
+      hash,
+      size: BigInt(size),
+      executable,
+      content: content ?? undefined,
+    });
   }
 
   event(submissionId: number, jobId: string | undefined, state: JobState, message: string, at: number): void {

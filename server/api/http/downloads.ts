@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { type Pack, pack } from 'tar-stream';
+import { pack } from 'tar-stream';
 import * as field from '../../model/fields';
+import type { StoredFile } from '../../model/job';
 import { resultFiles } from '../../store/attempts';
+import type { Content, FileStore } from '../../store/file-store';
 import { notFound } from '../errors';
 import { allOutputs } from '../outputs';
 import type { Call } from './route';
@@ -20,16 +22,20 @@ export async function output({ db, files, query }: Call, id: string): Promise<Re
 
 export async function archive(call: Call, id: string): Promise<Response> {
   const { logs } = field.validate(archiveQuery, call.query);
-  const tar = pack();
-  // A failure breaks the stream, so that the client cannot take a part for the whole.
-  fill(tar, call, id, logs).catch((error: Error) => tar.destroy(error));
-  return download(`job-${id}.tar`, tar as AsyncIterable<Uint8Array>, { 'content-type': 'application/x-tar' });
+  const tar = tarOf(call.files, allOutputs(call.db, id, logs));
+  return download(`job-${id}.tar`, tar, { 'content-type': 'application/x-tar' });
 }
 
-async function fill(tar: Pack, { db, files }: Call, id: string, logs: boolean): Promise<void> {
-  for await (const { path, hash, size, executable } of allOutputs(db, id, logs)) {
-    const entry = tar.entry({ name: path, size, mode: executable ? 0o755 : 0o644 });
-    await pipeline(files.open(hash), entry);
-  }
-  tar.finalize();
+export function tarOf(files: FileStore, entries: AsyncIterable<StoredFile & Content>): AsyncIterable<Uint8Array> {
+  const tar = pack();
+  const fill = async (): Promise<void> => {
+    for await (const file of entries) {
+      const entry = tar.entry({ name: file.path, size: file.size, mode: file.executable ? 0o755 : 0o644 });
+      await pipeline(files.read(file), entry);
+    }
+    tar.finalize();
+  };
+  // A failure breaks the stream, so that the client cannot take a part for the whole.
+  fill().catch((error: Error) => tar.destroy(error));
+  return tar as AsyncIterable<Uint8Array>;
 }

@@ -2,6 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { fetchRequestHandler } from '@trpc/server/adapters/fetch';
 import { getHTTPStatusCodeFromError } from '@trpc/server/http';
 import { TRPC_ERROR_CODES_BY_KEY } from '@trpc/server/rpc';
+import { AGENT_PATH } from '../../model/agent';
 import { validate } from '../../model/fields';
 import { LIMITS } from '../../model/limits';
 import { formatSize, MiB } from '../../model/units';
@@ -12,6 +13,7 @@ import * as inputs from '../inputs';
 import { appRouter } from '../router';
 import type { Services } from '../services';
 import { accountingCsv } from './accounting';
+import { callAsAgent } from './agents';
 import { archive, output } from './downloads';
 import { logs } from './logs';
 import { checkOrigin } from './origins';
@@ -70,6 +72,7 @@ async function callProcedure(services: Services, request: Request): Promise<Resp
 }
 
 async function callRoute(services: Services, request: Request, { pathname, searchParams }: URL): Promise<Response> {
+  if (pathname.startsWith(`${AGENT_PATH}/`)) return callAsAgent(services, request, pathname);
   const viewer = requireUser(await authenticate(services, request.headers));
   const call = { ...services, request, viewer, query: Object.fromEntries(searchParams) };
   if (request.method === 'POST' && pathname === '/api/uploads') return upload(call);

@@ -94,7 +94,7 @@ function storedExcerpt({ files }: Call, { stored, ended }: Log, offset: number, 
   const size = stored?.size ?? 0;
   const start = startOf(offset, size);
   const range = { offset: start, length: Math.min(length, size - start) };
-  return { offset: start, size, complete: ended, content: stored ? files.open(stored.hash, range) : Readable.from([]) };
+  return { offset: start, size, complete: ended, content: stored ? files.read(stored, range) : Readable.from([]) };
 }
 
 function startOf(offset: number, size: number): number {

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import * as field from '../../model/fields';
 import { formatSize, MiB } from '../../model/units';
+import type { FileStore } from '../../store/file-store';
 import { addUpload } from '../../store/uploads';
 import { requireSubmitter } from '../auth/permissions';
 import { invalid } from '../errors';
@@ -17,10 +18,14 @@ export async function upload({ db, files, rates, request, viewer, query }: Call)
   requireSubmitter(viewer);
   const { hash } = field.validate(uploadQuery, query);
   rates.take('mutations', viewer.id);
-  const room = Math.max(0, (await files.freeBytes()) - RESERVED_BYTES);
-  const body = limitedBody(request, room, `The server has room for only ${formatSize(room)} more.`);
-  const file = await files.save(Readable.from(body, { objectMode: false }));
+  const file = await saveBody(files, request);
   if (hash && hash !== file.hash) throw invalid('hash', 'is not that of the content; did the file change meanwhile?');
   await addUpload(db, viewer.id, file);
   return Response.json(file);
+}
+
+export async function saveBody(files: FileStore, request: Request): Promise<{ hash: string; size: number }> {
+  const room = Math.max(0, (await files.freeBytes()) - RESERVED_BYTES);
+  const body = limitedBody(request, room, `The server has room for only ${formatSize(room)} more.`);
+  return files.save(Readable.from(body, { objectMode: false }));
 }

@@ -14,7 +14,7 @@ const DISCARDED = 'discarded';
 const KEPT_DAYS = 7;
 
 /** A job may leave directories that even their owner cannot empty. Neither rm nor find follows links. */
-const REMOVE = `remove() {
+export const REMOVE = `remove() {
   rm -rf "$@" 2>/dev/null && return
   find "$@" -type d ! -perm -700 -exec chmod u+rwx {} \\; 2>/dev/null
   rm -rf "$@"

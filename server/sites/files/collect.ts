@@ -18,7 +18,7 @@ export async function collect(
   shells: Shells,
   tasks: Task[],
   patterns: string[],
-  files: Files,
+  files: Pick<Files, 'save'>,
 ): Promise<Map<string, Collected>> {
   const results = new Map<string, Collected>(
     tasks.map(({ id }) => [id, { logs: {}, outputs: [], unmatched: patterns }]),
@@ -47,7 +47,7 @@ export async function collect(
 }
 
 /** The files come in the order asked for, so the names in the archive decide nothing. */
-async function download(shells: Shells, paths: Buffer[], files: Files): Promise<Saved[]> {
+async function download(shells: Shells, paths: Buffer[], files: Pick<Files, 'save'>): Promise<Saved[]> {
   let saved: Saved[] = [];
   const reply = await shells.run('transfer', {
     script: `unset TAR_OPTIONS; printf '%b\\0' ${paths.map(escaped).join(' ')} | tar -chP -f - --null -T -`,
@@ -68,7 +68,11 @@ function escaped(path: Buffer): string {
   return `'${path.toString('latin1').replace(/[^\w./-]/g, octal)}'`;
 }
 
-async function saveEntries(archive: ReturnType<typeof extract>, most: number, files: Files): Promise<Saved[]> {
+async function saveEntries(
+  archive: ReturnType<typeof extract>,
+  most: number,
+  files: Pick<Files, 'save'>,
+): Promise<Saved[]> {
   const saves: Promise<Saved>[] = [];
   const byName = new Map<string, Promise<Saved>>();
   for await (const entry of archive) {

@@ -8,7 +8,6 @@ import type { StoredFile } from '../../model/job';
 import { inputDirectory, type Launch } from '../../model/launch';
 import { MiB } from '../../model/units';
 import { quote } from '../../translators/shell';
-import type { Reply } from '../../translators/translator';
 import { outputOf } from '../shell/program';
 import { inherited } from '../shell/route';
 import type { Shells } from '../shell/shells';
@@ -20,6 +19,9 @@ const SECONDS_PER_MEBIBYTE = 5;
 /** In blocks of 512 bytes. With tar's default of 20, system calls would limit the speed. */
 const RECORD_BLOCKS = '256';
 
+/** Writes a tar archive in which each file is named by its hash, in any folder. */
+export type Packer = (inputs: StoredFile[], destination: Writable) => Promise<void>;
+
 /** Sends a login's inputs, each once. */
 export class Inputs {
   /** By the file's path at the resource. */
@@ -29,7 +31,7 @@ export class Inputs {
 
   constructor(private readonly shells: Shells) {}
 
-  async stage({ workdir, inputs }: Launch, files: Files): Promise<void> {
+  async stage({ workdir, inputs }: Launch, pack: Packer): Promise<void> {
     const directory = inputDirectory(workdir);
     const wanted = new Map(inputs.map((input) => [`${directory}/${input.hash}`, input]));
     const ours = [...wanted].filter(([path]) => !this.underWay.has(path));
@@ -37,7 +39,7 @@ export class Inputs {
       const transfer = this.sendMissing(
         directory,
         ours.map(([, input]) => input),
-        files,
+        pack,
       ).finally(() => {
         for (const [path] of ours) this.underWay.delete(path);
       });
@@ -46,30 +48,31 @@ export class Inputs {
     await Promise.all(new Set([...wanted.keys()].map((path) => this.underWay.get(path))));
   }
 
-  private async sendMissing(directory: string, inputs: StoredFile[], files: Files): Promise<void> {
+  private async sendMissing(directory: string, inputs: StoredFile[], pack: Packer): Promise<void> {
     const failure = `cannot send inputs to ${directory}`;
     const listing = await this.shells.run('look', { script: listMissing(directory, inputs) });
     const absent = new Set(outputOf(listing, failure).split('\n'));
     const missing = inputs.filter(({ hash }) => absent.has(hash));
-    if (missing.length) await this.uploads(() => this.send(directory, missing, files));
+    if (missing.length) await this.uploads(() => this.send(directory, missing, pack));
   }
 
   /** Files get their final names only once both ends have succeeded, since tar fills what it cannot read with zeros. */
-  private async send(directory: string, inputs: StoredFile[], files: Files): Promise<void> {
+  private async send(directory: string, inputs: StoredFile[], pack: Packer): Promise<void> {
     const failure = `cannot send inputs to ${directory}`;
     const incoming = quote(`${directory}/${INCOMING}${randomUUID()}`);
-    const paths = inputs.map(({ hash }) => files.pathOf(hash));
-    let packed: Reply = { status: 1, stdout: '', stderr: '' };
+    let packing: Promise<void> | undefined;
     try {
       const unpacked = await this.shells.run('transfer', {
         script: `unset TAR_OPTIONS; umask 077; mkdir ${incoming} && tar -xmoB -b ${RECORD_BLOCKS} -f - -C ${incoming}`,
         extraSeconds: inputs.reduce((sum, { size }) => sum + Math.floor(size / MiB) * SECONDS_PER_MEBIBYTE, 0),
         feed: async (stdin) => {
-          packed = await pack(paths, stdin);
+          // A failure at the far end says more, so it is looked at first.
+          packing = pack(inputs, stdin);
+          await Promise.allSettled([packing]);
         },
       });
       outputOf(unpacked, failure);
-      outputOf(packed, 'cannot read the inputs');
+      await packing;
     } catch (error) {
       await this.shells.run('transfer', { script: `rm -rf ${incoming}` }).catch(() => {});
       throw error;
@@ -88,12 +91,13 @@ for hash in $hashes; do [ -f $hash ] || echo $hash; done`;
 }
 
 /** tar writes straight to the destination's descriptor, and ends when its reader does. */
-async function pack(paths: string[], destination: Writable): Promise<Reply> {
+export async function packStored(files: Files, inputs: StoredFile[], destination: Writable): Promise<void> {
+  const paths = inputs.map(({ hash }) => files.pathOf(hash));
   const tar = spawn('tar', ['-c', '-b', RECORD_BLOCKS, '-f', '-', '-C', '/', '--null', '-T', '-'], {
     env: inherited(/^PATH$/) as NodeJS.ProcessEnv,
     stdio: ['pipe', destination, 'pipe'],
   });
   tar.stdin.on('error', () => {}).end(paths.map((path) => `${path.slice(1)}\0`).join(''));
   const [[status], stderr] = await Promise.all([once(tar, 'exit'), text(tar.stderr)]);
-  return { status: status ?? 1, stdout: '', stderr };
+  outputOf({ status: status ?? 1, stdout: '', stderr }, 'cannot read the inputs');
 }

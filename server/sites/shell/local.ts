@@ -75,7 +75,7 @@ function ownAccount(): Pick<Account, 'name' | 'home'> {
   return { name: userInfo().username, home: homedir() };
 }
 
-async function accountNamed(wanted: string): Promise<Account> {
+export async function accountNamed(wanted: string): Promise<Account> {
   const { stdout } = await runProgram(['getent', 'passwd', wanted]);
   const [name, , uid, gid, , home] = stdout.split(':');
   if (!name || !home) throw new Error(`this machine has no account named ${wanted}`);

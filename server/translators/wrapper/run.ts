@@ -11,7 +11,7 @@ export const RUN_FILE = 'run.sh';
 export const SCRIPT_FILE = 'script';
 
 /** Smaller inputs are copied, so that a job may change them. */
-const LINK_FROM_BYTES = 64 * MiB;
+export const LINK_FROM_BYTES: number = 64 * MiB;
 
 /** Tells the supervisor, on descriptor 9, what is being tried. The last step that it hears of is the one that failed. */
 const step = (action: string, text: string | undefined): string | undefined =>

@@ -1,0 +1,91 @@
+// The claims that the agent has, and their files: recorded and staged before a job starts, removed once it is reported.
+import { EventEmitter, once } from 'node:events';
+import { jobAd } from '../broker/checks';
+import type { Claim } from '../model/agent';
+import { messageOf } from '../model/errors';
+import { launchDirectory, taskDirectory, tasksOf } from '../model/launch';
+import { groupBy } from '../model/lists';
+import type { Home } from './home';
+import type { Batch, Job } from './job';
+import type { Link } from './link';
+import type { Workplace } from './workplace';
+
+const REMOVAL_MILLISECONDS = 250;
+
+export class Batches extends EventEmitter<{ removed: [] }> {
+  /** In the order of their claims. */
+  private readonly byToken = new Map<string, Batch>();
+  private spent: Job[] = [];
+
+  /** With `takesTurns`, users share an account, so no two have files here at once. */
+  constructor(
+    private readonly home: Home,
+    private readonly workplace: Workplace,
+    private readonly link: Link,
+    private readonly takesTurns: boolean,
+    private readonly say: (text: string) => void,
+  ) {
+    super();
+    this.setMaxListeners(0);
+  }
+
+  get isEmpty(): boolean {
+    return !this.byToken.size;
+  }
+
+  /** Undefined for a claim that is already here. */
+  add(claim: Claim): Batch | undefined {
+    if (this.byToken.has(claim.launch.token)) return undefined;
+    const launch = this.workplace.localise(claim);
+    const ad = jobAd(claim.launch.spec, claim.user);
+    const batch: Batch = { claim, launch, ad, jobs: new Set(), staged: Promise.resolve() };
+    const slots = new Set(claim.slots);
+    for (const task of tasksOf(launch)) if (slots.has(task.slot)) batch.jobs.add({ task, batch, phase: 'staging' });
+    this.byToken.set(launch.token, batch);
+    return batch;
+  }
+
+  async stage(batch: Batch): Promise<void> {
+    const wanted = (): Job | undefined => [...batch.jobs].find(({ phase }) => phase === 'staging');
+    while (this.takesTurns && wanted() && this.followsAnotherUser(batch)) await once(this, 'removed');
+    if (!wanted()) return;
+    const fetch = (hashes: string[]) => this.link.inputs(wanted()?.task.id ?? '', hashes);
+    const staging = (async () => {
+      if (this.takesTurns) await this.workplace.keepOnly(batch.launch.workdir);
+      await this.workplace.stage(batch.launch, fetch);
+    })();
+    const steps = [staging, this.home.saveClaim(batch.claim)];
+    batch.staged = Promise.allSettled(steps);
+    await Promise.all(steps);
+  }
+
+  /** Removes a job's files soon, together with those of others. */
+  discard(job: Job): void {
+    void job.batch.staged.then(() => {
+      if (this.spent.push(job) === 1) setTimeout(() => this.remove(), REMOVAL_MILLISECONDS);
+    });
+  }
+
+  private followsAnotherUser(batch: Batch): boolean {
+    const all = [...this.byToken.values()];
+    return all.slice(0, all.indexOf(batch)).some(({ claim }) => claim.user.id !== batch.claim.user.id);
+  }
+
+  private async remove(): Promise<void> {
+    const groups = [...groupBy(this.spent.splice(0), ({ batch }) => batch)];
+    for (const [batch, jobs] of groups) for (const job of jobs) batch.jobs.delete(job);
+    const done = groups.map(([batch]) => batch).filter(({ jobs }) => !jobs.size);
+    const paths = groups.flatMap(([batch, jobs]) =>
+      batch.jobs.size ? jobs.map(({ task }) => taskDirectory(task)) : launchDirectory(batch.launch),
+    );
+    try {
+      await this.workplace.remove(paths);
+      await Promise.all(done.map(({ claim }) => this.home.removeClaim(claim)));
+    } catch (error) {
+      // The claim's record stays, so the next start tries again.
+      this.say(messageOf(error));
+    }
+    for (const { launch } of done) this.byToken.delete(launch.token);
+    this.emit('removed');
+  }
+}

@@ -1,0 +1,44 @@
+// A claim counts only with the ticket of the agent's present ad, and only once.
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import type { Claim } from '../model/agent';
+
+export class Tickets {
+  private present: { ticket: string; issuedAt: number } | undefined;
+
+  constructor(private readonly lifeSeconds: number) {}
+
+  /** Voids the one before. */
+  issue(now: number): string {
+    this.present = { ticket: randomBytes(16).toString('hex'), issuedAt: now };
+    return this.present.ticket;
+  }
+
+  /** Says what is wrong with the ticket, if anything is. */
+  spend(ticket: string | undefined, now: number): string | undefined {
+    const { present } = this;
+    if (!present || present.ticket !== ticket) return "Its ticket is not the one in the machine's ad.";
+    this.present = undefined;
+    return now - present.issuedAt > this.lifeSeconds ? 'Its ticket has expired.' : undefined;
+  }
+}
+
+const amount = z.number().nonnegative().optional();
+
+/** What of a claim reaches paths and shell text outside a sandbox. */
+const outerParts = z.object({
+  launch: z.object({
+    token: z.string().regex(/^[a-z0-9]{1,32}$/),
+    inputs: z.array(z.object({ hash: z.string().regex(/^[0-9a-f]{64}$/), size: z.number() })),
+    spec: z.object({
+      cpus: z.int().min(1),
+      nodes: amount,
+      timeSeconds: amount,
+      memoryBytes: amount,
+      memoryPerCpuBytes: amount,
+    }),
+  }),
+  slots: z.array(z.int()).min(1),
+});
+
+export const isWellFormed = (claim: Claim): boolean => outerParts.safeParse(claim).success;

@@ -1,0 +1,161 @@
+// Everything that is done as the jobs' account. It is the executor that serves `local`, with the same files and marks.
+import { createHash } from 'node:crypto';
+import type { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { executor, signal } from '../executor';
+import { claimSlots, startLine } from '../executor/starter';
+import type { Claim } from '../model/agent';
+import type { Need } from '../model/job';
+import { inputDirectory, type Launch, launchDirectory, type Task, taskDirectory } from '../model/launch';
+import type { Marks } from '../model/native';
+import type { Gpu } from '../model/owner-policy';
+import type { LogStream } from '../model/states';
+import { probe } from '../sites/account';
+import { prune, REMOVE } from '../sites/files/cleaning';
+import { collect } from '../sites/files/collect';
+import { Inputs } from '../sites/files/inputs';
+import { writeAndSubmit } from '../sites/files/launch';
+import { readLog } from '../sites/files/log';
+import { outputOf } from '../sites/shell/program';
+import type { Route, ShellCommand } from '../sites/shell/route';
+import { Shells } from '../sites/shell/shells';
+import type { Collected, Files } from '../sites/site';
+import { quote, quoteAll } from '../translators/shell';
+import { readMarks } from '../translators/wrapper';
+import { LINK_FROM_BYTES, RUN_FILE, SCRIPT_FILE } from '../translators/wrapper/run';
+import { Runners } from './runners';
+import type { Sandbox } from './sandbox';
+
+const PRUNE_EVERY_MILLISECONDS = 6 * 3600 * 1000;
+
+/** The machine gives these out, whatever the job says. */
+const GPU_VARIABLES = ['CUDA_VISIBLE_DEVICES', 'HIP_VISIBLE_DEVICES'];
+
+export class Workplace {
+  private readonly shells: Shells;
+  /** Of its own, so that freezing a job never waits for other calls. */
+  private readonly signalling: Shells;
+  private readonly inputs: Inputs;
+  private readonly runners: Runners;
+  private readonly prunedAt = new Map<string, number>();
+
+  constructor(
+    route: Route,
+    shell: ShellCommand,
+    readonly root: string,
+    private readonly sandbox: Sandbox | undefined,
+  ) {
+    this.shells = new Shells(route);
+    this.signalling = new Shells(route);
+    this.inputs = new Inputs(this.shells);
+    this.runners = new Runners(shell);
+  }
+
+  /** The launch as it runs here. Each user has a work directory, so that not even cached inputs are shared. */
+  localise({ launch, user }: Claim): Launch {
+    const folder = createHash('sha256').update(user.id).digest('hex').slice(0, 16);
+    const env = Object.fromEntries(Object.entries(launch.spec.env).filter(([name]) => !GPU_VARIABLES.includes(name)));
+    return { ...launch, workdir: `${this.root}/${folder}`, spec: { ...launch.spec, env } };
+  }
+
+  async stage(launch: Launch, fetch: (hashes: string[]) => Promise<Readable>): Promise<void> {
+    await this.pruneWhenDue(launch.workdir);
+    await this.inputs.stage(launch, async (inputs, destination) =>
+      pipeline(await fetch(inputs.map(({ hash }) => hash)), destination),
+    );
+    const written = await this.shells.converse('submit', writeAndSubmit({ ...executor, submit: claimSlots }, launch));
+    if (written.result !== 'accepted') throw new Error(written.reason);
+  }
+
+  /** False if the job has left no exit mark, and so may still be running. */
+  async run(task: Task, { inputs }: Launch, gpus: Gpu[]): Promise<boolean> {
+    const visible = gpus.map(({ id }) => id).join(',');
+    const variables = Object.fromEntries(GPU_VARIABLES.map((name) => [name, visible]));
+    const [launch, cache] = [launchDirectory(task), inputDirectory(task.workdir)];
+    // The cache itself is filled from outside the sandbox, so no job may leave a link in it.
+    const linked = inputs.filter(({ size }) => size >= LINK_FROM_BYTES).map(({ hash }) => `${cache}/${hash}`);
+    const enclosure = this.sandbox?.words({
+      readable: [`${launch}/${RUN_FILE}`, `${launch}/${SCRIPT_FILE}`, cache],
+      writable: [...linked, `${taskDirectory(task)}/work`],
+      devices: gpus.flatMap(({ devices }) => devices),
+    });
+    return (await this.runners.run(startLine(task, { variables, enclosure: enclosure ?? [] }))) === '0';
+  }
+
+  async isRunning(task: Task): Promise<boolean> {
+    const states = await this.shells.converse('look', executor.status([{ ...task, nativeId: task.id }], {}));
+    return states.get(task.id)?.state === 'running';
+  }
+
+  marks(tasks: Task[]): Promise<Map<string, Marks>> {
+    return this.shells.converse('look', readMarks(tasks));
+  }
+
+  /** With SIGTERM and a period of grace. */
+  async stop(tasks: Task[]): Promise<void> {
+    const submitted = tasks.map((task) => ({ ...task, nativeId: task.id }));
+    await this.shells.converse('control', executor.cancel(submitted, {}));
+  }
+
+  signal(tasks: Task[], what: Parameters<typeof signal>[1]): Promise<void> {
+    return this.signalling.converse('control', signal(tasks, what));
+  }
+
+  readLog(task: Task, stream: LogStream, offset: number, length: number): Promise<{ bytes: Buffer; size: number }> {
+    return readLog(this.shells, task, stream, offset, length);
+  }
+
+  /** As a job would see the machine. */
+  async probe(needs: Need[]): Promise<boolean[]> {
+    const conversation = probe(needs);
+    let step = conversation.next();
+    while (!step.done) step = conversation.next(await this.shells.run('look', { script: this.enclosed(step.value) }));
+    return step.value;
+  }
+
+  collect(tasks: Task[], patterns: string[], files: Pick<Files, 'save'>): Promise<Map<string, Collected>> {
+    return collect(this.shells, tasks, patterns, files);
+  }
+
+  async remove(paths: string[]): Promise<void> {
+    await this.must('cannot remove what the jobs left', `${REMOVE}\nremove ${quoteAll(paths)}`);
+  }
+
+  /** Removes what other users' jobs have left, for an account that users take turns with. */
+  async keepOnly(workdir: string): Promise<void> {
+    const script = `for folder in ${quote(this.root)}/*; do [ "$folder" = ${quote(workdir)} ] || remove "$folder" || exit; done`;
+    await this.must("cannot remove another user's files", `${REMOVE}\n${script}`);
+    for (const other of this.prunedAt.keys()) if (other !== workdir) this.prunedAt.delete(other);
+  }
+
+  /** Throws unless jobs can start, and can read none of these paths. */
+  async check(secrets: string[]): Promise<void> {
+    await this.shells.converse('control', executor.survey({}));
+    await this.must(`Jobs cannot use ${this.root}`, `cd ${quote(this.root)} && [ -O . ] && chmod 700 .`);
+    const tests = secrets.map(
+      (path) => `[ ! -x ${quote(path)} ] || { echo jobs could read ${quote(path)} >&2; exit 1; }`,
+    );
+    const failure = this.sandbox
+      ? 'Cannot make a sandbox (is bubblewrap installed?)'
+      : "Other users' jobs cannot be kept apart";
+    await this.must(failure, this.enclosed([':', ...tests].join('\n')));
+  }
+
+  private enclosed(script: string): string {
+    return this.sandbox ? `${quoteAll(this.sandbox.words())} sh -c ${quote(script)}` : script;
+  }
+
+  private async must(failure: string, script: string): Promise<void> {
+    outputOf(await this.shells.run('transfer', { script }), failure);
+  }
+
+  private async pruneWhenDue(workdir: string): Promise<void> {
+    if (Date.now() - (this.prunedAt.get(workdir) ?? 0) < PRUNE_EVERY_MILLISECONDS) return;
+    await this.must(
+      `cannot write in ${workdir}`,
+      `umask 077; mkdir -p ${quote(workdir)}/runs ${quote(workdir)}/inputs`,
+    );
+    await this.shells.converse('transfer', prune(workdir));
+    this.prunedAt.set(workdir, Date.now());
+  }
+}
