@@ -12,7 +12,7 @@ import {
 import { counted, formatDuration } from '@/server/model/units';
 import { formatMoment } from '../ui/time';
 import { barAt, layOut } from './layout';
-import { type Bar, paint, SHADES } from './paint';
+import { ALL_SHADES, type Bar, PLAN_SHADES, paint } from './paint';
 import { panned, type TimeWindow, tickLabel, ticks, zoomed } from './window';
 
 interface ChartProps {
@@ -20,7 +20,9 @@ interface ChartProps {
   view: TimeWindow;
   now: number;
   onView(view: TimeWindow): void;
-  onOpen(bar: Bar): void;
+  onOpen?(bar: Bar): void;
+  /** Moments to point out. */
+  markers?: { at: number; label: string; title: string }[];
 }
 
 const KEYS: Record<string, (view: TimeWindow) => TimeWindow> = {
@@ -34,7 +36,9 @@ const KEYS: Record<string, (view: TimeWindow) => TimeWindow> = {
 /** In pixels: how far from a bar still counts as on it, and how far a click may slip before it is a drag. */
 const SLACK = 3;
 
-export function GanttChart({ bars, view, now, onView, onOpen }: ChartProps): ReactNode {
+const isPlanned = (bar: Bar | undefined): boolean => bar !== undefined && bar.shade in PLAN_SHADES;
+
+export function GanttChart({ bars, view, now, onView, onOpen, markers = [] }: ChartProps): ReactNode {
   const bands = useMemo(() => layOut(bars), [bars]);
   const height = Math.max(
     120,
@@ -108,7 +112,7 @@ export function GanttChart({ bars, view, now, onView, onOpen }: ChartProps): Rea
             <p className="truncate text-xs text-muted">
               {counted(
                 lanes.reduce((sum, lane) => sum + lane.length, 0),
-                'attempt',
+                isPlanned(lanes[0]?.[0]) ? 'task' : 'attempt',
               )}
             </p>
           </div>
@@ -137,11 +141,11 @@ export function GanttChart({ bars, view, now, onView, onOpen }: ChartProps): Rea
           ref={canvas}
           width={Math.round(width * devicePixelRatio)}
           height={Math.round(height * devicePixelRatio)}
-          style={{ height, cursor: hover ? 'pointer' : 'grab' }}
+          style={{ height, cursor: hover && onOpen ? 'pointer' : 'grab' }}
           className="relative block w-full touch-pan-y -outline-offset-2"
           tabIndex={0}
           role="img"
-          aria-label={`${counted(bars.length, 'attempt')} from ${formatMoment(view.from)} to ${formatMoment(view.to)}. Arrow keys pan; plus and minus zoom.`}
+          aria-label={`${counted(bars.length, bars.some(isPlanned) ? 'bar' : 'attempt')} from ${formatMoment(view.from)} to ${formatMoment(view.to)}. Arrow keys pan; plus and minus zoom.`}
           onKeyDown={onKeyDown}
           onPointerMove={onPointerMove}
           onPointerLeave={() => setHover(undefined)}
@@ -152,12 +156,28 @@ export function GanttChart({ bars, view, now, onView, onOpen }: ChartProps): Rea
           }}
           onPointerUp={(event) => {
             const bar = drag.current?.moved === false && barUnder(event);
-            if (bar) onOpen(bar);
+            if (bar) onOpen?.(bar);
           }}
           onLostPointerCapture={() => {
             drag.current = undefined;
           }}
         />
+        {markers
+          .filter(({ at }) => at > view.from && at < view.to)
+          .map(({ at, label, title }) => (
+            <div
+              key={label}
+              style={{ left: leftOf(at) }}
+              className="pointer-events-none absolute top-7 bottom-0 w-0 border-l border-dashed border-ink"
+            >
+              <span
+                title={title}
+                className="pointer-events-auto absolute -translate-1/2 rounded bg-ink px-1 text-xs whitespace-nowrap text-surface"
+              >
+                {label}
+              </span>
+            </div>
+          ))}
         {hover && <BarTip {...hover} now={now} flipped={hover.x > width / 2} />}
       </div>
     </div>
@@ -178,6 +198,8 @@ function BarTip({
   flipped: boolean;
 }): ReactNode {
   const end = bar.endedAt ?? now;
+  const start = bar.startedAt ?? end;
+  const [waited, ran] = [start - bar.createdAt, end - start].map((span) => formatDuration(span / 1000));
   return (
     <div
       role="tooltip"
@@ -186,11 +208,12 @@ function BarTip({
     >
       <p className="text-sm font-semibold wrap-anywhere">{bar.label}</p>
       <p>
-        {SHADES[bar.shade]} · {bar.resource}
+        {ALL_SHADES[bar.shade]} · {bar.resource}
       </p>
       <p className="text-muted">
-        Sent {formatMoment(bar.createdAt)}, waited {formatDuration(((bar.startedAt ?? end) - bar.createdAt) / 1000)}
-        {bar.startedAt !== null && `, ran ${formatDuration((end - bar.startedAt) / 1000)}`}
+        {isPlanned(bar)
+          ? `From ${formatMoment(bar.createdAt)}, for ${ran}`
+          : `Sent ${formatMoment(bar.createdAt)}, waited ${waited}${bar.startedAt === null ? '' : `, ran ${ran}`}`}
       </p>
     </div>
   );

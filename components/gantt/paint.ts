@@ -9,7 +9,9 @@ export const SHADES = {
   bad: 'Failed',
   neutral: 'Cancelled or moved',
 } as const;
-export type Shade = keyof typeof SHADES;
+export const PLAN_SHADES = { planned: 'Planned', critical: 'Planned on the critical path' } as const;
+export const ALL_SHADES: typeof SHADES & typeof PLAN_SHADES = { ...PLAN_SHADES, ...SHADES };
+export type Shade = keyof typeof ALL_SHADES;
 
 export interface Bar extends Interval {
   job: string;
@@ -81,7 +83,7 @@ function fill(line: Uint32Array, left: number, right: number, colour: number): v
 /** The theme's colours as the canvas stores them. */
 function pixelValues(context: CanvasRenderingContext2D): Record<Shade, number> {
   const style = getComputedStyle(context.canvas);
-  const entries = Object.keys(SHADES).map((shade) => {
+  const entries = Object.keys(ALL_SHADES).map((shade) => {
     context.fillStyle = style.getPropertyValue(`--color-bar-${shade}`);
     context.fillRect(0, 0, 1, 1);
     return [shade, new Uint32Array(context.getImageData(0, 0, 1, 1).data.buffer)[0]];

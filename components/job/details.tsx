@@ -24,7 +24,8 @@ export function Details({ job, attempt }: { job: JobDetail; attempt?: AttemptVie
       <Facts
         facts={{
           Owner: job.owner.name,
-          Array: job.arrayIndex !== null && jobLink(submissionOf(job.id)),
+          Workflow: job.taskId && jobLink(submissionOf(job.id)),
+          Array: job.arrayIndex !== null && jobLink(job.taskId ?? submissionOf(job.id)),
           After: Boolean(after?.length) && after?.map(jobLink),
           Queue: standing ? standing.queue : job.definition?.spec.queue,
           Project: standing?.project ?? job.definition?.spec.project,

@@ -1,8 +1,8 @@
 'use client';
 import { skipToken, useQuery } from '@tanstack/react-query';
-import { CopyPlus } from 'lucide-react';
+import { CopyPlus, Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { CAUSE_LABELS, type JobState, type LogStream } from '@/server/model/states';
+import { CAUSE_LABELS, isFinal, type JobState, type LogStream } from '@/server/model/states';
 import type { JobDetail } from '@/server/model/views';
 import { api } from '../api';
 import { countIn, useJobActions } from '../queue/actions';
@@ -12,6 +12,7 @@ import { Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
 import { StateBadge } from '../ui/state-badge';
 import { Updated } from '../ui/time';
+import { Progress } from '../workflow/progress';
 import { Definition } from './definition';
 import { Details } from './details';
 import { Files } from './files';
@@ -43,13 +44,19 @@ export function JobPage({ id }: { id: string }): ReactNode {
                 {label}
               </Button>
             ))}
+            {job.definition && job.isWorkflow && isFinal(job.state) && (
+              <LinkButton href={`/new-workflow?correct=${job.id}`} icon={Pencil}>
+                Correct and retry
+              </LinkButton>
+            )}
             {job.definition && (
-              <LinkButton href={`/submit?from=${job.id}`} icon={CopyPlus}>
+              <LinkButton href={`/${job.isWorkflow ? 'new-workflow' : 'submit'}?from=${job.id}`} icon={CopyPlus}>
                 Submit again
               </LinkButton>
             )}
           </PageHeader>
           <Ending job={job} />
+          {job.isWorkflow && job.definition && <Progress id={job.id} />}
           {job.isArray && <Members array={job} />}
           <Body job={job} />
           {actions.dialog}
@@ -96,7 +103,7 @@ function Body({ job }: { job: JobDetail }): ReactNode {
                 <Output key={`${attempt.id} ${stream}`} id={id} attempt={attempt.number} stream={stream} />
               ))}
             {hasRun && <Files id={id} workdir={definition.spec.workdir} />}
-            <Definition id={id} file={definition.file} attempt={attempt} />
+            {!job.isWorkflow && <Definition id={id} file={definition.file} attempt={attempt} />}
           </>
         ) : (
           <Notice>Only {job.owner.name} and admins can see this job's command, variables, files and logs.</Notice>

@@ -23,7 +23,7 @@ export function Members({ array }: { array: JobRow }): ReactNode {
     />
   );
   return (
-    <Card title="Jobs of the array" actions={filter} flush>
+    <Card title={`Jobs of the ${array.isWorkflow ? 'workflow' : 'array'}`} actions={filter} flush>
       <div className="px-4 pt-4 pb-2">
         <StateBar counts={array.counts} />
       </div>

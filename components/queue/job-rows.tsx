@@ -64,7 +64,7 @@ export function Row(props: RowProps): ReactNode {
             </Link>
             {row.isArray && (
               <IconButton
-                label={`Jobs of array ${row.id}`}
+                label={`Jobs of ${row.isWorkflow ? 'workflow' : 'array'} ${row.id}`}
                 icon={open ? ChevronDown : ChevronRight}
                 aria-expanded={open}
                 onClick={() => setOpen(!open)}

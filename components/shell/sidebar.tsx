@@ -22,7 +22,7 @@ import { toastError } from '../ui/notice';
 import { useViewer } from './viewer';
 
 const PAGES = [
-  { href: '/submit', label: 'Submit', icon: CirclePlus },
+  { href: '/submit', label: 'Submit', icon: CirclePlus, also: '/new-workflow' },
   { href: '/queue', label: 'Queue', icon: List, also: '/jobs/' },
   { href: '/gantt', label: 'Gantt', icon: ChartGantt },
   { href: '/registry', label: 'Registry', icon: Server, also: '/new-resource' },

@@ -2,7 +2,7 @@ import { readDocument } from '@/server/model/document';
 import { validate } from '@/server/model/fields';
 import { type JobFile, jobFile, toJobFile } from '@/server/model/job-file';
 import { KIND_LABELS } from '@/server/model/kinds';
-import { isPattern } from '@/server/model/paths';
+import { matcherOf } from '@/server/model/patterns';
 import { detectFormat, readScript } from '@/server/translators/read';
 
 export interface Imported {
@@ -30,17 +30,15 @@ export function describesJob(text: string): boolean {
     : format !== 'shell';
 }
 
-/** The inputs that a file names and that no attached path provides. A pattern is met by anything in its folder. */
+/** Whether an attached path is one that this entry of `inputs` asks for. */
+export function providesFor(name: string): (path: string) => boolean {
+  const parts = name.split('/').filter((part) => part && part !== '.');
+  // What lies outside the file's own folder arrives under its last name.
+  const inner = /^[/~]/.test(name) || parts.includes('..') ? parts.slice(-1) : parts;
+  return matcherOf(inner.join('/') || '.');
+}
+
+/** The inputs that a file names and that no attached path provides. */
 export function missingInputs(named: string[], paths: string[]): string[] {
-  return named.filter((name) => {
-    const parts = name.split('/').filter((part) => part && part !== '.');
-    // What lies outside the file's own folder arrives under its last name.
-    const inner = /^[/~]/.test(name) || parts.includes('..') ? parts.slice(-1) : parts;
-    const wild = inner.findIndex(isPattern);
-    const start = inner
-      .slice(0, wild < 0 ? undefined : wild)
-      .map((part) => `${part}/`)
-      .join('');
-    return !paths.some((path) => `${path}/`.startsWith(start));
-  });
+  return named.filter((name) => !paths.some(providesFor(name)));
 }

@@ -10,7 +10,7 @@ interface InputsProps {
   attachments: Attachments;
   /** Named by an imported file, and not attached yet. */
   missing: string[];
-  onDismiss(name: string): void;
+  onDismiss?(name: string): void;
 }
 
 const ITEM = 'flex items-center gap-2 py-1 pr-1.5 pl-3 [&>svg]:size-4 [&>svg]:shrink-0';
@@ -34,7 +34,7 @@ export function Inputs({ attachments: { list, add, remove }, missing, onDismiss 
               <FileQuestionMark />
               <span className="min-w-0 flex-1 truncate font-mono text-[13px]">{name}</span>
               <span className="text-xs">Still to add</span>
-              <IconButton label={`Do without ${name}`} icon={X} onClick={() => onDismiss(name)} />
+              {onDismiss && <IconButton label={`Do without ${name}`} icon={X} onClick={() => onDismiss(name)} />}
             </li>
           ))}
         </ul>

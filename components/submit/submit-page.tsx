@@ -1,6 +1,6 @@
 'use client';
 import { skipToken, useMutation, useQuery } from '@tanstack/react-query';
-import { FileUp, Send } from 'lucide-react';
+import { FileUp, Send, Workflow } from 'lucide-react';
 import { useRouter, useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
@@ -10,7 +10,7 @@ import type { JobFile } from '@/server/model/job-file';
 import { LIMITS } from '@/server/model/limits';
 import { api, ownPace } from '../api';
 import { useForm } from '../form/use-form';
-import { Button } from '../ui/button';
+import { Button, LinkButton } from '../ui/button';
 import { Card } from '../ui/card';
 import { FieldRow, Input, TextArea } from '../ui/field';
 import { Loaded } from '../ui/loaded';
@@ -108,6 +108,9 @@ function SubmitForm({ from, start, stored }: { from?: string; start: JobFile; st
         <PickButton picks="file" icon={FileUp} onFiles={readFile}>
           Open a script or job.yaml
         </PickButton>
+        <LinkButton href="/new-workflow" icon={Workflow}>
+          Submit a workflow
+        </LinkButton>
       </PageHeader>
       <form
         className="grid items-start gap-5 xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]"

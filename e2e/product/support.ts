@@ -24,12 +24,13 @@ export async function reaches(client: Client, id: string, state: string): Promis
 }
 
 /** A job that runs `wait` stands still until the test calls `open`, or ends and takes the directory away. */
-export function gate(): { wait: string; open(): void } {
+export function gate(): { wait: string; isOpen: string; open(): void } {
   const directory = scratch();
   // The job may run under another account.
   chmodSync(directory, 0o755);
   return {
     wait: `while [ -d ${directory} ] && [ ! -e ${directory}/open ]; do sleep 0.05; done`,
+    isOpen: `[ -e ${directory}/open ]`,
     open: () => writeFileSync(join(directory, 'open'), ''),
   };
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { ended, logOf, outputsOf } from '../support/jobs';
@@ -78,10 +78,10 @@ tasks:
 
 describe('after a failure', () => {
   test('other branches go on, and retrying the task brings back its followers', async () => {
-    const fault = join(scratch({ fault: '' }), 'fault');
+    const { isOpen, open } = gate();
     const { id } = await run({
       tasks: {
-        bad: { script: `[ ! -e ${fault} ]`, retries: 1 },
+        bad: { script: isOpen, retries: 1 },
         next: { script: 'true', after: 'bad' },
         last: { script: 'true', after: 'next' },
         other: { script: 'true' },
@@ -89,7 +89,7 @@ describe('after a failure', () => {
     });
     const others = { next: 'cancelled 0', last: 'cancelled 0', other: 'succeeded 1' };
     expect(await statesOf(server, id)).toEqual({ bad: 'failed 2', ...others });
-    rmSync(fault);
+    open();
     await server.api.jobs.retry.mutate({ ids: [`${id}.bad`] });
     await ended(server, id);
     expect(await statesOf(server, id)).toMatchObject({ bad: 'succeeded 3', last: 'succeeded 1', other: 'succeeded 1' });

@@ -43,6 +43,8 @@ const PROCEDURES: Record<string, [keyof typeof ALLOWED, unknown?]> = {
   'jobs.release': ['ownerAndAdmins', { ids: ['1'] }],
   'jobs.retry': ['ownerAndAdmins', { ids: ['1'] }],
   'workflows.submit': ['users', flow],
+  'workflows.progress': ['ownerAndAdmins', job],
+  'workflows.source': ['ownerAndAdmins', job],
   'workflows.compare': ['users', flow],
   'workflows.correct': ['ownerAndAdmins', { ...job, ...flow }],
   'jobs.alter': ['ownerAndAdmins', { ids: ['1'], changes: { priority: -1 } }],

@@ -9,6 +9,7 @@ export interface GanttQuery {
   to: number;
   resource?: string;
   ownerId?: string;
+  submission?: number;
   limit: number;
 }
 
@@ -46,13 +47,15 @@ export async function gantt(db: Database, query: GanttQuery): Promise<Gantt> {
   };
 }
 
-function findBars(db: Database, { to, resource, ownerId }: GanttQuery, end: Prisma.Sql, limit: number): Promise<Bar[]> {
+function findBars(db: Database, query: GanttQuery, end: Prisma.Sql, limit: number): Promise<Bar[]> {
+  const { to, resource, ownerId, submission } = query;
   return db.$queryRaw`
     SELECT a."jobId", l.resource, a."createdAt", a."startedAt", a."endedAt", a.outcome ->> 'cause' AS cause
     FROM "Attempt" a JOIN "Launch" l ON l.token = a.token
     WHERE ${all(
       end,
       Prisma.sql`a."createdAt" <= ${new Date(to)}`,
+      submission !== undefined && Prisma.sql`a."jobId" IN (SELECT id FROM "Job" WHERE "submissionId" = ${submission})`,
       resource && Prisma.sql`l.resource = ${resource}`,
       ownerId && Prisma.sql`(SELECT "ownerId" FROM "Job" WHERE id = a."jobId") = ${ownerId}`,
     )}

@@ -47,10 +47,11 @@ export async function tasksOf(db: Database, submissionId: number): Promise<TaskD
   return rows.map(({ definition }) => definition as unknown as TaskDefinition);
 }
 
-/** The latest first. */
-export async function plansOf(db: Database, submissionId: number, take: number): Promise<WorkflowPlan[]> {
-  const rows = await db.plan.findMany({ where: { submissionId }, orderBy: { id: 'desc' }, take });
-  return rows.map(({ body }) => body as unknown as WorkflowPlan);
+/** By its number from 0, or else the latest. */
+export async function planOf(db: Database, submissionId: number, number?: number): Promise<WorkflowPlan | undefined> {
+  const id = number === undefined ? 'desc' : 'asc';
+  const row = await db.plan.findFirst({ where: { submissionId }, orderBy: { id }, skip: number });
+  return row?.body as unknown as WorkflowPlan | undefined;
 }
 
 /** With what its finished jobs have left for their successors. */
@@ -80,7 +81,7 @@ export async function loadWorkflow(db: Database, id: number, settings: WorkflowS
     const task = byId.get(taskId) as TaskRecord;
     task.supplies.push(supplyOf(job, index ?? undefined, task.spec, { ...file, size: Number(size) }));
   }
-  const [plan] = await plansOf(db, id, 1);
+  const plan = await planOf(db, id);
   const workflow: WorkflowRecord = { settings, tasks: new Map(records.map((task) => [task.name, task])) };
   if (plan) adoptPlan(workflow, plan);
   return workflow;

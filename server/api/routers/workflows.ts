@@ -11,13 +11,14 @@ import type { Controlled, Submitted } from '../../model/views';
 import { parentsOf, type TaskDefinition, type WorkflowPlan } from '../../model/workflow';
 import { type WorkflowFile, workflowFile } from '../../model/workflow-file';
 import { correctWorkflow } from '../../store/corrections';
-import { type Work, workOfSubmission } from '../../store/submissions';
+import type { Work } from '../../store/submissions';
 import { requireOwnJobs } from '../auth/permissions';
-import { conflict, invalid, notFound } from '../errors';
+import { conflict, invalid } from '../errors';
 import * as inputs from '../inputs';
 import { checkWork, submit } from '../submitting';
 import { submitProcedure, userProcedure } from '../trpc';
 import { wake } from '../wake';
+import { storedWorkflow, workflowRecords } from './workflow-records';
 
 const workflow = inputs.document<WorkflowFile>();
 /** Tasks that have the same inputs share an entry. */
@@ -25,6 +26,8 @@ const taskInputs = z.array(field.fields({ tasks: z.array(z.string().regex(TASK_P
 const written = { workflow, inputs: taskInputs.default([]) };
 
 export const workflows = {
+  ...workflowRecords,
+
   submit: submitProcedure
     .input(
       field.fields({ ...written, idempotencyKey: inputs.name.optional(), requireRunnable: z.boolean().default(false) }),
@@ -46,8 +49,7 @@ export const workflows = {
     .mutation(async ({ ctx: { db, engine, viewer }, input }): Promise<Controlled> => {
       await requireOwnJobs(db, viewer, [input.id]);
       const id = submissionOf(input.id);
-      const before = (await workOfSubmission(db, id)).workflow;
-      if (!before) throw notFound(`Job ${id} is not a workflow.`);
+      const before = (await storedWorkflow(db, id)).workflow;
       const work = workFrom(input);
       await checkWork(db, viewer, work);
       const tasks = matched(before.tasks, work.workflow.tasks);

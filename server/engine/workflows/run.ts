@@ -1,7 +1,7 @@
 // One workflow that has jobs in the queue.
 import { groupBy } from '../../model/lists';
 import { isFinal } from '../../model/states';
-import type { JobRecord, SubmissionRecord, TaskRecord, WorkflowRecord } from '../../store/records';
+import type { AttemptRecord, JobRecord, SubmissionRecord, TaskRecord, WorkflowRecord } from '../../store/records';
 import { taskIn } from '../../store/records';
 
 /** One of its jobs has ended without success. */
@@ -23,6 +23,8 @@ export class Run {
   planWanted: string | undefined;
   /** The task whose failure stopped it. */
   stoppedBy: string | undefined;
+  /** Failed attempts whose logs are on their way. Each may yet stop it, unless it is retried. */
+  readonly doubts: Set<AttemptRecord> = new Set();
   private readonly children: Map<string, { parent: string; child: TaskRecord }[]>;
   /** How many of a task's predecessors have not succeeded, so that a wide join costs no more than its edges. */
   private readonly blockers = new Map<TaskRecord, number>();

@@ -21,7 +21,9 @@ export class Runner {
   ) {
     this.monitor = new Monitor(context, stations, this.runs, (run) => this.lookAt(run, run.tasks));
     context.queue.on('adopted', (job) => this.adopt(job)).on('ended', (job) => this.noteEnd(job));
-    context.attempts.on('closed', (attempt) => this.keepOutputs(attempt));
+    context.attempts
+      .on('collecting', (attempt) => this.pauseFor(attempt))
+      .on('closed', (attempt) => this.noteClose(attempt));
   }
 
   private adopt(job: JobRecord): void {
@@ -35,8 +37,21 @@ export class Runner {
     this.monitor.wake();
   }
 
-  private keepOutputs({ job, outcome, outputs = [] }: AttemptRecord): void {
-    const task = taskIn(job);
+  /** The attempt has given up its place, which no other task may take before its failure is settled. */
+  private pauseFor(attempt: AttemptRecord): void {
+    const run = this.runs.get(attempt.job.submission.id);
+    if (run?.workflow.settings.onFailure !== 'stop' || attempt.outcome?.cause === 'success') return;
+    run.doubts.add(attempt);
+    for (const task of run.tasks) {
+      task.isReady = false;
+      for (const job of task.jobs) if (job.state === 'queued' && !job.attempt) this.context.queue.requeue(job);
+    }
+  }
+
+  private noteClose(attempt: AttemptRecord): void {
+    const { job, outcome, outputs = [] } = attempt;
+    const [run, task] = [this.runs.get(job.submission.id), taskIn(job)];
+    if (run?.doubts.delete(attempt)) this.lookAt(run, run.tasks);
     if (!task || outcome?.cause !== 'success') return;
     for (const file of outputs) task.supplies.push(supplyOf(job.id, job.index, task.spec, file));
   }
@@ -77,7 +92,7 @@ export class Runner {
       this.end(task, { cause: 'predecessor', message: `Task ${broken.name}, which it comes after, did not succeed.` });
     else if (run.stoppedBy) {
       this.end(task, { cause: 'predecessor', message: `The workflow stopped when task ${run.stoppedBy} failed.` });
-    } else if (!run.planWanted && !task.isReady && !run.isBlocked(task)) this.release(run, task);
+    } else if (!run.planWanted && !run.doubts.size && !task.isReady && !run.isBlocked(task)) this.release(run, task);
   }
 
   private release(run: Run, task: TaskRecord): void {

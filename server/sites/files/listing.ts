@@ -1,11 +1,11 @@
 // Finds the logs and outputs of ended tasks.
 import { isUtf8 } from 'node:buffer';
 import { type Task, taskDirectory } from '../../model/launch';
+import { matcherOf } from '../../model/patterns';
 import type { LogStream } from '../../model/states';
 import { quote } from '../../translators/shell';
 import { outputOf } from '../shell/program';
 import type { Shells } from '../shell/shells';
-import { matcherOf } from './patterns';
 
 const LONGEST_PATH_BYTES = 65_536;
 const MOST_FILES = 1_000_000;
