@@ -1,4 +1,5 @@
 // Watches the resources that workflows depend on, and decides when to plan anew. Each decision is an event.
+import type { Login } from '../../broker/types';
 import { messageOf } from '../../model/errors';
 import { groupBy } from '../../model/lists';
 import { overallState } from '../../model/states';
@@ -71,7 +72,7 @@ export class Monitor {
   private step(): number | undefined {
     if (!this.runs.size) return undefined;
     const now = Date.now();
-    const logins = this.stations.connections().map(({ login }) => login);
+    const logins = this.stations.logins();
     // After a restart, a login that has not answered yet has been neither lost nor found.
     const names = logins.filter((login) => isUsable(login) || (login.state === 'connecting' && login.survey));
     const usable = new Set(names.map(({ resource }) => resource.name));
@@ -81,7 +82,7 @@ export class Monitor {
     for (const run of this.runs.values()) {
       const watch = this.watches.get(run) ?? { known: usable, weighed: new Map(), isBusy: false, restUntil: 0 };
       this.watches.set(run, watch);
-      if (isWorthWatching(run.workflow.plan, now)) this.check(run, now);
+      if (isWorthWatching(run.workflow.plan, now)) this.check(run, logins, now);
       if (watch.isBusy || (!run.planWanted && now < watch.restUntil)) continue;
       watch.isBusy = true;
       const decision = this.decide(run, watch).then(() => {
@@ -94,12 +95,11 @@ export class Monitor {
   }
 
   /** Asks the resources that hold the workflow's jobs whether they are still there. */
-  private check({ submission, workflow }: Run, now: number): void {
+  private check({ submission, workflow }: Run, logins: Login[], now: number): void {
     const critical = new Set(workflow.plan?.criticalPath);
     const attempts = [...submission.jobs].flatMap(({ attempt }) => attempt ?? []);
     const byLogin = groupBy(attempts, ({ launch }) => launch.loginId);
-    for (const connection of this.stations.connections()) {
-      const { id, resource, surveyedAt, intervalMilliseconds } = connection.login;
+    for (const { id, resource, surveyedAt, intervalMilliseconds } of logins) {
       const isCritical = byLogin.get(id)?.some(({ job }) => critical.has(job.task ?? ''));
       if (isCritical === undefined) continue;
       const period = Math.max(
@@ -108,7 +108,7 @@ export class Monitor {
       );
       if (now - Math.max(surveyedAt, this.checkedAt.get(id) ?? 0) < period) continue;
       this.checkedAt.set(id, now);
-      void connection.refresh();
+      void this.stations.contact(id).refresh();
     }
   }
 

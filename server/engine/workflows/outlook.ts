@@ -26,7 +26,7 @@ export async function outlookFor(
   ownCpus: Map<string, number> = new Map(),
 ): Promise<Outlook> {
   const cpus = new Map<string, number>();
-  for (const { login } of stations.connections().filter(({ login }) => isUsable(login))) {
+  for (const login of stations.logins().filter(isUsable)) {
     const { name } = login.resource;
     const free = sum(login.survey?.nodes ?? [], (node) => (node.up ? node.freeCpus : 0));
     const all = sum(login.survey?.nodes ?? [], (node) => (node.up ? node.cpus : 0));
