@@ -2,10 +2,12 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { CopyPlus, Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { steers } from '@/server/model/rights';
 import { CAUSE_LABELS, isFinal, type JobState, type LogStream } from '@/server/model/states';
 import type { JobDetail } from '@/server/model/views';
 import { api } from '../api';
 import { countIn, useJobActions } from '../queue/actions';
+import { useViewer } from '../shell/viewer';
 import { Button, LinkButton } from '../ui/button';
 import { Loaded } from '../ui/loaded';
 import { Notice } from '../ui/notice';
@@ -80,6 +82,7 @@ function Ending({ job: { state, cause, reason, isArray } }: { job: JobDetail }):
 
 function Body({ job }: { job: JobDetail }): ReactNode {
   const { id, definition } = job;
+  const viewer = useViewer();
   const attempts = useQuery(api.jobs.attempts.queryOptions(definition && !job.isArray ? { id } : skipToken)).data ?? [];
   const [chosen, setChosen] = useState<number>();
   const attempt = attempts.find(({ number }) => number === chosen) ?? attempts.at(-1);
@@ -87,9 +90,9 @@ function Body({ job }: { job: JobDetail }): ReactNode {
   return (
     <div className="grid items-start gap-5 xl:grid-cols-[minmax(0,1fr)_21rem]">
       <div className="min-w-0 space-y-5">
+        {steers(viewer, job.owner.id) && countIn([job], NOT_STARTED) > 0 && <Why id={id} />}
         {definition ? (
           <>
-            {countIn([job], NOT_STARTED) > 0 && <Why id={id} />}
             {attempt && attempts.length > 1 && (
               <Attempts
                 attempts={attempts}

@@ -25,7 +25,7 @@ export function ResourcePage({ name }: { name: string }): ReactNode {
 }
 
 function Resource({ resource }: { resource: ResourceDetail }): ReactNode {
-  const { isAdmin } = useViewer();
+  const { isAdmin, isOperator } = useViewer();
   const [open, setOpen] = useState<keyof typeof DIALOGS>();
   const drain = useMutation(api.resources.drain.mutationOptions({ onError: toastError }));
   const { name, state, description, drained, host, hostKeys, logins, partitions, nodes } = resource;
@@ -43,13 +43,15 @@ function Resource({ resource }: { resource: ResourceDetail }): ReactNode {
         <LinkButton href={`/queue?resource=${encodeURIComponent(name)}`} icon={List}>
           Jobs
         </LinkButton>
+        {isOperator && (
+          <Button icon={drained ? Play : Pause} onClick={() => drain.mutate({ name, drained: !drained })}>
+            {drained ? 'Resume' : 'Drain'}
+          </Button>
+        )}
         {isAdmin && (
           <>
             <Button icon={Pencil} onClick={() => setOpen('edit')}>
               Edit
-            </Button>
-            <Button icon={drained ? Play : Pause} onClick={() => drain.mutate({ name, drained: !drained })}>
-              {drained ? 'Resume' : 'Drain'}
             </Button>
             <Menu
               label="More actions"

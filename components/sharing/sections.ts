@@ -1,7 +1,9 @@
 // The configuration's forms and tables, as data.
+
 import { DEFAULT_TICKETS } from '@/server/model/configuration/policy';
 import type { Section } from '@/server/model/configuration/schema';
 import { DEFAULT_POLICY } from '@/server/model/policy';
+import { RULE_ACTIONS, RULE_ATTRIBUTES } from '@/server/model/rules';
 import { exactDuration } from '@/server/model/units';
 import { type Codec, counts, lines, words } from '../form/codecs';
 import type { Choices } from '../ui/field';
@@ -148,6 +150,29 @@ export const SECTION_FORMS: Record<Section, SectionForm> = {
     noun: 'maintenance window',
     about: `A window drains a resource in time: no job is sent that would still run then. ${ONLY_OUR_JOBS}`,
     rows: [[resource], period],
+  },
+  rules: {
+    title: 'Rules',
+    noun: 'rule',
+    about: 'Conditions on running jobs. The first that a job meets acts on it.',
+    rows: [
+      [
+        {
+          key: 'when',
+          label: 'When',
+          placeholder: 'CpuTime > 3600',
+          hint: `A ClassAd expression. It can also read ${Object.keys(RULE_ATTRIBUTES).join(', ')}.`,
+          isMultiline: true,
+        },
+      ],
+      [
+        {
+          key: 'action',
+          label: 'Action',
+          choices: [['', 'Choose one'], ...RULE_ACTIONS.map((action) => [action, action] as const)],
+        },
+      ],
+    ],
   },
 };
 

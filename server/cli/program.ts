@@ -202,7 +202,7 @@ withJobFlags(
     .option('--site <file>', "a resource file with the site's settings"),
 ).action(run('translate', 'translate'));
 offline(program, 'schema', 'print the JSON Schema of a kind of file')
-  .addArgument(new Argument('<kind>').choices(['job', 'workflow', 'resource']))
+  .addArgument(new Argument('<kind>').choices(['job', 'workflow', 'resource', 'config']))
   .action(run('schema', 'schema'));
 offline(program.command('classad').description('work with ClassAds'), 'eval [expression]', 'evaluate an expression')
   .option('--my <ad>', 'the ad that MY refers to')

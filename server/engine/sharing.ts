@@ -13,8 +13,6 @@ import type { Queue } from './queue';
 const HALF_LIVES_RECALLED = 10;
 const STEPS_PER_HALF_LIFE = 8;
 const SHARES_APART_MILLISECONDS = 60_000;
-/** A reserved start comes with a whole explanation, which costs a look at every target. */
-const MOST_EXPLAINED = 10;
 
 /** The broker keeps no history of its own across a restart. */
 export async function recallUsage({ db, broker }: Context, { halfLifeSeconds }: Policy): Promise<void> {
@@ -45,20 +43,16 @@ export function reorder(queue: Queue, jobs: JobRecord[], command: Extract<Comman
 }
 
 export function standingsOf({ queue, broker }: Context, { defaultQueue }: Policy, ids: string[]): Standing[] {
-  const now = Date.now();
-  const highestFirst = [...broker.priorities(ids, now)].sort(([, a], [, b]) => b.total - a.total);
-  let explained = 0;
-  return highestFirst.map(([id, priority]) => {
-    const job = queue.describe(queue.jobs.get(id) as JobRecord);
-    const { spec, top } = job;
-    const isExplained = spec.cpus > 1 && explained++ < MOST_EXPLAINED;
+  const reservedStarts = broker.reservedStarts();
+  return Array.from(broker.priorities(ids, Date.now()), ([id, priority]) => {
+    const { spec, top } = queue.describe(queue.jobs.get(id) as JobRecord);
     return {
       id,
       queue: spec.queue ?? defaultQueue ?? null,
       project: spec.project ?? null,
       priority,
       top: top ? (top.ofAll ? 'all' : 'owner') : null,
-      reservedStart: (isExplained && broker.explain(job, now).reservedStart) || null,
+      reservedStart: reservedStarts.get(id) ?? null,
     };
   });
 }

@@ -1,9 +1,15 @@
 import { z } from 'zod';
+import { configurationFile } from '../../model/configuration/schema';
 import { jobFile } from '../../model/job-file';
 import { resourceFile } from '../../model/resource';
 import { workflowShape } from '../../model/workflow-file';
 
-const SCHEMAS = { job: jobFile, workflow: workflowShape, resource: resourceFile };
+const SCHEMAS = {
+  job: jobFile,
+  workflow: workflowShape,
+  resource: resourceFile,
+  config: configurationFile.extend({ resources: z.array(resourceFile).optional() }),
+};
 
 export function schema(kind: keyof typeof SCHEMAS): void {
   const json = z.toJSONSchema(SCHEMAS[kind], { io: 'input', override: allowShortForms });

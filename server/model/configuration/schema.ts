@@ -1,9 +1,11 @@
 // How the grid is shared, as admins write it. The store keeps it as written; this schema reads it.
+
 import { z } from 'zod';
 import { parseHours, parseMoment, parseTimeZone } from '../calendar';
 import * as field from '../fields';
 import { LIMITS } from '../limits';
 import { LIMIT_SCOPES, ORDERINGS } from '../policy';
+import { ruleFile } from '../rules';
 
 const MOST_USERS = 20_000;
 const MOST_POINTS = 1_000_000_000;
@@ -73,6 +75,7 @@ export const SECTIONS = {
     projects: names.optional(),
   }),
   maintenance: field.fields(window),
+  rules: ruleFile,
 };
 
 export type Section = keyof typeof SECTIONS;
