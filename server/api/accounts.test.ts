@@ -96,6 +96,14 @@ describe('an account', () => {
     }
   });
 
+  it('stays open to users while strangers try made-up addresses', async () => {
+    const bob = await invited('bob@example.org');
+    const signIn = (email: string) => bob.api.accounts.signIn.mutate({ email, password });
+    const tries = await Promise.allSettled(Array.from({ length: 310 }, (_, n) => signIn(`nobody${n}@example.org`)));
+    expect(new Set(tries.map(({ reason }) => reason.message))).toEqual(new Set(['Wrong email address or password.']));
+    await expect(signIn(bob.email)).resolves.toMatchObject({ id: bob.id });
+  });
+
   it('takes only a few guesses a minute', async () => {
     vi.useFakeTimers({ toFake: ['Date'] });
     const bob = await invited('bob@example.org');

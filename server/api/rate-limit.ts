@@ -6,8 +6,6 @@ const MINUTE = 60_000;
 export const RATES = {
   /** For one email address. */
   passwordTries: 10,
-  /** For the whole server: each takes a tenth of a second of a core, and needs no account. */
-  passwordHashes: 300,
   /** For one user: calls that open a connection to a resource or run a job there. */
   siteCalls: 30,
   /** For one user. */

@@ -10,6 +10,10 @@ export function activeUser(db: Transaction, id: string): Promise<Viewer | undefi
   return oldestActive(db, { id });
 }
 
+export async function hasAccount(db: Database, email: string): Promise<boolean> {
+  return (await db.user.count({ where: { email } })) > 0;
+}
+
 export function firstAdmin(db: Transaction): Promise<Viewer | undefined> {
   return oldestActive(db, { role: 'admin' });
 }

@@ -1,12 +1,17 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { prismaAdapter } from 'better-auth/adapters/prisma';
 import { isAPIError } from 'better-auth/api';
 import { betterAuth } from 'better-auth/minimal';
+import pLimit from 'p-limit';
 import { SHORTEST_PASSWORD } from '../../model/views';
 import type { Database } from '../../store/database';
+import { hasAccount } from '../../store/users';
 import { hashOf } from './secrets';
 
 export const LONGEST_PASSWORD = 128;
 const SESSION_SECONDS = 30 * 86_400;
+/** Hashing shares Node's four threads with the reading of files. */
+const CHECKS_AT_ONCE = 2;
 
 export interface SessionOptions {
   db: Database;
@@ -44,16 +49,26 @@ export function openSessions({ db, provider, key, secure }: SessionOptions): Ses
     telemetry: { enabled: false },
     logger: { level: 'error' },
   });
+  const inTurn = pLimit(CHECKS_AT_ONCE);
+  let checkMilliseconds = 100;
+  const check: Sessions['signIn'] = async (email, password) => {
+    const startedAt = performance.now();
+    try {
+      const { headers, response } = await auth.api.signInEmail({ body: { email, password }, returnHeaders: true });
+      return { userId: response.user.id, cookies: headers.getSetCookie() };
+    } catch (error) {
+      if (isAPIError(error) && error.statusCode < 500) return undefined;
+      throw error;
+    } finally {
+      checkMilliseconds = performance.now() - startedAt;
+    }
+  };
   return {
     userIdOf: async (headers) => (await auth.api.getSession({ headers }))?.user.id,
     async signIn(email, password) {
-      try {
-        const { headers, response } = await auth.api.signInEmail({ body: { email, password }, returnHeaders: true });
-        return { userId: response.user.id, cookies: headers.getSetCookie() };
-      } catch (error) {
-        if (isAPIError(error) && error.statusCode < 500) return undefined;
-        throw error;
-      }
+      if (await hasAccount(db, email)) return inTurn(check, email, password);
+      // A made-up address takes as long as a real one, but uses nothing that others need to sign in.
+      return sleep(checkMilliseconds, undefined);
     },
     signOut: async (headers) => (await auth.api.signOut({ headers, returnHeaders: true })).headers.getSetCookie(),
     hashPassword: async (password) => (await auth.$context).password.hash(password),

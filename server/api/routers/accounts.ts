@@ -50,7 +50,7 @@ export const accounts = {
   signIn: publicProcedure
     .input(field.fields({ email: inputs.email, password: anyPassword }))
     .mutation(({ ctx, input: { email, password } }): Promise<Viewer> => {
-      countTry(ctx, email);
+      ctx.rates.take('passwordTries', email);
       return startSession(ctx, email, password);
     }),
 
@@ -63,7 +63,7 @@ export const accounts = {
     .input(field.fields({ current: anyPassword, password: newPassword }))
     .mutation(async ({ ctx, input: { current, password } }): Promise<void> => {
       const { id, email } = ctx.viewer;
-      countTry(ctx, email);
+      ctx.rates.take('passwordTries', email);
       if (!(await ctx.sessions.signIn(email, current))) throw invalid('current', 'is not your password');
       await changePassword(ctx.db, id, await ctx.sessions.hashPassword(password));
       await startSession(ctx, email, password);
@@ -81,11 +81,6 @@ async function linkWith(db: Database, token: string): Promise<LinkRecord> {
   const link = await findLink(db, hashOf(token));
   if (!link) throw deadLink();
   return link;
-}
-
-function countTry({ rates }: Context, email: string): void {
-  rates.take('passwordTries', email);
-  rates.take('passwordHashes');
 }
 
 async function startSession(ctx: Context, email: string, password: string): Promise<Viewer> {
