@@ -7,7 +7,7 @@ import { publicKey, scanHostKeys } from '../../server/sites/keys';
 import { openSite } from '../../server/sites/open';
 import { LoginError, type Site } from '../../server/sites/site';
 import { launchOf, optionsFor, TestFiles, taskOf } from '../../server/sites/testing';
-import { relayTo } from '../support/relay';
+import { relayTo, sshdWith } from '../support/relay';
 import { type Account, authorise, MODULE, runAs, SETUP, SSH, TYPED_LOGIN } from '../support/testbed';
 
 const scratch = mkdtempSync('/tmp/ssh-test-');
@@ -90,6 +90,26 @@ test('a burst of calls fits one connection, which a new engine finds, and which 
   await expect(site.connect()).rejects.toThrow(/cannot connect.*Connection refused/);
   await site.close();
   await expect(site.survey()).rejects.toThrow('the login was closed');
+});
+
+test('a site that allows one channel at a time still serves every call', async () => {
+  const site = open(await relayTo(await sshdWith('MaxSessions=1')));
+  const task = taskOf(launchOf((await site.survey()).workdir, {}));
+  const files = new TestFiles(scratch);
+  const stage = (at: number) => site.stage(launchOf(task.workdir, {}, [files.add('a', `one ${at}`)]), files);
+  const calls = [0, 1, 2].flatMap((at) => [site.marks([task]), stage(at), site.withdraw([task], {})]);
+  expect((await Promise.allSettled(calls)).filter(({ status }) => status === 'rejected')).toEqual([]);
+});
+
+test('a wrong key is refused as such where the site also takes passwords', async () => {
+  const relay = await relayTo(await sshdWith('AuthenticationMethods=publickey keyboard-interactive'));
+  const site = open(relay, { ownKey: true });
+  expect([await stateOf(site), await stateOf(site), relay.connections()]).toEqual(['refused', 'refused', 1]);
+  await expect(site.signIn(async () => 'wrong')).rejects.toThrow('did not accept the answer');
+  await site.signIn(async () => TYPED_LOGIN.answer);
+  expect(await stateOf(site)).toBe('connected');
+  relay.drop();
+  await expect.poll(() => stateOf(site), patience).toBe('needsLogin');
 });
 
 test("a login's own key is tried once, and never the server's keys", async () => {

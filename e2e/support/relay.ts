@@ -1,8 +1,28 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { onTestFinished } from 'vitest';
-import { SSH, watchSshLog } from './testbed';
+import { LOGIN_NODE, SSH, watchSshLog } from './testbed';
+
+/** A port on which the testbed's sshd answers with these settings changed. */
+export async function sshdWith(...settings: string[]): Promise<number> {
+  const words = [
+    '-i',
+    '-E',
+    '/dev/null',
+    '-f',
+    `${LOGIN_NODE}/sshd_config`,
+    ...settings.flatMap((each) => ['-o', each]),
+  ];
+  const server = createServer({ pauseOnConnect: true }, (client) => {
+    spawn(`${LOGIN_NODE}/gridbroker-sshd`, words, { stdio: [client, client, 'ignore'] });
+    client.destroy();
+  });
+  await once(server.listen(0, SSH.host), 'listening');
+  onTestFinished(() => void server.close());
+  return (server.address() as AddressInfo).port;
+}
 
 /** A way to sshd that counts its connections and can drop them. */
 export async function relayTo(port: number) {

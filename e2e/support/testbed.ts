@@ -24,7 +24,7 @@ export const SETUP: Record<TestbedKind, string> = {
   torque: exportsOf('slurm', 'env-torque'),
 };
 
-const LOGIN_NODE = `${process.env.GRIDBROKER_TESTBED ?? '/opt/gridbroker-testbed'}/login-node`;
+export const LOGIN_NODE: string = `${process.env.GRIDBROKER_TESTBED ?? '/opt/gridbroker-testbed'}/login-node`;
 
 /** The way in by key alone. The login shell prints a greeting. */
 export const SSH = {

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import pLimit from 'p-limit';
 import { messageOf } from '../../model/errors';
 import type { Conversation, Reply } from '../../translators/translator';
@@ -19,6 +20,11 @@ const SETUP_TIMEOUT_SECONDS = 60;
 /** Shells are replaced, so that they follow changes to the account and to what `setup` loads. */
 const LIFETIME_MILLISECONDS = 10 * 60 * 1000;
 
+/** What ssh says at a site whose MaxSessions is reached. */
+const NO_CHANNEL = /Session open refused by peer/;
+/** Until the site is asked for a channel again: while ours are at work, and while one may just be closing. */
+const FULL_MILLISECONDS = { busy: 10_000, closing: 200 };
+
 /** A login's open shells. Each has run the resource's `setup` once. */
 export class Shells {
   private readonly queues = {
@@ -30,6 +36,9 @@ export class Shells {
   private readonly idle = new Set<Shell>();
   /** Those that may take another call. */
   private readonly fresh = new Set<Shell>();
+  private readonly events = new EventEmitter<{ freed: [] }>();
+  private busy = 0;
+  private fullUntil = 0;
 
   constructor(
     private readonly route: Route,
@@ -38,11 +47,10 @@ export class Shells {
 
   run(lane: Lane, call: Call): Promise<Reply> {
     return this.queues[lane](async () => {
-      const shell = this.takeIdle() ?? (await this.open());
-      const reply = await shell.run(call, LANES[lane].timeoutSeconds);
-      if (this.fresh.has(shell)) this.idle.add(shell);
-      else shell.close();
-      return reply;
+      const { timeoutSeconds } = LANES[lane];
+      const shell = await this.take(timeoutSeconds);
+      this.busy++;
+      return shell.run(call, timeoutSeconds).finally(() => this.giveBack(shell));
     });
   }
 
@@ -55,6 +63,37 @@ export class Shells {
   /** Calls that are under way may finish. */
   close(): void {
     for (const shell of this.fresh) this.retire(shell);
+  }
+
+  /** Where the site allows fewer channels than the lanes would use, calls take turns. */
+  private async take(timeoutSeconds: number): Promise<Shell> {
+    const deadline = Date.now() + timeoutSeconds * 1000;
+    while (Date.now() < deadline) {
+      const idle = this.takeIdle();
+      if (idle) return idle;
+      const pause = this.fullUntil - Date.now();
+      if (pause > 0) {
+        await Promise.allSettled([once(this.events, 'freed', { signal: AbortSignal.timeout(pause) })]);
+        continue;
+      }
+      try {
+        return await this.open();
+      } catch (error) {
+        if (!NO_CHANNEL.test(messageOf(error))) throw error;
+        this.fullUntil = Date.now() + FULL_MILLISECONDS[this.busy ? 'busy' : 'closing'];
+      }
+    }
+    throw new Error(`the site's sshd had no free channel for ${timeoutSeconds} s: its MaxSessions is low`);
+  }
+
+  private giveBack(shell: Shell): void {
+    this.busy--;
+    if (shell.isOpen && this.fresh.has(shell)) this.idle.add(shell);
+    else {
+      shell.close();
+      this.fullUntil = 0;
+    }
+    this.events.emit('freed');
   }
 
   private takeIdle(): Shell | undefined {

@@ -2,7 +2,7 @@ import { lastWords } from '../shell/program';
 import { LoginError } from '../site';
 
 /** Reads why ssh did not connect. Anything but a LoginError may pass by itself. */
-export function failureOf(log: string, host: string): Error {
+export function failureOf(log: string, host: string, reliesOnKey: boolean): Error {
   const said = log.replaceAll('\r', '').trim();
   // The site's banner comes first, and may say anything.
   const verdict = said.split('\n').slice(-4).join('\n');
@@ -17,8 +17,13 @@ export function failureOf(log: string, host: string): Error {
   }
   const methods = /: Permission denied \(([\w,@.-]*)\)/.exec(verdict)?.[1];
   if (methods && /password|keyboard-interactive/.test(methods)) {
-    const preface = methods.includes('publickey') ? 'did not let the key in, and asks' : 'asks';
-    return new LoginError('needsLogin', `${host} ${preface} for a password or a code: sign in to continue`);
+    // A site that has accepted a key, and wants a second factor, no longer lists keys.
+    return reliesOnKey && methods.includes('publickey')
+      ? new LoginError(
+          'refused',
+          `${host} did not accept the key. Install it and reconnect, or sign in with a password`,
+        )
+      : new LoginError('needsLogin', `${host} asks for a password or a code: sign in to continue`);
   }
   if (methods !== undefined || /Too many authentication failures/i.test(verdict)) {
     return new LoginError(

@@ -14,6 +14,8 @@ import { masterArguments, masterEnvironment, type SshHost } from './options';
 const SOCKET = 'control';
 const CONFIRMED = 'known_hosts';
 const LOG = 'log';
+/** There once a person has signed in. */
+const ATTENDED = 'attended';
 
 /** The ssh process that holds a login's one connection. It goes into the background, and outlives the engine. */
 export class Master {
@@ -53,7 +55,8 @@ export class Master {
     });
     try {
       const [status] = await once(child, 'exit', { signal });
-      if (status !== 0) throw failureOf(await this.log(), this.ssh.host);
+      if (status !== 0) throw failureOf(await this.log(), this.ssh.host, this.reliesOnKey());
+      if (isAttended) await writeFile(join(this.directory, ATTENDED), '');
     } catch (error) {
       killGroup(child);
       throw signal.aborted ? signal.reason : error;
@@ -79,6 +82,11 @@ export class Master {
   async stop(): Promise<void> {
     if (existsSync(join(this.directory, SOCKET))) await this.control('exit');
     await rm(this.directory, { recursive: true, force: true });
+  }
+
+  private reliesOnKey(): boolean {
+    const { ownKey, login } = this.options;
+    return Boolean(ownKey || login.identityFile) && !existsSync(join(this.directory, ATTENDED));
   }
 
   private async control(request: 'check' | 'exit'): Promise<boolean> {

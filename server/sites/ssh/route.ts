@@ -102,7 +102,7 @@ export class SshRoute implements Route {
     try {
       await this.master.start(controller.signal, askpass.env, ask !== undefined);
     } catch (error) {
-      const wrongAnswer = asked && error instanceof LoginError && error.state === 'needsLogin';
+      const wrongAnswer = asked && error instanceof LoginError && error.state !== 'hostKey';
       throw wrongAnswer ? new LoginError('needsLogin', `${this.ssh.host} did not accept the answer`) : error;
     } finally {
       await askpass.close();
