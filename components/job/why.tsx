@@ -5,6 +5,7 @@ import { api } from '../api';
 import { Card, Columns, Table } from '../ui/card';
 import { Loaded } from '../ui/loaded';
 import { Notice } from '../ui/notice';
+import { Analysis, Omitted } from './analysis';
 import { Score, TargetName, targetKey, VerdictBadge } from './targets';
 
 export function Why({ id }: { id: string }): ReactNode {
@@ -12,9 +13,10 @@ export function Why({ id }: { id: string }): ReactNode {
   return (
     <Card title="Why it waits" flush>
       <Loaded query={why}>
-        {({ summary, runnable, rows }) => (
+        {({ summary, runnable, rows, analysis, omitted }) => (
           <>
             <div className="px-4 py-3">{runnable ? summary : <Notice tone="warn">{summary}</Notice>}</div>
+            <Analysis analysis={analysis} />
             {rows.length > 0 && (
               <Table label="Targets">
                 <Columns names={['Target', 'Needed', 'Offered', 'Verdict', 'Score']} />
@@ -23,6 +25,7 @@ export function Why({ id }: { id: string }): ReactNode {
                 ))}
               </Table>
             )}
+            <Omitted omitted={omitted} />
           </>
         )}
       </Loaded>

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import type { JobFile } from '@/server/model/job-file';
 import { type BatchKind, KIND_LABELS } from '@/server/model/kinds';
 import { api } from '../api';
+import { ExpressionEditor } from '../expressions/editor';
 import type { Form } from '../form/use-form';
 import { Checkbox, FieldRow, Input, Select, TextArea } from '../ui/field';
 import { Fold } from '../ui/fold';
@@ -129,20 +130,7 @@ export function AdvancedFields({ form }: { form: Form<JobFile> }): ReactNode {
           <Input label="Allocation account" placeholder="The login's own" {...field('account')} />
           <Input label="QOS" {...field('qos')} />
         </FieldRow>
-        <TextArea
-          rows={1}
-          label="Requirements"
-          placeholder='OpSys == "LINUX"'
-          hint="A ClassAd expression that a target must satisfy"
-          {...field('requirements')}
-        />
-        <TextArea
-          rows={1}
-          label="Rank"
-          placeholder="Memory"
-          hint="A ClassAd expression: the highest value wins"
-          {...field('rank')}
-        />
+        <ExpressionEditor form={form} />
       </Fold>
 
       <SharingFields form={form} />

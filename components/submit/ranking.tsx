@@ -1,19 +1,24 @@
 import { ChevronRight, Route } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Explanation } from '@/server/model/explanation';
+import { Analysis, Omitted } from '../job/analysis';
 import { Checks, Score, TargetName, targetKey, VerdictBadge } from '../job/targets';
 import { Code } from '../ui/code';
 import { Empty } from '../ui/empty';
 import { Notice } from '../ui/notice';
 
-export function Ranking({ explanation: { runnable, summary, rows } }: { explanation: Explanation }): ReactNode {
+export function Ranking({ explanation }: { explanation: Explanation }): ReactNode {
+  const { runnable, summary, rows, analysis, omitted } = explanation;
   return (
     <>
       {!runnable && (
-        <div className="border-b p-3">
-          <Notice tone="warn" title="No resource could ever run this job">
-            {summary}
-          </Notice>
+        <div className="border-b">
+          <div className="p-3">
+            <Notice tone="warn" title="No resource could ever run this job">
+              {summary}
+            </Notice>
+          </div>
+          <Analysis analysis={analysis} />
         </div>
       )}
       {!rows.length && (
@@ -51,6 +56,7 @@ export function Ranking({ explanation: { runnable, summary, rows } }: { explanat
           </li>
         ))}
       </ol>
+      <Omitted omitted={omitted} />
     </>
   );
 }

@@ -1,14 +1,27 @@
-import type { TargetRow } from '../../model/explanation';
-import { formatDuration } from '../../model/units';
+import type { Explanation, TargetRow } from '../../model/explanation';
+import { counted, formatDuration } from '../../model/units';
 import { api } from '../client';
 import { type Cell, type JsonOption, print, table } from '../output';
 
 const HEADER = ['TARGET', 'VERDICT', 'RANK', 'FINISH IN', 'CHECK', 'NEEDED', 'OFFERED', 'REASON'];
 
 export async function why(id: string, options: JsonOption & { all?: boolean }): Promise<void> {
-  print(options, await api.jobs.why.query({ id }), ({ summary, rows }) =>
-    rows.length ? `${summary}\n\n${table([HEADER, ...rows.flatMap((row) => lines(row, options.all))])}` : summary,
+  print(options, await api.jobs.why.query({ id }), ({ summary, rows, omitted, analysis }) =>
+    [
+      summary,
+      rows.length && table([HEADER, ...rows.flatMap((row) => lines(row, options.all))]),
+      omitted && `Not shown: ${counted(omitted, 'other machine')}`,
+      analysis?.clauses.length && clauseTable(analysis),
+      analysis?.suggestions.map((text) => `${text}.`).join('\n'),
+    ]
+      .filter(Boolean)
+      .join('\n\n'),
   );
+}
+
+function clauseTable({ targets, clauses }: NonNullable<Explanation['analysis']>): string {
+  const header = [`CLAUSE, ON ${counted(targets, 'target').toUpperCase()}`, 'ALONE', 'LEFT'];
+  return table([header, ...clauses.map(({ text, alone, remaining }) => [text, alone, remaining])]);
 }
 
 /** The target's own line holds its first check. */
