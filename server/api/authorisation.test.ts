@@ -58,6 +58,8 @@ const PROCEDURES: Record<string, [keyof typeof ALLOWED, unknown?]> = {
   'events.changes': ['users'],
   'charts.gantt': ['users', period],
   'charts.load': ['users', period],
+  'expressions.match': ['users', { job: { requirements: 'Cpus > 1' } }],
+  'pilots.list': ['users', { resource: 'orion' }],
   'resources.list': ['users'],
   'resources.get': ['users', orion],
   'resources.add': ['admins', { file: { name: 'lyra', kind: 'sge' } }],

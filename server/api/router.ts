@@ -4,12 +4,14 @@ import { agents } from './routers/agents';
 import { accounting, charts } from './routers/charts';
 import { audit, config } from './routers/config';
 import { events } from './routers/events';
+import { expressions } from './routers/expressions';
 import { jobControl } from './routers/job-control';
 import { jobOrdering } from './routers/job-ordering';
 import { jobQueue } from './routers/job-queue';
 import { jobRecords } from './routers/job-records';
 import { jobSubmission, uploads } from './routers/job-submission';
 import { logins } from './routers/logins';
+import { pilots } from './routers/pilots';
 import { resources } from './routers/resources';
 import { tokens } from './routers/tokens';
 import { users } from './routers/users';
@@ -24,6 +26,8 @@ export const appRouter = router({
   charts,
   accounting,
   resources,
+  expressions,
+  pilots,
   logins,
   agents,
   accounts,

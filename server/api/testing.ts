@@ -77,6 +77,8 @@ function idleEngine(): { engine: EngineService; commit(): void } {
     standings: async () => [],
     preview: async () => ({ summary: 'It can start now.', runnable: true, rows: [] }),
     comparePlans: async () => [],
+    tryExpressions: async () => ({ targets: 0, matching: 0, attributes: [], rows: [], offered: [] }),
+    pilots: async () => [],
     readLog: async () => undefined,
     survey: async () => undefined,
     syncAgent: () => Promise.reject(new Error('No agent has joined.')),

@@ -3,6 +3,7 @@ import { publicKey, scanHostKeys } from '../sites/keys';
 import { taskOf } from './attempts';
 import type { Engine } from './engine';
 import { explainJob, preview } from './explanations';
+import { tryExpressions } from './expression-trial';
 import type { EngineService } from './service';
 import { standingsOf } from './sharing';
 import { signIn } from './sign-in';
@@ -30,6 +31,8 @@ export function serviceOf(engine: Engine): EngineService {
     standings: async ({ jobs }) => standingsOf(context, stations.policy, jobs),
     preview: ({ user, spec, scripts }) => preview(engine, user, spec, scripts),
     comparePlans: ({ user, workflow }) => comparePlans(context, stations, user, workflow),
+    tryExpressions: async ({ user, spec }) => tryExpressions(context.broker, user, spec, Date.now()),
+    pilots: async ({ resource }) => stations.pilots.view(resource),
     async readLog({ attempt: id, stream, offset, length }) {
       const attempt = context.attempts.byId.get(id);
       if (!attempt) return committed(Promise.resolve(undefined));
@@ -44,7 +47,7 @@ export function serviceOf(engine: Engine): EngineService {
     syncAgent: ({ login, statement }) => stations.agents.station(login).sync(statement),
     agentInputs: async ({ login, attempt }) => stations.agents.station(login).attempts.get(attempt)?.launch.inputs,
     agentIsWorking: async ({ login }) => stations.agents.station(login).attempts.size > 0,
-    testLogin: ({ login }) => committed(testLogin(stations.connection(login), context)),
+    testLogin: ({ login }) => committed(testLogin(stations.connection(login), context, stations.pilots)),
     signIn: ({ login, answer }) => committed(signIn(stations.connection(login), answer)),
     publicKey: async ({ login }) => publicKey(context.dataDirectory, login),
     async scanHostKeys({ resource }) {

@@ -66,6 +66,8 @@ export function engineClient(db: Database): EngineService {
     standings: call('standings'),
     preview: call('preview'),
     comparePlans: call('comparePlans'),
+    tryExpressions: call('tryExpressions'),
+    pilots: call('pilots'),
     readLog: call('readLog'),
     survey: call('survey'),
     syncAgent: call('syncAgent'),

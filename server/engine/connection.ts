@@ -38,6 +38,7 @@ export class Connection extends EventEmitter<{ changed: [] }> {
   private hasAnswered = false;
   private isStopped = false;
   private surveyFailures = 0;
+  private pilotSeconds: number | undefined;
   /** Set while only a person can help. Nothing is tried meanwhile. */
   private blocked: { state: LoginState; message?: string } | undefined;
   private readonly silences = new Map<Query, string>();
@@ -107,6 +108,13 @@ export class Connection extends EventEmitter<{ changed: [] }> {
       this.failed(error, site, query);
       throw error;
     }
+  }
+
+  /** Jobs up to this long are left for pilots. */
+  leaveForPilots(seconds: number | undefined): void {
+    if (seconds === this.pilotSeconds) return;
+    this.pilotSeconds = seconds;
+    this.publish();
   }
 
   answered(query: Query): void {
@@ -199,6 +207,7 @@ export class Connection extends EventEmitter<{ changed: [] }> {
       settings,
       survey: this.survey,
       surveyedAt: this.surveyedAt,
+      pilotSeconds: this.pilotSeconds,
       intervalMilliseconds: resource.interval ? resource.interval * 1000 : interval,
     };
   }

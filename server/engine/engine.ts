@@ -59,6 +59,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
       queue.adopt(job);
       if (job.attempt) attempts.byId.set(job.attempt.id, job.attempt);
     }
+    await this.stations.pilots.start();
     await this.stations.reload();
     await recallUsage(this.context, this.stations.policy);
     // What was cancelled while the engine was away must not be sent first.
@@ -85,6 +86,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
 
   private noteChange(): void {
     if (this.isStarted) void this.cycles.wake();
+    this.stations.pilots.wake();
     this.sampling.wakeAt(Date.now() + SAMPLE_MILLISECONDS);
   }
 

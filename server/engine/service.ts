@@ -1,9 +1,12 @@
 import type { Orders, Statement } from '../model/agent';
 import type { Explanation } from '../model/explanation';
+import type { ExpressionTrial } from '../model/expression-trial';
 import type { JobSpec, StoredFile } from '../model/job';
+import type { FleetView } from '../model/pilots';
 import type { HostKey, SignInStep, TestStep } from '../model/resource';
 import type { Standing } from '../model/sharing-views';
 import type { LogStream } from '../model/states';
+import type { Viewer } from '../model/views';
 import type { WorkflowPlan, WorkflowSpec } from '../model/workflow';
 
 /** What the engine answers on its private endpoint. It trusts its caller: the web process authorises. */
@@ -19,6 +22,8 @@ export interface EngineService {
   preview(input: { user: string; spec: JobSpec; scripts: boolean }): Promise<Explanation>;
   /** A plan by each algorithm. */
   comparePlans(input: { user: string; workflow: WorkflowSpec }): Promise<WorkflowPlan[]>;
+  tryExpressions(input: { user: Viewer; spec: JobSpec }): Promise<ExpressionTrial>;
+  pilots(input: { resource: string }): Promise<FleetView[]>;
   /** From the resource, for an attempt that has not ended; undefined once it has. A negative offset counts from the end. */
   readLog(input: {
     attempt: string;

@@ -2,6 +2,7 @@
 
 import type { Dispatch, Login } from '../broker/types';
 import { type Configuration, configurationFile } from '../model/configuration/schema';
+import { pilotTokenOf } from '../model/pilots';
 import { DEFAULT_POLICY, type Policy } from '../model/policy';
 import type { ResourceConfig } from '../model/resource';
 import { removeKey } from '../sites/keys';
@@ -13,6 +14,7 @@ import { Collector } from './collector';
 import { Connection } from './connection';
 import type { Context } from './context';
 import { Launcher } from './launcher';
+import { Pilots } from './pilots/pilots';
 import { Watcher } from './watcher';
 
 interface Station {
@@ -29,12 +31,14 @@ export class Stations {
   configuration: Configuration = configurationFile.parse({});
   policy: Policy = DEFAULT_POLICY;
   readonly agents: Agents;
+  readonly pilots: Pilots;
   private readonly byLogin = new Map<number, Station>();
 
   constructor(
     private readonly context: Context,
     private readonly onChange: () => void,
   ) {
+    this.pilots = new Pilots(context);
     this.agents = new Agents(context, onChange);
     const stationOf = ({ launch }: AttemptRecord): Station | undefined => this.byLogin.get(launch.loginId);
     context.attempts
@@ -90,11 +94,11 @@ export class Stations {
       void this.dismantle(station);
     }
     for (const login of logins) if (!this.byLogin.has(login.id)) this.byLogin.set(login.id, this.assemble(login));
-    this.agents.reload(all.filter(isAgent), users);
+    this.agents.reload(this.pilots.reload(this.connections(), all.filter(isAgent), users), users);
     broker.apply({
       kind: 'registry',
       users,
-      resources: Array.from(resources.values(), ({ name }) => name),
+      resources: [...resources.values()].flatMap((resource) => (pilotTokenOf(resource) ? [] : resource.name)),
       logins: this.logins(),
     });
     const known = new Set(all.map(({ id }) => id));
@@ -104,7 +108,7 @@ export class Stations {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([...Array.from(this.byLogin.values(), halt), this.agents.stop()]);
+    await Promise.all([...Array.from(this.byLogin.values(), halt), this.agents.stop(), this.pilots.stop()]);
   }
 
   private assemble(login: RegisteredLogin): Station {

@@ -1,4 +1,5 @@
 // "Test connection": a tiny real job, step by step.
+
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
@@ -6,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/errors';
 import { validate } from '../model/fields';
 import { attemptId } from '../model/ids';
+import type { JobSpec, StoredFile } from '../model/job';
 import { jobFile } from '../model/job-file';
 import type { NativeStatus } from '../model/native';
 import type { TestStep } from '../model/resource';
@@ -15,20 +17,28 @@ import type { SubmittedTask } from '../translators/translator';
 import { launchOf } from './attempts';
 import type { Connection } from './connection';
 import type { Context } from './context';
+import type { Pilots } from './pilots/pilots';
+import { CHECK_FILE, checkIntoFile } from './pilots/script';
 import { judge } from './verdict';
 
 const WAIT_MILLISECONDS = 90_000;
-const SPEC = validate(jobFile, { name: 'test', script: 'cp sent returned', outputs: 'returned', time: '1m' });
 
 class Trial {
   private readonly word = randomUUID();
+  private readonly spec: JobSpec;
+  private outputs: StoredFile[] = [];
   private launch!: LaunchRecord;
   task: SubmittedTask | undefined;
 
   constructor(
     private readonly connection: Connection,
     private readonly context: Context,
-  ) {}
+    private readonly pilots: Pilots,
+  ) {
+    const settings = connection.login.resource.pilots;
+    const script = `cp sent returned\n${settings ? checkIntoFile(settings) : ''}`;
+    this.spec = validate(jobFile, { name: 'test', script, outputs: ['returned', CHECK_FILE], time: '1m' });
+  }
 
   async connect(): Promise<string> {
     await this.connection.reconnect();
@@ -53,7 +63,9 @@ class Trial {
     const partition = usable.find(({ isDefault }) => isDefault) ?? usable[0];
     if (!partition) throw new Error('No partition takes jobs from this account.');
     const input = { ...(await files.save(Readable.from([this.word]))), path: 'sent', executable: false };
-    this.launch = launchOf({ login, partition: partition.name, spec: SPEC }, { id: 0, inputs: [input] }, [{ id: '0' }]);
+    this.launch = launchOf({ login, partition: partition.name, spec: this.spec }, { id: 0, inputs: [input] }, [
+      { id: '0' },
+    ]);
     await this.connection.call((site) => site.stage(this.launch, files));
     return `Wrote a file in ${this.launch.workdir}.`;
   }
@@ -79,7 +91,7 @@ class Trial {
         throw new Error(status.reason ?? 'The site has held it.');
       if (status?.state !== 'ended' && status?.state !== 'gone') continue;
       const marks = (await this.connection.call((site) => site.marks([task]))).get(task.id) ?? {};
-      const outcome = judge({ spec: SPEC, status, marks, hasStarted: !!marks.started, absentMilliseconds: 0 });
+      const outcome = judge({ spec: this.spec, status, marks, hasStarted: !!marks.started, absentMilliseconds: 0 });
       if (outcome?.cause === 'success') return `Ran on ${marks.started?.node ?? 'a node'}.`;
       if (outcome) throw new Error(outcome.message);
     }
@@ -93,11 +105,23 @@ class Trial {
   async collect(): Promise<string> {
     const { files } = this.context;
     const task = this.task as SubmittedTask;
-    const output = (await this.connection.call((site) => site.collect([task], SPEC.outputs, files))).get(task.id)
-      ?.outputs[0];
-    if (!output || (await text(files.open(output.hash))) !== this.word)
-      throw new Error('Its output did not come back.');
+    const collected = await this.connection.call((site) => site.collect([task], this.spec.outputs, files));
+    this.outputs = collected.get(task.id)?.outputs ?? [];
+    if ((await this.read('returned')) !== this.word) throw new Error('Its output did not come back.');
     return 'The output came back unchanged.';
+  }
+
+  async checkNode(): Promise<string> {
+    const { id, resource } = this.connection.login;
+    const fault = (await this.read(CHECK_FILE))?.trim().split('\n').at(-1);
+    this.pilots.report(id, fault);
+    if (fault !== undefined) throw new Error(`${fault} Jobs go the ordinary way meanwhile.`);
+    return `The node has Node.js, and reaches ${resource.pilots?.server}.`;
+  }
+
+  private async read(path: string): Promise<string | undefined> {
+    const output = this.outputs.find((file) => file.path === path);
+    return output && text(this.context.files.open(output.hash));
   }
 
   async cleanUp(): Promise<void> {
@@ -115,12 +139,14 @@ const STEPS = {
   submit: 'Submit a job',
   run: 'Run it',
   collect: 'Fetch its output',
+  checkNode: 'Check the node for pilots',
 } as const;
 
-export async function testLogin(connection: Connection, context: Context): Promise<TestStep[]> {
-  const trial = new Trial(connection, context);
+export async function testLogin(connection: Connection, context: Context, pilots: Pilots): Promise<TestStep[]> {
+  const trial = new Trial(connection, context, pilots);
   const steps: TestStep[] = [];
   for (const [method, name] of Object.entries(STEPS)) {
+    if (method === 'checkNode' && !connection.login.resource.pilots) break;
     const startedAt = Date.now();
     const [result] = await Promise.allSettled([trial[method as keyof typeof STEPS]()]);
     const ok = result.status === 'fulfilled';

@@ -67,3 +67,9 @@ export interface FleetView {
   /** Until then, jobs go the ordinary way. */
   pause: { reason: string; until: number } | null;
 }
+
+/** For the registry's entry of a pilot's agent. */
+export function pilotTokenOf({ kind, attributes }: { kind: unknown; attributes?: object }): string | undefined {
+  const token = kind === 'agent' && (attributes as Record<string, unknown> | undefined)?.[PILOT_ATTRIBUTE];
+  return token ? String(token) : undefined;
+}

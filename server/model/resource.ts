@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import * as field from './fields';
 import { RESOURCE_KINDS } from './kinds';
 import { remotePath } from './paths';
+import { pilotSettings } from './pilots';
 import { siteSettings } from './settings';
 
 const host = field.matching(/^[\w:][\w.:-]*$/, 'a host name or address');
@@ -49,6 +50,8 @@ const resourceShape = {
   /** For `local`: offer this much instead of the whole machine. */
   cpus: field.wholeNumber(1, 100_000).optional(),
   memory: field.size.optional(),
+  /** Switches pilots on, at a resource with a queue. */
+  pilots: pilotSettings.optional(),
   ...siteSettings.shape,
 };
 

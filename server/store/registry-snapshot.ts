@@ -1,4 +1,5 @@
 // The registry as the engine needs it.
+
 import { validate } from '../model/fields';
 import {
   type HostKey,
@@ -13,6 +14,7 @@ import type { LoginSurvey } from '../model/survey';
 import type { Role } from '../model/views';
 import type { Database } from './database';
 import type { LoginObservation } from './journal';
+import type { LaunchRecord } from './records';
 
 export interface RegisteredLogin {
   id: number;
@@ -26,6 +28,8 @@ export interface RegisteredLogin {
   grants: string[];
   /** An agent that leaves the registry when it stops. */
   transient: boolean;
+  /** For a pilot's agent: the batch job that it runs in. */
+  pilot?: LaunchRecord;
   observed: LoginObservation;
 }
 

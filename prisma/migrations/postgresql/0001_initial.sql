@@ -321,6 +321,14 @@ CREATE TABLE "Verification" (
     CONSTRAINT "Verification_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "Pilot" (
+    "token" TEXT NOT NULL,
+    "record" JSONB NOT NULL,
+
+    CONSTRAINT "Pilot_pkey" PRIMARY KEY ("token")
+);
+
 -- CreateIndex
 CREATE INDEX "Submission_ownerId_id_idx" ON "Submission"("ownerId", "id");
 

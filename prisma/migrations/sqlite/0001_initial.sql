@@ -292,6 +292,12 @@ CREATE TABLE "Verification" (
     "updatedAt" DATETIME NOT NULL
 );
 
+-- CreateTable
+CREATE TABLE "Pilot" (
+    "token" TEXT NOT NULL PRIMARY KEY,
+    "record" JSONB NOT NULL
+);
+
 -- CreateIndex
 CREATE INDEX "Submission_ownerId_id_idx" ON "Submission"("ownerId", "id");
 

@@ -1,10 +1,12 @@
 // A machine as the broker knows it: a login with one partition and one node.
+
 import type { Login } from '../../broker/types';
 import type { Feature } from '../../model/abilities';
 import { AGENT_PARTITION, type MachineAd } from '../../model/agent';
 import type { LoginSurvey } from '../../model/survey';
 import type { LoginObservation } from '../../store/journal';
 import type { RegisteredLogin } from '../../store/registry-snapshot';
+import { asPilot } from '../pilots/login';
 
 const FEATURES: Feature[] = ['cpus', 'mpi', 'memory', 'gpus', 'gpuType', 'workdir'];
 
@@ -26,12 +28,12 @@ export function surveyOf(ad: MachineAd): LoginSurvey {
 }
 
 export function describe(
-  { id, resource, drained, config, ownerId, sharing, grants }: RegisteredLogin,
+  { id, resource, drained, config, ownerId, sharing, grants, pilot }: RegisteredLogin,
   observed: LoginObservation,
   room: Pick<Login, 'backlog' | 'endsAt'>,
 ): Login {
   const registered = { id, resource, drained, config, ownerId, sharing, grants };
-  return {
+  const login = {
     ...registered,
     ...observed,
     ...room,
@@ -40,4 +42,5 @@ export function describe(
     settings: {},
     intervalMilliseconds: 0,
   };
+  return pilot ? asPilot(login, pilot) : login;
 }
