@@ -3,7 +3,6 @@
 import { type Host, type Node, place, readyTime } from './network';
 import { pick, type Random } from './random';
 import { restAfter, type Schedule } from './schedule';
-import { firstReaching } from './timeline';
 
 /** The typical loss that is accepted at the start and at the end, as a share of the schedule's length. */
 const [HOT, COLD] = [2e-3, 3e-5];
@@ -26,6 +25,18 @@ interface Splice {
   from: number;
   to: number;
   nodes: readonly Node[];
+}
+
+/** The position of the first task that ends at or after the time. */
+function firstReaching(queue: readonly Node[], time: number): number {
+  let low = 0;
+  let high = queue.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((queue[middle] as Node).end < time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function runLength(random: Random): number {

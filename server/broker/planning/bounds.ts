@@ -19,7 +19,7 @@ function idealsOf(nodes: readonly Node[]): Ideal[] {
   const ideals = new Array<Ideal>(nodes.length);
   const of = (node: Node): Ideal => ideals[node.index] as Ideal;
   for (const node of nodes) {
-    const ideal: Ideal = { node, head: Infinity, duration: Infinity, tail: 0, before: undefined };
+    const ideal: Ideal = { node, head: Infinity, duration: Infinity, tail: NaN, before: undefined };
     for (const { index, speed } of node.hosts) {
       ideal.head = Math.min(ideal.head, node.release[index] ?? 0);
       ideal.duration = Math.min(ideal.duration, node.seconds / speed);
@@ -32,8 +32,8 @@ function idealsOf(nodes: readonly Node[]): Ideal[] {
     ideals[node.index] = ideal;
   }
   for (const node of nodes.toReversed()) {
-    const { duration, tail } = of(node);
-    for (const edge of node.parents) of(edge.node).tail = Math.max(of(edge.node).tail, duration + tail);
+    const children = node.children.map((edge) => of(edge.node));
+    of(node).tail = children.reduce((longest, { duration, tail }) => Math.max(longest, duration + tail), 0);
   }
   return ideals;
 }

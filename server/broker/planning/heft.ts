@@ -22,7 +22,9 @@ export function rankUpward(network: Network): void {
     for (const { node: child, bytes } of node.children) {
       rest = Math.max(rest, latencySeconds + bytes / bytesPerSecond + child.priority);
     }
-    node.priority = sum(node.hosts, ({ speed }) => node.seconds / speed) / node.hosts.length + rest;
+    let total = 0;
+    for (const { speed } of node.hosts) total += node.seconds / speed;
+    node.priority = total / node.hosts.length + rest;
   }
 }
 

@@ -23,13 +23,14 @@ export class Node {
   readonly parents: Edge[] = [];
   readonly children: Edge[] = [];
   host: Host;
-  start = 0;
-  end = 0;
-  priority = 0;
+  // Not 0: V8 would lay these out as integers, and rebuild every node at its first fraction.
+  start = NaN;
+  end = NaN;
+  priority = NaN;
   /** How many parents have yet to be listed. */
   waiting = 0;
   /** The longest way from its start to the end of the schedule. */
-  tail = 0;
+  tail = NaN;
   /** Its place in its host's queue, and its neighbours there. */
   position = 0;
   previous: Node | undefined = undefined;
