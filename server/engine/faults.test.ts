@@ -217,6 +217,13 @@ test('an output that never shows fails the job', async () => {
   await becomes(id, { cause: 'missingOutput', reason: 'Exited with status 0, but did not write "a".' });
 });
 
+test('numbers from a site that no column can hold do not stop the engine', async () => {
+  const id = await running();
+  rig.engine.context.journal.sample({ resource: 'b', cpus: 1e12, busyCpus: Number.NaN, waitingJobs: 0.5 }, 0);
+  exit(99_999_999_999);
+  await becomes(id, { state: 'failed', cause: 'exit' });
+});
+
 test('a cancel survives a restart, and is repeated until it is confirmed', async () => {
   const id = await running({ retries: 3 });
   site.cancel.mockRejectedValue(new Error('busy'));

@@ -29,6 +29,8 @@ export interface LoadSample {
 const json = (value: unknown): string | undefined =>
   JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? storable(part) : part));
 const date = (at: number | undefined): Date | undefined => (at === undefined ? undefined : new Date(at));
+/** A number from a site that its column cannot hold would fail the commit, and again after every restart. */
+const integer = (value: number): number => Math.max(-(2 ** 31), Math.min(Math.round(value) || 0, 2 ** 31 - 1));
 
 class Changes {
   readonly launches = new Map<string, Row>();
@@ -103,7 +105,8 @@ export class Journal {
   }
 
   sample(sample: LoadSample, at: number): void {
-    this.changes().samples.push({ ...sample, at: date(at) });
+    const [cpus, busyCpus, waitingJobs] = [sample.cpus, sample.busyCpus, sample.waitingJobs].map(integer);
+    this.changes().samples.push({ ...sample, cpus, busyCpus, waitingJobs, at: date(at) });
   }
 
   shares(shares: Share[], at: number): void {
@@ -167,7 +170,7 @@ export class Journal {
 function requestOf({ spec }: LaunchRecord): Row {
   const { project, queue, cpus, timeSeconds } = spec;
   const memory = totalMemory(spec);
-  const gpus = Math.min((spec.gpus?.count ?? 0) * (nodeCount(spec) ?? 1), 2 ** 31 - 1);
+  const gpus = integer((spec.gpus?.count ?? 0) * (nodeCount(spec) ?? 1));
   const memoryBytes = memory && BigInt(Math.min(memory, Number.MAX_SAFE_INTEGER));
   return { project, queue, cpus, gpus, memoryBytes, timeSeconds };
 }
@@ -176,7 +179,15 @@ function jobRow(job: JobRecord): Row {
   const { id, submission, position, index, state, reason, cause, exitCode, resource, attemptCount } = job;
   return {
     ...{ id, submissionId: submission.id, position, arrayIndex: index, ownerId: submission.ownerId },
-    ...{ state, reason, cause, exitCode, resource, attemptCount, progress: json(job.progress) },
+    ...{
+      state,
+      reason,
+      cause,
+      exitCode: exitCode && integer(exitCode),
+      resource,
+      attemptCount,
+      progress: json(job.progress),
+    },
     ...{ startedAt: date(job.startedAt), endedAt: date(job.endedAt) },
   };
 }
