@@ -1,13 +1,13 @@
 // Brings back the logs and outputs of one login's attempts. A failed transfer is tried again, never the job.
 import { messageOf } from '../model/errors';
-import type { Task } from '../model/launch';
 import { groupBy } from '../model/lists';
 import type { Outcome } from '../model/states';
-import type { Collected } from '../sites/site';
+import type { Collected, SpentTask } from '../sites/site';
 import { type AttemptRecord, taskIn, workOf } from '../store/records';
 import { taskOf } from './attempts';
 import type { Connection } from './connection';
 import type { Context } from './context';
+import { withLeftovers } from './leftovers';
 import { backOff, Loop } from './loop';
 import { requireOutputs } from './verdict';
 
@@ -28,9 +28,9 @@ export class Collector {
   private readonly loop = new Loop(() => this.step());
   private readonly discarding = new Loop(() => this.discard());
   private readonly tries = new WeakMap<AttemptRecord, Tries>();
-  private readonly saved = new WeakSet<AttemptRecord>();
+  private readonly saved = new WeakMap<AttemptRecord, SpentTask>();
   private readonly transfers = new Set<Promise<void>>();
-  private spent: Task[] = [];
+  private spent: SpentTask[] = [];
 
   constructor(
     private readonly connection: Connection,
@@ -44,7 +44,7 @@ export class Collector {
   /** Frees the attempt's files at the resource, unless some of its results may still be there alone. */
   release(attempt: AttemptRecord): void {
     if (attempt.startedAt !== undefined && !this.saved.has(attempt)) return;
-    this.spent.push(taskOf(attempt));
+    this.spent.push(this.saved.get(attempt) ?? taskOf(attempt));
     this.discarding.wakeAt(Date.now() + DISCARD_MILLISECONDS);
   }
 
@@ -78,10 +78,11 @@ export class Collector {
 
   private async collect(group: AttemptRecord[]): Promise<void> {
     const { attempts, files } = this.context;
-    const { workdir, outputs } = (group[0] as AttemptRecord).launch.spec;
+    const { spec, inputs } = (group[0] as AttemptRecord).launch;
+    const [patterns, given] = [spec.workdir ? [] : spec.outputs, inputs.map(({ path }) => path)];
     for (const attempt of group) this.triesOf(attempt).dueAt = Infinity;
     const [reply] = await Promise.allSettled([
-      this.connection.call((site) => site.collect(group.map(taskOf), workdir ? [] : outputs, files)),
+      this.connection.call((site) => site.collect(group.map(taskOf), patterns, files, given)),
     ]);
     if (reply.status === 'fulfilled') await this.keep(group, reply.value);
     for (const attempt of group.filter(({ id }) => attempts.byId.has(id))) {
@@ -122,13 +123,15 @@ export class Collector {
       tries.dueAt = Date.now() + backOff(tries.looks);
       return;
     }
-    attempt.outcome = outcome;
+    attempt.outcome = collected ? withLeftovers(attempt, outcome, collected) : outcome;
     for (const [path, log] of Object.entries(collected?.logs ?? {})) {
       journal.file(attempt, 'log', { ...log, path, executable: false });
     }
     for (const output of collected?.outputs ?? []) journal.file(attempt, 'output', output);
     attempt.outputs = collected?.outputs;
-    if (!isMissing) this.saved.add(attempt);
+    // A missing output may yet show.
+    const keepAllBut = collected?.leftovers?.spare ?? (isMissing ? [] : undefined);
+    this.saved.set(attempt, { ...taskOf(attempt), keepAllBut });
     attempts.close(attempt);
   }
 

@@ -233,6 +233,13 @@ describe('cleaning', () => {
     expect(duplicate).toThrow(expect.objectContaining({ status: CLAIM_TAKEN }));
   });
 
+  test("what is spare never lies behind a link into the user's own folders", async () => {
+    const inputs = [files.add('data/theirs', 'given'), files.add('plain', 'given')];
+    const task = taskOf(await run(`rm -r data; ln -s ${shared} data; touch made`, inputs));
+    const { leftovers } = (await site.collect([task], [], files, ['data/theirs', 'plain'])).get(task.id)!;
+    expect(leftovers).toEqual({ count: 1, example: 'made', spare: ['plain'] });
+  });
+
   test("pruning removes only what is old and done with, and nothing of the user's", async () => {
     const [spent, needed] = [files.add('a', 'spent'), files.add('b', 'needed')];
     const [done, live, recent] = [await run('true', [spent, needed]), await run('true', [needed]), await run('true')];

@@ -48,7 +48,7 @@ export function openSite(options: SiteOptions): Site {
     release: (tasks, settings) => shells.converse('control', translator.release(tasks, settings)),
     withdraw: (tasks, settings) => shells.converse('control', translator.withdraw(tasks, settings)),
     readLog: (task, stream, offset, length) => readLog(shells, task, stream, offset, length),
-    collect: (tasks, patterns, files) => collect(shells, tasks, patterns, files),
+    collect: (tasks, patterns, files, inputs) => collect(shells, tasks, patterns, files, inputs),
     keep: (results) => shells.converse('transfer', keepOutputs(results)),
     discard: (tasks) => shells.converse('transfer', discard(tasks)),
     async connect() {

@@ -44,7 +44,16 @@ export interface Collected {
   outputs: StoredFile[];
   /** The patterns that matched nothing. */
   unmatched: string[];
+  /** An output that cannot be stored under its name. */
+  unfit?: string;
+  /** The files that are neither inputs nor stored. `spare` names all the others. */
+  leftovers?: { count: number; example: string; spare: string[] };
 }
+
+/** With `keepAllBut`, the job's directory stays for KEPT_DAYS without these files. */
+export type SpentTask = Task & { keepAllBut?: string[] };
+
+export const KEPT_DAYS = 7;
 
 /**
  * One login's effects on its resource. Every call has a time-out. An Error other than a LoginError means silence: nothing
@@ -68,11 +77,11 @@ export interface Site {
   /** Part of a log that is still growing, and its size so far. A negative offset counts from the end. */
   readLog(task: Task, stream: LogStream, offset: number, length: number): Promise<{ bytes: Buffer; size: number }>;
   /** Stores the logs, and the outputs that match the patterns, in one transfer. A task that never ran has none. */
-  collect(tasks: Task[], patterns: string[], files: Files): Promise<Map<string, Collected>>;
+  collect(tasks: Task[], patterns: string[], files: Files, inputs?: string[]): Promise<Map<string, Collected>>;
   /** Keeps collected outputs at the resource as well, where `stage` finds them. */
   keep(results: { task: Task; outputs: StoredFile[] }[]): Promise<void>;
   /** Frees what ended tasks hold, once their results are stored. A late duplicate still exits. May be repeated. */
-  discard(tasks: Task[]): Promise<void>;
+  discard(tasks: SpentTask[]): Promise<void>;
   /** Tries once more after a LoginError. */
   connect(): Promise<void>;
   /** Connects, passing ssh's prompts to a person. */

@@ -1,9 +1,10 @@
 // Frees space in the work directory. Several brokers may share it, so all that is known is read from the directory itself.
-import { type Task, taskDirectory } from '../../model/launch';
-import { quote } from '../../translators/shell';
+import { taskDirectory } from '../../model/launch';
+import { batches, quote, quoteAll, script } from '../../translators/shell';
 import type { Conversation } from '../../translators/translator';
 import { withdrawByClaim } from '../../translators/wrapper';
 import { outputOf } from '../shell/program';
+import { KEPT_DAYS, type SpentTask } from '../site';
 
 /** In a launch's directory: the hashes of its inputs. A folder without it is not ours. */
 export const MANIFEST = 'gridbroker.inputs';
@@ -11,7 +12,6 @@ export const MANIFEST = 'gridbroker.inputs';
 export const INCOMING = '.incoming-';
 /** In a slot's directory. */
 const DISCARDED = 'discarded';
-const KEPT_DAYS = 7;
 
 /** A job may leave directories that even their owner cannot empty. Neither rm nor find follows links. */
 export const REMOVE = `remove() {
@@ -20,14 +20,23 @@ export const REMOVE = `remove() {
   rm -rf "$@"
 }`;
 
-export function* discard(tasks: Task[]): Conversation<void> {
+function discardOne(task: SpentTask): string {
+  const spare = batches(task.keepAllBut ?? [], 50).map((paths) => quoteAll(paths.map((path) => `work/${path}`)));
+  return script(
+    `if enter ${quote(taskDirectory(task))}; then`,
+    // What cannot be removed now goes with the rest.
+    ...spare.map((paths) => `rm -f ${paths} 2>/dev/null`),
+    `remove ${task.keepAllBut ? '' : 'work '}tmp stdout stderr ${DISCARDED} && true >${DISCARDED} || failed=1`,
+    'fi',
+  );
+}
+
+export function* discard(tasks: SpentTask[]): Conversation<void> {
   if (!tasks.length) return;
   const reply = yield `${REMOVE}
 failed=0
-for slot in ${tasks.map((task) => quote(taskDirectory(task))).join(' ')}; do
-  [ -d "$slot" ] && [ ! -L "$slot" ] && [ ! -L "\${slot%/*}" ] || continue
-  cd "$slot" && remove work tmp stdout stderr ${DISCARDED} && true >${DISCARDED} || failed=1
-done
+enter() { [ -d "$1" ] && [ ! -L "$1" ] && [ ! -L "\${1%/*}" ] && { cd "$1" || { failed=1; false; }; }; }
+${tasks.map(discardOne).join('\n')}
 exit $failed`;
   outputOf(reply, 'cannot remove what the jobs left');
   // A task that was cancelled before it started has no claim yet. This comes last, since it needs room on the disk.

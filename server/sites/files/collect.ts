@@ -19,11 +19,15 @@ export async function collect(
   tasks: Task[],
   patterns: string[],
   files: Pick<Files, 'save'>,
+  inputs: string[] = [],
 ): Promise<Map<string, Collected>> {
+  const { found, remains } = await listResults(shells, tasks, patterns, new Set(inputs));
   const results = new Map<string, Collected>(
-    tasks.map(({ id }) => [id, { logs: {}, outputs: [], unmatched: patterns }]),
+    Array.from(remains, ([{ id }, { unfit, leftovers }]) => [
+      id,
+      { logs: {}, outputs: [], unmatched: patterns, unfit, leftovers },
+    ]),
   );
-  const found = tasks.length ? await listResults(shells, tasks, patterns) : [];
   if (!found.length) return results;
 
   const saved = await download(

@@ -6,15 +6,55 @@ import type { LogStream } from '../../model/states';
 import { quote } from '../../translators/shell';
 import { outputOf } from '../shell/program';
 import type { Shells } from '../shell/shells';
+import type { Collected } from '../site';
 
 const LONGEST_PATH_BYTES = 65_536;
+/** PostgreSQL cannot index a much longer name. */
+const LONGEST_OUTPUT_BYTES = 2048;
 const MOST_FILES = 1_000_000;
 
 export type Found = { task: Task; bytes: Buffer } & ({ log: LogStream } | { path: string; patterns: string[] });
 
-export async function listResults(shells: Shells, tasks: Task[], patterns: string[]): Promise<Found[]> {
+/** What is known of a task's directory, beside the files to fetch. */
+export class Remains {
+  /** The names of inputs and outputs, and whether the file of that name can be spared. */
+  readonly taken: Map<string, boolean> = new Map();
+  unfit?: string;
+  private count = 0;
+  private example?: string;
+
+  leave(path: string): void {
+    if (this.taken.has(path)) this.taken.set(path, false);
+    this.count++;
+    this.example ??= path;
+  }
+
+  get leftovers(): Collected['leftovers'] {
+    const { count, example, taken } = this;
+    return example ? { count, example, spare: [...taken.keys()].filter((path) => taken.get(path)) } : undefined;
+  }
+}
+
+export async function listResults(
+  shells: Shells,
+  tasks: Task[],
+  patterns: string[],
+  inputs: Set<string>,
+): Promise<{ found: Found[]; remains: Map<Task, Remains> }> {
   const matchers = patterns.map((pattern) => ({ pattern, matches: matcherOf(pattern) }));
   const found: Found[] = [];
+  const remains = new Map(tasks.map((task) => [task, new Remains()]));
+  const sort = (task: Task, bytes: Buffer, path: string): void => {
+    const rest = remains.get(task) as Remains;
+    const matched = matchers.filter(({ matches }) => matches(path)).map(({ pattern }) => pattern);
+    // Two files have one name here if one spells with %XX the bytes of the other.
+    const isFit = !rest.taken.has(path) && Buffer.byteLength(path) <= LONGEST_OUTPUT_BYTES;
+    if (matched.length && isFit) found.push({ task, bytes, path, patterns: matched });
+    else if (matched.length) rest.unfit ??= path;
+    if (isFit && (matched.length || inputs.has(path))) rest.taken.set(path, true);
+    else rest.leave(path);
+    if (found.length > MOST_FILES) throw new Error(`the outputs are more than ${MOST_FILES} files`);
+  };
   const receive = async (stdout: AsyncIterable<Buffer>): Promise<void> => {
     let task: Task | undefined;
     for await (const record of records(stdout)) {
@@ -24,15 +64,12 @@ export async function listResults(shells: Shells, tasks: Task[], patterns: strin
       const bytes = Buffer.concat([Buffer.from(`${taskDirectory(task)}/`), record]);
       if (name === 'stdout' || name === 'stderr') found.push({ task, bytes, log: name });
       const path = outputPath(name);
-      if (!path) continue;
-      const matched = matchers.filter(({ matches }) => matches(path)).map(({ pattern }) => pattern);
-      if (matched.length) found.push({ task, bytes, path, patterns: matched });
-      if (found.length > MOST_FILES) throw new Error(`the outputs are more than ${MOST_FILES} files`);
+      if (path) sort(task, bytes, path);
     }
   };
-  const reply = await shells.run('transfer', { script: listScript(tasks, patterns.length > 0), receive });
-  outputOf(reply, 'cannot list the outputs');
-  return found;
+  if (tasks.length)
+    outputOf(await shells.run('transfer', { script: listScript(tasks), receive }), 'cannot list the outputs');
+  return { found, remains };
 }
 
 /** A link counts as the file that it leads to, if that is in the job's directory too. */
@@ -47,14 +84,14 @@ const LIST_WORK = `[ ! -d work ] || find work \\
   -type l -exec sh -c ${quote(INNER_LINKS)} sh {} +`;
 
 /** Prints each task's number, then its files, with a NUL after each. */
-function listScript(tasks: Task[], withWork: boolean): string {
+function listScript(tasks: Task[]): string {
   return `list() {
   [ -d "$2" ] && [ ! -L "$2" ] || return 0
   cd "$2" && printf '%s\\0' $1 || return
   for log in stdout stderr; do
     if [ -f $log ] && [ -s $log ] && [ ! -L $log ]; then printf '%s\\0' $log; fi
   done
-  ${withWork ? LIST_WORK : ''}
+  ${LIST_WORK}
 }
 ${tasks.map((task, at) => `list ${at} ${quote(taskDirectory(task))} || exit`).join('\n')}`;
 }
@@ -71,7 +108,7 @@ async function* records(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   }
 }
 
-/** A name that is not UTF-8 is kept apart from all others by writing its high bytes as %XX. */
+/** A name that is not UTF-8 has its high bytes written as %XX. */
 function textOf(path: Buffer): string {
   const nameOf = (latin1: string): string => {
     const bytes = Buffer.from(latin1, 'latin1');
