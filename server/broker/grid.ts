@@ -1,4 +1,5 @@
 // The whole grid as it stands: what each target offers a job, and whether the job may be sent there.
+import { suitsPilot } from '../model/pilots';
 import type { QueueRule } from '../model/policy';
 import { counted, formatDuration } from '../model/units';
 import { bookingAgainst, describeBooking } from './bookings';
@@ -153,8 +154,8 @@ export class Grid {
     return login.resource.allowance ?? Math.max(DEFAULT_ALLOWANCE, this.loadOf(login).recentSuccesses);
   }
 
-  isForPilots({ spec }: Entry, { pilotSeconds = 0 }: Login): boolean {
-    return (spec.timeSeconds ?? Infinity) <= pilotSeconds && (spec.nodes ?? 1) === 1 && !spec.mpi;
+  isForPilots({ spec }: Entry, { login, partition }: Target): boolean {
+    return login.pilotSeconds !== undefined && suitsPilot(spec, login.pilotSeconds, partition);
   }
 
   /** Why the job cannot be sent to a target that suits it at this moment, if it cannot. */
@@ -162,7 +163,7 @@ export class Grid {
     const { login } = target;
     const { spec, shape } = job;
     const other = (text: string): Barrier => ({ kind: 'other', text });
-    if (this.isForPilots(job, login)) return other('it is left for a pilot');
+    if (this.isForPilots(job, target)) return other('it is left for a pilot');
     const left = ((login.endsAt ?? Infinity) - this.now) / 1000;
     if ((spec.timeSeconds ?? 0) >= left) return { kind: 'ending', text: `it has only ${formatDuration(left)} left` };
     const booking = bookingAgainst(job, target, this.ledger, this.now);

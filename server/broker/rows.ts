@@ -68,7 +68,8 @@ export function rowsOf(
   let machines = shown.filter(({ login }) => !login.hasQueue).length;
   let omitted = 0;
   for (const [site, [any]] of catalogue.sites) {
-    if (!any) continue;
+    // Another user's pilot is no more than a busy part of its cluster.
+    if (!any || (any.machine && typeof catalogue.loginAt(site, shape) === 'string')) continue;
     const { name } = any.resource;
     if (!any.hasQueue) {
       if (shown.some(({ login }) => siteOf(login) === site)) continue;
