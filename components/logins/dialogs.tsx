@@ -1,27 +1,21 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { CircleCheck, CircleX, LoaderCircle } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import type { Sharing } from '@/server/model/resource';
 import type { LoginView } from '@/server/model/views';
 import { api, ownPace } from '../api';
 import { ActionForm } from '../ui/action-form';
 import { Button } from '../ui/button';
 import { Code } from '../ui/code';
 import { Dialog, FormDialog } from '../ui/dialog';
-import { Checkbox, Input, Select } from '../ui/field';
+import { Input } from '../ui/field';
 import { Loaded } from '../ui/loaded';
 import { ErrorNotice, Notice } from '../ui/notice';
+import { type Audience, AudienceFields } from './audience';
 
 export interface LoginDialogProps {
   login: LoginView;
   onClose(): void;
 }
-
-export const SHARING_LABELS: Record<Sharing, string> = {
-  private: 'Its owner',
-  admins: 'All admins',
-  everyone: 'Everyone',
-};
 
 function Working({ children }: { children: ReactNode }): ReactNode {
   return (
@@ -135,9 +129,10 @@ export function PublicKeyDialog({ login, onClose }: LoginDialogProps): ReactNode
 }
 
 export function ShareDialog({ login, onClose }: LoginDialogProps): ReactNode {
-  const people = useQuery(api.users.people.queryOptions()).data?.filter(({ id }) => id !== login.owner.id) ?? [];
-  const [sharing, setSharing] = useState(login.sharing);
-  const [grants, setGrants] = useState(login.grants.map(({ id }) => id));
+  const [audience, setAudience] = useState<Audience>({
+    sharing: login.sharing,
+    grants: login.grants.map(({ id }) => id),
+  });
   const share = useMutation(api.logins.share.mutationOptions({ onSuccess: onClose }));
   return (
     <FormDialog
@@ -145,30 +140,10 @@ export function ShareDialog({ login, onClose }: LoginDialogProps): ReactNode {
       description={`Their jobs run as ${login.account ?? 'its account'}, so each can read all that this account can, and the others' files.`}
       action="Save"
       mutation={share}
-      onSubmit={() => share.mutate({ id: login.id, sharing, grants })}
+      onSubmit={() => share.mutate({ id: login.id, ...audience })}
       onClose={onClose}
     >
-      <Select
-        label="Open to"
-        choices={Object.entries(SHARING_LABELS)}
-        value={sharing}
-        onChange={({ target }) => setSharing(target.value as Sharing)}
-      />
-      {sharing !== 'everyone' && people.length > 0 && (
-        <fieldset className="max-h-64 space-y-2 overflow-y-auto">
-          <legend className="font-medium">And to</legend>
-          {people.map(({ id, name }) => (
-            <Checkbox
-              key={id}
-              label={name}
-              checked={grants.includes(id)}
-              onChange={({ target }) =>
-                setGrants(target.checked ? [...grants, id] : grants.filter((other) => other !== id))
-              }
-            />
-          ))}
-        </fieldset>
-      )}
+      <AudienceFields label="Open to" ownerId={login.owner.id} value={audience} onChange={setAudience} />
     </FormDialog>
   );
 }

@@ -13,15 +13,8 @@ import { Menu } from '../ui/menu';
 import { Notice, toastError } from '../ui/notice';
 import { ResourceBadge } from '../ui/state-badge';
 import { Ago } from '../ui/time';
-import {
-  PublicKey,
-  PublicKeyDialog,
-  RemoveLoginDialog,
-  SHARING_LABELS,
-  ShareDialog,
-  SignInDialog,
-  TestDialog,
-} from './dialogs';
+import { SHARING_LABELS } from './audience';
+import { PublicKey, PublicKeyDialog, RemoveLoginDialog, ShareDialog, SignInDialog, TestDialog } from './dialogs';
 import { ConnectDialog, EditLoginDialog } from './login-form';
 
 interface LoginsProps {

@@ -5,6 +5,7 @@ import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { JOB_STATES, type JobState } from '@/server/model/states';
 import { api } from '../api';
+import { useResourceNames } from '../registry/use-resource-names';
 import { LinkButton } from '../ui/button';
 import { Card } from '../ui/card';
 import { Empty } from '../ui/empty';
@@ -47,7 +48,7 @@ export function QueuePage(): ReactNode {
   const [typed, setTyped] = useState(params.get('search') ?? '');
   const search = useDebounced(typed.trim());
   const counts = useQuery(api.jobs.counts.queryOptions({ mine })).data;
-  const resources = useQuery(api.resources.list.queryOptions()).data ?? [];
+  const resources = useResourceNames(resource);
 
   const submit = (
     <LinkButton href="/submit" variant="primary" icon={Plus}>
@@ -118,7 +119,7 @@ export function QueuePage(): ReactNode {
             value={resource}
             onChange={({ target }) => setFilter('resource', target.value)}
           >
-            <Options choices={[['', 'Any resource'], ...resources.map(({ name }) => [name, name] as const)]} />
+            <Options choices={[['', 'Any resource'], ...resources.map((name) => [name, name] as const)]} />
           </select>
           <Checkbox
             className="ml-1"

@@ -100,13 +100,16 @@ export function HostKeyDialog({ resource: { name, host, hostKeys }, onClose }: R
   );
 }
 
-export function RemoveDialog({ resource: { name, liveAttempts }, onClose }: ResourceDialogProps): ReactNode {
+export function RemoveDialog({ resource: { name, kind, liveAttempts }, onClose }: ResourceDialogProps): ReactNode {
   const router = useRouter();
-  const remove = useMutation(api.resources.remove.mutationOptions({ onSuccess: () => router.replace('/registry') }));
+  const isMachine = kind === 'agent';
+  const remove = useMutation(
+    (isMachine ? api.machines : api.resources).remove.mutationOptions({ onSuccess: () => router.replace('/registry') }),
+  );
   return (
     <FormDialog
       title={`Remove ${name}?`}
-      description="Its logins and their keys go with it. The history of its jobs stays."
+      description={`${isMachine ? 'Its agent will need a new line to join again' : 'Its logins and their keys go with it'}. The history of its jobs stays.`}
       action="Remove"
       danger
       mutation={remove}

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from 'react';
 import type { ResourceFile, Sharing } from '@/server/model/resource';
 import { api } from '../api';
 import { useForm } from '../form/use-form';
-import { SHARING_LABELS } from '../logins/dialogs';
+import { SHARING_LABELS } from '../logins/audience';
 import { AllocationFields, RunAsField } from '../logins/login-form';
 import { AdminsOnly } from '../shell/admins-only';
 import { ActionForm } from '../ui/action-form';

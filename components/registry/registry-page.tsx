@@ -1,13 +1,15 @@
 'use client';
 import { useQuery } from '@tanstack/react-query';
-import { Plus, Server, Users } from 'lucide-react';
+import { Braces, Monitor, Plus, Server, Users } from 'lucide-react';
 import Link from 'next/link';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { ResourceRow } from '@/server/model/views';
 import { api } from '../api';
+import { JoinDialog, JoinTokens } from '../machines/joining';
+import { MachineList } from '../machines/machine-list';
 import { useViewer } from '../shell/viewer';
 import { Badge } from '../ui/badge';
-import { LinkButton } from '../ui/button';
+import { Button, LinkButton } from '../ui/button';
 import { Empty } from '../ui/empty';
 import { Loaded } from '../ui/loaded';
 import { PageHeader } from '../ui/page-header';
@@ -16,10 +18,17 @@ import { LoadSummary, Measured, whereabouts } from './summary';
 
 export function RegistryPage(): ReactNode {
   const { isAdmin } = useViewer();
-  const resources = useQuery(api.resources.list.queryOptions());
+  const resources = useQuery(api.resources.list.queryOptions({ machines: false }));
+  const [isJoining, setJoining] = useState(false);
   return (
     <>
       <PageHeader title="Registry" description="The resources that jobs can go to">
+        <LinkButton href="/expressions" icon={Braces}>
+          Try an expression
+        </LinkButton>
+        <Button icon={Monitor} onClick={() => setJoining(true)}>
+          Offer a machine
+        </Button>
         {isAdmin && (
           <LinkButton href="/new-resource" variant="primary" icon={Plus}>
             Add a resource
@@ -41,6 +50,9 @@ export function RegistryPage(): ReactNode {
           )
         }
       </Loaded>
+      <MachineList />
+      <JoinTokens />
+      {isJoining && <JoinDialog onClose={() => setJoining(false)} />}
     </>
   );
 }

@@ -6,11 +6,13 @@ import type { FormShape } from '../form/draft';
 import type { Form } from '../form/use-form';
 import { Checkbox, type Choices, FieldRow, Input, Select, TextArea } from '../ui/field';
 import { Fold } from '../ui/fold';
+import { PilotFields } from './pilots';
 
 export const RESOURCE_FORM: FormShape<unknown, ResourceFile> = {
   schema: resourceFile,
   codecs: {
     setup: verbatim,
+    'pilots.setup': verbatim,
     partitions: words,
     attributes: assignments,
     directives: lines,
@@ -76,6 +78,7 @@ export function TuningFields({ form }: { form: Form<ResourceFile> }): ReactNode 
           <Input label="Largest array" placeholder={DISCOVERED} {...field('maxArraySize')} />
         </FieldRow>
       </Fold>
+      {kind !== 'local' && <PilotFields form={form} />}
       <Fold
         title="Matching"
         summary="Attributes, requirements, special hardware"

@@ -5,6 +5,7 @@ import { type ReactNode, useState } from 'react';
 import type { ResourceDetail } from '@/server/model/views';
 import { api } from '../api';
 import { Logins } from '../logins/login-list';
+import { MachinePage } from '../machines/machine-page';
 import { useViewer } from '../shell/viewer';
 import { Button, LinkButton } from '../ui/button';
 import { Card } from '../ui/card';
@@ -15,13 +16,20 @@ import { PageHeader } from '../ui/page-header';
 import { ResourceBadge } from '../ui/state-badge';
 import { EditDialog, Fingerprints, HostKeyDialog, RemoveDialog } from './dialogs';
 import { Nodes, Partitions } from './discovered';
-import { LoadSummary, Measured, whereabouts } from './summary';
+import { Pilots } from './pilots';
+import { LoadCard, whereabouts } from './summary';
 
 const DIALOGS = { edit: EditDialog, hostKey: HostKeyDialog, remove: RemoveDialog };
 
 export function ResourcePage({ name }: { name: string }): ReactNode {
   const query = useQuery(api.resources.get.queryOptions({ name }));
-  return <Loaded query={query}>{(resource) => <Resource resource={resource} />}</Loaded>;
+  return (
+    <Loaded query={query}>
+      {(resource) =>
+        resource.kind === 'agent' ? <MachinePage resource={resource} /> : <Resource resource={resource} />
+      }
+    </Loaded>
+  );
 }
 
 function Resource({ resource }: { resource: ResourceDetail }): ReactNode {
@@ -82,20 +90,12 @@ function Resource({ resource }: { resource: ResourceDetail }): ReactNode {
       <div className="grid items-start gap-5 xl:grid-cols-[minmax(0,1fr)_21rem]">
         <div className="min-w-0 space-y-5">
           <Logins logins={logins} resources={[resource]} />
+          <Pilots resource={resource} />
           {partitions.length > 0 && <Partitions partitions={partitions} />}
           {nodes.length > 0 && <Nodes nodes={nodes} />}
         </div>
         <div className="min-w-0 space-y-5">
-          <Card
-            title="Load"
-            actions={
-              <span className="text-xs text-muted">
-                <Measured resource={resource} />
-              </span>
-            }
-          >
-            <LoadSummary resource={resource} />
-          </Card>
+          <LoadCard resource={resource} />
           {hostKeys.length > 0 && (
             <Card title="Confirmed host keys">
               <Fingerprints keys={hostKeys} />

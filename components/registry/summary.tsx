@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { KIND_LABELS } from '@/server/model/kinds';
 import type { ResourceRow } from '@/server/model/views';
+import { Card } from '../ui/card';
 import { Meter } from '../ui/meter';
 import { Ago } from '../ui/time';
 
@@ -45,5 +46,20 @@ export function LoadSummary({ resource: { load, liveAttempts } }: { resource: Re
         ))}
       </dl>
     </div>
+  );
+}
+
+export function LoadCard({ resource }: { resource: ResourceRow }): ReactNode {
+  return (
+    <Card
+      title="Load"
+      actions={
+        <span className="text-xs text-muted">
+          <Measured resource={resource} />
+        </span>
+      }
+    >
+      <LoadSummary resource={resource} />
+    </Card>
   );
 }

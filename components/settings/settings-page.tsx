@@ -15,7 +15,7 @@ import { Tokens } from './tokens';
 
 export function SettingsPage(): ReactNode {
   const logins = useQuery(api.logins.list.queryOptions({}));
-  const resources = useQuery(api.resources.list.queryOptions()).data ?? [];
+  const resources = useQuery(api.resources.list.queryOptions({ machines: false })).data ?? [];
   return (
     <div className="max-w-4xl space-y-5">
       <PageHeader title="Settings" description="Your logins, tokens and account" />

@@ -1,7 +1,10 @@
 // Calls every procedure and route as each kind of caller. A new procedure fails here until it has a row.
+
 import { Readable } from 'node:stream';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { joinAgent } from '../store/agents';
 import { setJob, someAttempt, someEvent } from '../store/fixtures';
+import { hashOf } from './auth/secrets';
 import { appRouter } from './router';
 import { type Client, HOST_KEY, type TestApi, testApi } from './testing';
 
@@ -60,6 +63,10 @@ const PROCEDURES: Record<string, [keyof typeof ALLOWED, unknown?]> = {
   'charts.load': ['users', period],
   'expressions.match': ['users', { job: { requirements: 'Cpus > 1' } }],
   'pilots.list': ['users', { resource: 'orion' }],
+  'machines.list': ['users'],
+  'machines.get': ['users', { name: 'desk' }],
+  'machines.drain': ['ownerAndAdmins', { name: 'desk' }],
+  'machines.remove': ['ownerAndAdmins', { name: 'desk' }],
   'resources.list': ['users'],
   'resources.get': ['users', orion],
   'resources.add': ['admins', { file: { name: 'lyra', kind: 'sge' } }],
@@ -119,6 +126,8 @@ beforeAll(async () => {
 
   await admin.api.resources.add.mutate({ file: { ...config, setup: SECRET } });
   expect(await owner.api.logins.add.mutate({ resource: 'orion', config: { user: SECRET } })).toMatchObject(login);
+  const { token } = await owner.api.agents.createToken.mutate({});
+  await joinAgent(db, hashOf(token), { name: 'desk', credentialHash: hashOf('desk'), transient: false });
   await owner.api.jobs.submit.mutate({ job: { command: [SECRET], env: { KEY: SECRET } } });
   const content = await files.save(Readable.from(SECRET));
   await someAttempt(db, '1', {

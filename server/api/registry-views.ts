@@ -1,6 +1,8 @@
 // The registry as one user may see it.
+
 import { mayUseLogin } from '../model/access';
 import { BATCH_KINDS } from '../model/kinds';
+import type { MachineRow } from '../model/machines';
 import { loginConfig, resourceConfig } from '../model/resource';
 import { resourceState } from '../model/states';
 import type { SiteNode, Survey } from '../model/survey';
@@ -64,6 +66,12 @@ export class RegistryViews {
       config: isAdmin(this.viewer) ? resource.config : null,
       hostKeys: resource.hostKeys,
     };
+  }
+
+  /** An agent's resource has one login. */
+  machine(resource: ResourceRecord): MachineRow {
+    const { owner, sharing, grants, message } = this.login(resource, resource.logins[0] as LoginRecord);
+    return { ...this.row(resource), owner, sharing, grants, closed: message };
   }
 
   login(resource: ResourceRecord, login: LoginRecord): LoginView {

@@ -11,6 +11,7 @@ import { jobQueue } from './routers/job-queue';
 import { jobRecords } from './routers/job-records';
 import { jobSubmission, uploads } from './routers/job-submission';
 import { logins } from './routers/logins';
+import { machines } from './routers/machines';
 import { pilots } from './routers/pilots';
 import { resources } from './routers/resources';
 import { tokens } from './routers/tokens';
@@ -28,6 +29,7 @@ export const appRouter = router({
   resources,
   expressions,
   pilots,
+  machines,
   logins,
   agents,
   accounts,

@@ -9,6 +9,8 @@ import type { Person } from './views';
 export const PILOT_MARGIN_SECONDS = 60;
 /** Among the attributes of a pilot's entry in the registry. Its value is the pilot's token. */
 export const PILOT_ATTRIBUTE = 'Pilot';
+/** Starts the name of that entry. */
+export const PILOT_PREFIX = 'pilot-';
 
 const pilotFields = field.fields({
   /** This server, as the nodes reach it. */

@@ -1,5 +1,6 @@
 import type { Load, LoadPoint } from '../model/views';
 import { type Database, Prisma } from './database';
+import { NO_PILOT } from './machines';
 
 const BROKER_QUEUE = '';
 
@@ -38,7 +39,7 @@ export async function loadOver(db: Database, from: number, to: number, points: n
     return series;
   };
 
-  const resources = await db.resource.findMany({ select: { name: true }, orderBy: { name: 'asc' } });
+  const resources = await db.resource.findMany({ where: NO_PILOT, select: { name: true }, orderBy: { name: 'asc' } });
   return {
     queue: await seriesOf(BROKER_QUEUE),
     resources: await Promise.all(resources.map(async ({ name }) => ({ name, points: await seriesOf(name) }))),

@@ -5,7 +5,7 @@ import type { LoginSurvey } from '../model/survey';
 import { liveAttempts } from './attempts';
 import { epoch, isDuplicate, json } from './columns';
 import { addCommand } from './commands';
-import type { Database, Transaction } from './database';
+import type { Database, Prisma, Transaction } from './database';
 
 export interface NewLogin {
   ownerId: string;
@@ -34,12 +34,21 @@ export interface ResourceRecord {
 }
 
 /** By name, each with all its logins. */
-export async function findResources(
+export function findResources(
   db: Database,
   { name, loginId }: { name?: string; loginId?: number } = {},
 ): Promise<ResourceRecord[]> {
+  return readResources(db, { name, logins: loginId === undefined ? undefined : { some: { id: loginId } } });
+}
+
+export async function readResources(
+  db: Database,
+  where: Prisma.ResourceWhereInput,
+  range?: { skip: number; take: number },
+): Promise<ResourceRecord[]> {
   const rows = await db.resource.findMany({
-    where: { name, logins: loginId === undefined ? undefined : { some: { id: loginId } } },
+    where,
+    ...range,
     include: { logins: { include: { grants: true }, orderBy: { id: 'asc' } } },
     orderBy: { name: 'asc' },
   });

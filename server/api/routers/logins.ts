@@ -5,6 +5,7 @@ import { counted } from '../../model/units';
 import type { LoginView, Viewer } from '../../model/views';
 import { addCommand } from '../../store/commands';
 import type { Database } from '../../store/database';
+import { listResources } from '../../store/machines';
 import {
   addLogin,
   countLiveAttempts,
@@ -63,7 +64,7 @@ export const logins = {
     .input(field.fields({ resource: field.word.optional() }).prefault({}))
     .query(async ({ ctx: { db, viewer }, input }): Promise<LoginView[]> => {
       const views = await RegistryViews.open(db, viewer);
-      const resources = input.resource ? [await resourceNamed(db, input.resource)] : await findResources(db);
+      const resources = input.resource ? [await resourceNamed(db, input.resource)] : await listResources(db, false);
       return resources.flatMap((resource) =>
         resource.logins.filter((login) => views.concernsViewer(login)).map((login) => views.login(resource, login)),
       );

@@ -11,6 +11,7 @@ import { counted } from '../../model/units';
 import type { ResourceDetail, ResourceRow, Viewer } from '../../model/views';
 import { addCommand } from '../../store/commands';
 import type { Database } from '../../store/database';
+import { listResources } from '../../store/machines';
 import {
   addResource,
   countLiveAttempts,
@@ -40,10 +41,12 @@ async function detailOf({ db, viewer }: { db: Database; viewer: Viewer }, name: 
 }
 
 export const resources = {
-  list: userProcedure.query(async ({ ctx: { db, viewer } }): Promise<ResourceRow[]> => {
-    const views = await RegistryViews.open(db, viewer);
-    return (await findResources(db)).map((resource) => views.row(resource));
-  }),
+  list: userProcedure
+    .input(field.fields({ machines: z.boolean().default(true) }).prefault({}))
+    .query(async ({ ctx: { db, viewer }, input }): Promise<ResourceRow[]> => {
+      const views = await RegistryViews.open(db, viewer);
+      return (await listResources(db, input.machines)).map((resource) => views.row(resource));
+    }),
 
   get: userProcedure.input(field.fields({ name })).query(({ ctx, input }) => detailOf(ctx, input.name)),
 
@@ -88,19 +91,9 @@ export const resources = {
 
   remove: adminProcedure
     .input(field.fields({ name, abandon: z.boolean().default(false) }))
-    .mutation(async ({ ctx: { db, engine, viewer }, input: { name, abandon } }): Promise<void> => {
-      const { id, logins } = await resourceNamed(db, name);
-      if (abandon && (await countLiveAttempts(db, logins))) {
-        // Drained first, or the abandoned jobs could be sent straight back.
-        await updateResource(db, id, { drained: true });
-        await addCommand(db, { kind: 'abandon', resource: id, by: viewer.name });
-        await engine.wake();
-      }
-      const live = await removeResource(db, id);
-      await wake(engine);
-      if (live)
-        throw conflict(`${name} still has ${counted(live, 'job')}. Drain it and wait, cancel them, or abandon them.`);
-    }),
+    .mutation(
+      async ({ ctx, input }): Promise<void> => unregister(ctx, await resourceNamed(ctx.db, input.name), input.abandon),
+    ),
 
   scanHostKeys: adminProcedure
     .input(field.fields({ name }))
@@ -127,4 +120,21 @@ function scan({ engine, rates, viewer }: Context & { viewer: Viewer }, resource:
   if (!resource.config.ssh) throw conflict(`${resource.name} is not reached by ssh.`);
   rates.take('siteCalls', viewer.id);
   return fromResource(engine.scanHostKeys({ resource: resource.id }));
+}
+
+export async function unregister(
+  { db, engine, viewer }: Context & { viewer: Viewer },
+  { id, name, logins }: ResourceRecord,
+  abandon: boolean,
+): Promise<void> {
+  if (abandon && (await countLiveAttempts(db, logins))) {
+    // Drained first, or the abandoned jobs could be sent straight back.
+    await updateResource(db, id, { drained: true });
+    await addCommand(db, { kind: 'abandon', resource: id, by: viewer.name });
+    await engine.wake();
+  }
+  const live = await removeResource(db, id);
+  await wake(engine);
+  if (live)
+    throw conflict(`${name} still has ${counted(live, 'job')}. Drain it and wait, cancel them, or abandon them.`);
 }

@@ -5,7 +5,7 @@ import { messageOf } from '../../model/errors';
 import type { StoredFile } from '../../model/job';
 import { type Task, tasksOf } from '../../model/launch';
 import type { NativeStatus, SubmitResult } from '../../model/native';
-import { PILOT_ATTRIBUTE, type PilotSettings } from '../../model/pilots';
+import { PILOT_ATTRIBUTE, PILOT_PREFIX, type PilotSettings } from '../../model/pilots';
 import { addPilot, barPilot, type PilotRecord, removePilot, updatePilot } from '../../store/pilots';
 import type { SubmittedTask } from '../../translators/translator';
 import { launchOf } from '../attempts';
@@ -127,7 +127,7 @@ export class Fleet {
     const pilot: Pilot = { launch, ownerId, demand, firstJob, joinTokenHash, createdAt: Date.now() };
     await this.connection.call((site) => site.stage(launch, files), 'survey');
 
-    const resource = { name: `pilot-${launch.token}`, attributes: { [PILOT_ATTRIBUTE]: launch.token } };
+    const resource = { name: PILOT_PREFIX + launch.token, attributes: { [PILOT_ATTRIBUTE]: launch.token } };
     this.pilots.set(launch.token, pilot);
     await addPilot(
       db,

@@ -1,0 +1,102 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { List, Pause, Play, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { MachineRow } from '@/server/model/machines';
+import type { Partition, SiteNode } from '@/server/model/survey';
+import { formatSize } from '@/server/model/units';
+import type { ResourceDetail } from '@/server/model/views';
+import { api } from '../api';
+import { RemoveDialog } from '../registry/dialogs';
+import { LoadCard } from '../registry/summary';
+import { useViewer } from '../shell/viewer';
+import { Button, LinkButton } from '../ui/button';
+import { Card, Facts } from '../ui/card';
+import { Code } from '../ui/code';
+import { Loaded } from '../ui/loaded';
+import { Notice, toastError } from '../ui/notice';
+import { PageHeader } from '../ui/page-header';
+import { MachineBadge, whoseJobs } from './standing';
+
+export function MachinePage({ resource }: { resource: ResourceDetail }): ReactNode {
+  const query = useQuery(api.machines.get.queryOptions({ name: resource.name }));
+  return <Loaded query={query}>{(machine) => <Machine machine={machine} resource={resource} />}</Loaded>;
+}
+
+function Machine({ machine, resource }: { machine: MachineRow; resource: ResourceDetail }): ReactNode {
+  const viewer = useViewer();
+  const [isRemoving, setRemoving] = useState(false);
+  const drain = useMutation(api.machines.drain.mutationOptions({ onError: toastError }));
+  const { name, owner, drained, state, closed } = machine;
+  const [[partition], [node]] = [resource.partitions, resource.nodes];
+  return (
+    <>
+      <PageHeader
+        title={
+          <>
+            {name} <MachineBadge machine={machine} />
+          </>
+        }
+        description={`Offered by ${owner.name} · takes jobs of: ${whoseJobs(machine)}`}
+      >
+        <LinkButton href={`/queue?resource=${encodeURIComponent(name)}`} icon={List}>
+          Jobs
+        </LinkButton>
+        {(viewer.isAdmin || viewer.id === owner.id) && (
+          <>
+            <Button icon={drained ? Play : Pause} onClick={() => drain.mutate({ name, drained: !drained })}>
+              {drained ? 'Resume' : 'Drain'}
+            </Button>
+            <Button icon={Trash2} onClick={() => setRemoving(true)}>
+              Remove
+            </Button>
+          </>
+        )}
+      </PageHeader>
+      {drained && <Notice title="Drained">It gets no new jobs. Those that are there go on.</Notice>}
+      {closed && (
+        <Notice tone={state === 'stale' ? 'warn' : 'neutral'} title="It takes no job now">
+          {closed}
+        </Notice>
+      )}
+      <div className="grid items-start gap-5 xl:grid-cols-[minmax(0,1fr)_21rem]">
+        <div className="min-w-0 space-y-5">
+          {partition && node && <Ad partition={partition} node={node} />}
+          {partition && <Policy partition={partition} />}
+        </div>
+        <LoadCard resource={resource} />
+      </div>
+      {isRemoving && <RemoveDialog resource={resource} onClose={() => setRemoving(false)} />}
+    </>
+  );
+}
+
+function Ad({ partition, node }: { partition: Partition; node: SiteNode }): ReactNode {
+  const own = Object.entries(partition.attributes).map(([name, value]) => [name, JSON.stringify(value)]);
+  const size = {
+    Cpus: node.cpus,
+    Memory: node.memoryBytes && formatSize(node.memoryBytes),
+    GPUs: `${node.gpus} ${node.gpuType ?? ''}`,
+  };
+  return (
+    <Card title="Its ad">
+      <div className="font-mono text-xs">
+        <Facts facts={{ ...size, ...Object.fromEntries(own) }} />
+      </div>
+    </Card>
+  );
+}
+
+function Policy({ partition: { requirements = 'true', rank } }: { partition: Partition }): ReactNode {
+  return (
+    <Card title="Its owner's policy">
+      <p className="text-muted">It is kept on the machine, and can be changed only there. A job must satisfy:</p>
+      <Code wrap label="its requirements" text={requirements} />
+      {rank && (
+        <>
+          <p className="text-muted">It prefers jobs by:</p>
+          <Code wrap label="its rank" text={rank} />
+        </>
+      )}
+    </Card>
+  );
+}
