@@ -3,7 +3,7 @@ import { z } from 'zod';
 import * as field from '../fields';
 import { LIMITS } from '../limits';
 import type { ResourceFile } from '../resource';
-import { type ConfigurationFile, SECTION_NAMES, settingsFile } from './schema';
+import { type ConfigurationFile, SECTION_NAMES, SECTIONS, settingsFile } from './schema';
 
 /** As exported: how the grid is shared, and the registry. */
 export type WholeFile = ConfigurationFile & { resources?: ResourceFile[] };
@@ -15,21 +15,32 @@ const LISTS: string[] = [...SECTION_NAMES, 'resources'];
 /** Their keys are settings of their own. Any other mapping is one value. */
 const GROUPS = ['weights', 'ssh'];
 
-const entries = z
-  .array(z.looseObject({ name: field.word }, { error: 'expected an entry such as {name: small}' }), {
-    error: 'expected a list of entries, each with a name',
-  })
-  .max(LIMITS.listItems, `has more than ${LIMITS.listItems} entries`)
-  .superRefine((list, context) => {
-    const names = list.map(({ name }) => name);
-    const at = names.findIndex((name, index) => names.indexOf(name) < index);
-    if (at >= 0) context.addIssue({ code: 'custom', path: [at, 'name'], message: `"${names[at]}" is there twice` });
-  });
+const anyValues = (shape: object): z.ZodRawShape =>
+  Object.fromEntries(Object.keys(shape).map((key) => [key, z.unknown().optional()]));
 
-/** Only what merging needs. The values are checked afterwards, since a part may lack those that are required. */
+const namedList = (entry: z.ZodType<{ name: string }>): z.ZodType =>
+  z
+    .array(entry, { error: 'expected a list of entries, each with a name' })
+    .max(LIMITS.listItems, { error: `has more than ${LIMITS.listItems} entries`, abort: true })
+    .superRefine((list, context) => {
+      const names = list.map(({ name }) => name);
+      const at = names.findIndex((name, index) => names.indexOf(name) < index);
+      if (at >= 0) context.addIssue({ code: 'custom', path: [at, 'name'], message: `"${names[at]}" is there twice` });
+    })
+    .optional();
+
+const named = { name: field.word };
+
+/** Only keys and names. The values are checked after merging, since a part may lack those that are required. */
 export const partFile: z.ZodType<Tree, Tree> = field.fields({
-  ...Object.fromEntries(Object.keys(settingsFile.shape).map((key) => [key, z.unknown().optional()])),
-  ...Object.fromEntries(LISTS.map((key) => [key, entries.optional()])),
+  ...anyValues(settingsFile.shape),
+  ...Object.fromEntries(
+    SECTION_NAMES.map((section) => [
+      section,
+      namedList(field.fields({ ...anyValues(SECTIONS[section].shape), ...named })),
+    ]),
+  ),
+  resources: namedList(z.looseObject(named, { error: 'expected a mapping of keys to values' })),
 });
 
 const isTree = (value: unknown): value is Tree => typeof value === 'object' && value !== null && !Array.isArray(value);
