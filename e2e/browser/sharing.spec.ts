@@ -115,3 +115,14 @@ test('an import shows its changes first, and the form offers what it added', asy
   await expect(title(page)).toContainText('Queued');
   await expect(card(page, 'Details')).toContainText(/Queuenight.*POSIX\s-5/);
 });
+
+test('a wide job shows the start that is reserved for it', async ({ page, server }) => {
+  await server.api.config.import.mutate({ config: { resources: [{ name: 'local', cpus: 2 }] } });
+  await goTo(page, 'Queue');
+  await server.api.jobs.submit.mutate({ job: { script: 'sleep 600', time: '20m' } });
+  await expect(row(page, '1')).toContainText('Running');
+  await server.api.jobs.submit.mutate({ job: { script: 'true', cpus: 2, time: '1m' } });
+  await expect(row(page, '2')).toContainText('Start reserved for');
+  await server.api.jobs.cancel.mutate({ ids: ['1'] });
+  await expect(row(page, '2')).toContainText('Succeeded');
+});

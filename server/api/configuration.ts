@@ -1,7 +1,7 @@
 // Reading and changing the whole configuration: how the grid is shared, and the registry's resources.
 import type { z } from 'zod';
 import { contradictions, type World } from '../model/configuration/contradictions';
-import { differences, pathIn, type Tree, type WholeFile, withTypes } from '../model/configuration/merge';
+import { differences, differs, pathIn, type Tree, type WholeFile, withTypes } from '../model/configuration/merge';
 import { type ConfigurationFile, configurationFile } from '../model/configuration/schema';
 import { InputError, type Problem } from '../model/errors';
 import { problemsOf } from '../model/fields';
@@ -110,7 +110,6 @@ function reviseResource(
   live: Map<number, number>,
 ): Revision['resources'][number] | undefined {
   const resource = registry.find(({ name }) => name === file.name);
-  const differs = (a: object, b: object): boolean => differences({ value: a }, { value: b }).length > 0;
   if (resource && !differs(fileOf(resource), file)) return undefined;
 
   const { error } = resourceFile.safeParse(file);

@@ -81,8 +81,9 @@ export async function useEndedIn(db: Database, { from, to }: Period): Promise<Us
 export async function sharesOver(db: Database, { from, to }: Period, points: number): Promise<SharePoint[]> {
   const series: SharePoint[] = [];
   const start = Math.max(from, Number((await db.shareSample.findFirst({ orderBy: { at: 'asc' } }))?.at ?? to));
-  const step = Math.max(1000, (to - start) / points);
-  for (let point = 0; start + point * step <= Math.min(to, Date.now()); point++) {
+  const end = Math.min(to, Date.now());
+  const step = Math.max(1000, (end - start) / points);
+  for (let point = 0; start + point * step <= end; point++) {
     const at = Math.round(start + point * step);
     const sample = await db.shareSample.findFirst({ where: { at: { lte: new Date(at) } }, orderBy: { at: 'desc' } });
     if (sample) series.push({ at, shares: sample.shares as unknown as Share[] });

@@ -99,9 +99,12 @@ function show(value: unknown): string {
     .join(', ')}}`;
 }
 
+/** A number and the same number as text do not differ. */
+export const differs = (a: unknown, b: unknown): boolean => show(a) !== show(b);
+
 function changedKeys(before: Tree, after: Tree): string[] {
   return Object.keys({ ...before, ...after })
-    .filter((key) => show(before[key]) !== show(after[key]))
+    .filter((key) => differs(before[key], after[key]))
     .map((key) => `${key} from ${show(before[key])} to ${show(after[key])}`);
 }
 
@@ -114,6 +117,9 @@ export function differences(before: Tree, after: Tree): string[] {
     const [old, current] = [byName(before, list), byName(after, list)];
     const noun = list.replace(/s$/, '');
     for (const name of old.keys()) if (!current.has(name)) sentences.push(`Removed ${noun} ${name}.`);
+    const kept = (names: Iterable<string>): string[] => [...names].filter((name) => old.has(name) && current.has(name));
+    // Only the order of rules matters.
+    if (list === 'rules' && differs(kept(old.keys()), kept(current.keys()))) sentences.push('Reordered the rules.');
     for (const [name, entry] of current) {
       const earlier = old.get(name);
       const changes = earlier && changedKeys(earlier, entry).join('; ');
