@@ -10,15 +10,11 @@ export default {
   images: { unoptimized: true },
   // `npm test` checks the types.
   typescript: { ignoreBuildErrors: true },
-  // The routes under /api set their own.
+  // The routes under /api set their own. server/cli/serve/page-policy.ts adds the content security policy.
   headers: async () => [
     {
       source: '/((?!api/).*)',
       headers: [
-        {
-          key: 'Content-Security-Policy',
-          value: "frame-ancestors 'none'; object-src 'none'; base-uri 'none'; form-action 'self'",
-        },
         { key: 'X-Content-Type-Options', value: 'nosniff' },
         { key: 'Referrer-Policy', value: 'same-origin' },
       ],

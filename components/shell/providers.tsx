@@ -7,9 +7,9 @@ import { queryClient } from '../api';
 
 const TOAST = { className: 'border-edge! bg-surface! font-sans text-ink! **:text-ink!' };
 
-export function Providers({ children }: { children: ReactNode }): ReactNode {
+export function Providers({ children, nonce }: { children: ReactNode; nonce?: string }): ReactNode {
   return (
-    <ThemeProvider attribute="class" disableTransitionOnChange>
+    <ThemeProvider attribute="class" nonce={nonce} disableTransitionOnChange>
       <QueryClientProvider client={queryClient}>{children}</QueryClientProvider>
       <Toaster toastOptions={TOAST} />
     </ThemeProvider>

@@ -77,3 +77,20 @@ test('the Gantt chart pans by drag and by key, and zooms about the pointer', asy
   await page.mouse.wheel(0, -40);
   await expectBarAt(100 + 0.15 * width * Math.exp(1 / 3));
 });
+
+test('a script that finds its way into a page does not run, and no other site may frame it', async ({ page }) => {
+  const response = await page.goto('/queue');
+  expect(response?.headers()['content-security-policy']).toContain("frame-ancestors 'none'");
+  const outcome = page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        Object.assign(window, { resolve });
+        document.addEventListener(
+          'securitypolicyviolation',
+          ({ blockedURI }) => blockedURI === 'inline' && resolve('blocked'),
+        );
+        document.body.insertAdjacentHTML('beforeend', `<img src="data:," onerror="resolve('ran')">`);
+      }),
+  );
+  expect(await outcome).toBe('blocked');
+});

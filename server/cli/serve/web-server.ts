@@ -6,6 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type next from 'next';
+import { withPagePolicy } from './page-policy';
 
 const DRAIN_MILLISECONDS = 500;
 /** Longer than proxies keep theirs, so that none sends a request on a connection that is closing. */
@@ -40,7 +41,7 @@ export class WebServer {
     const createApp: typeof next = createRequire(join(directory, 'server.js'))('next');
     const app = createApp({ dir: directory, port: this.port, httpServer: this.server });
     await app.prepare();
-    return app.getRequestHandler();
+    return withPagePolicy(app.getRequestHandler());
   }
 
   open(handle: RequestListener): void {
