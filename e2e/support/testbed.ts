@@ -24,7 +24,11 @@ export const SETUP: Record<TestbedKind, string> = {
   torque: exportsOf('slurm', 'env-torque'),
 };
 
-export const LOGIN_NODE: string = `${process.env.GRIDBROKER_TESTBED ?? '/opt/gridbroker-testbed'}/login-node`;
+const TESTBED = process.env.GRIDBROKER_TESTBED ?? '/opt/gridbroker-testbed';
+export const LOGIN_NODE: string = `${TESTBED}/login-node`;
+
+/** The image has `sh` and `cat`, and says "in the image" in /etc/motd. */
+export const APPTAINER = { setup: exportsOf('apptainer'), image: `${TESTBED}/apptainer/image` };
 
 /** The way in by key alone. The login shell prints a greeting. */
 export const SSH = {
