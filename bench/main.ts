@@ -8,6 +8,7 @@ const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
   sweep: () => import('./sweep'),
   chain: () => import('./chain'),
   scheduling: () => import('./scheduling'),
+  pilots: () => import('./pilots'),
   scripts: () => import('./scripts'),
   planning: () => import('./planning'),
   matchmaking: () => import('./matchmaking'),

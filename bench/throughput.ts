@@ -9,7 +9,7 @@ import type { JobFile } from '../server/model/job-file';
 import { isFinal } from '../server/model/states';
 import { median, type Row } from './report';
 
-const JOBS = Number(process.env.BENCH_JOBS ?? 2000);
+export const JOBS: number = Number(process.env.BENCH_JOBS ?? 2000);
 /** A scheduler would take minutes over them all, so its rate is taken over those that it ends in this time. */
 const PEER_SECONDS = Number(process.env.BENCH_PEER_SECONDS ?? 60);
 const CHAIN = 50;
@@ -54,6 +54,8 @@ async function rateOf({ setup, submit, cancel }: (typeof SCHEDULERS)['Slurm']): 
   }
 }
 
+export const slurmRate = (): Promise<number> => rateOf(SCHEDULERS.Slurm);
+
 function xargsRate(): number {
   const startedAt = performance.now();
   execFileSync('sh', ['-c', `seq ${JOBS} | xargs -P2 -n1 sh -c true`]);
@@ -70,9 +72,9 @@ const submit = async ({ api }: TestServer, job: JobFile): Promise<string> =>
   (await api.jobs.submit.mutate({ job: { command: ['sh', '-c', 'true'], ...job } })).id;
 
 /** From before the submission until every end is committed. */
-async function agentRate(server: TestServer, resource: string): Promise<number> {
+export async function agentRate(server: TestServer, resource: string, time?: string): Promise<number> {
   const startedAt = performance.now();
-  await succeeds(server, await submit(server, { resource, array: `1-${JOBS}` }));
+  await succeeds(server, await submit(server, { resource, time, array: `1-${JOBS}` }));
   return JOBS / ((performance.now() - startedAt) / 1000);
 }
 

@@ -1,6 +1,7 @@
 import * as field from '../../model/fields';
 import type { FleetView } from '../../model/pilots';
 import { isAdmin } from '../auth/permissions';
+import { unlessAway } from '../errors';
 import { RegistryViews } from '../registry-views';
 import { userProcedure } from '../trpc';
 import { resourceNamed } from './resources';
@@ -13,6 +14,7 @@ export const pilots = {
       const { name, logins } = await resourceNamed(db, input.resource);
       const views = await RegistryViews.open(db, viewer);
       const visible = logins.filter((login) => isAdmin(viewer) || views.concernsViewer(login));
-      return (await engine.pilots({ resource: name })).filter(({ login }) => visible.some(({ id }) => id === login));
+      const fleets = (await unlessAway(engine.pilots({ resource: name }))) ?? [];
+      return fleets.filter(({ login }) => visible.some(({ id }) => id === login));
     }),
 };

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
 import { readDocument } from '../../model/document';
 import { KIND_LABELS } from '../../model/kinds';
+import type { FleetView } from '../../model/pilots';
 import { type HostKey, joinResourceFile, resourceFile, type Sharing, splitResourceFile } from '../../model/resource';
 import { formatDuration, formatSize } from '../../model/units';
 import type { LoginView, ResourceDetail } from '../../model/views';
@@ -32,7 +33,12 @@ export async function list(options: JsonOption): Promise<void> {
 
 export async function show(name: string, options: JsonOption & { yaml?: boolean }): Promise<void> {
   const resource = await api.resources.get.query({ name });
-  if (!options.yaml) return print(options, resource, describe);
+  if (!options.yaml) {
+    const fleets = await api.pilots.list.query({ resource: name });
+    return print(options, { ...resource, fleets }, () =>
+      [describe(resource), ...fleets.map(describeFleet)].join('\n\n'),
+    );
+  }
   const { config } = resource;
   if (!config) throw new Error("Only admins may see a resource's file.");
   const file = joinResourceFile(config, (await findLogin(name))?.config ?? undefined);
@@ -128,6 +134,20 @@ function describe(resource: ResourceDetail): string {
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+function describeFleet({ login, pilots, pause }: FleetView): string {
+  const rows = pilots.map(({ nativeId, state, owner, partition, cpus, jobs }) => [
+    nativeId,
+    state,
+    owner.name,
+    partition,
+    cpus,
+    jobs,
+  ]);
+  const standing = pause ? `paused until ${localTime(pause.until)}. ${pause.reason}` : `${pilots.length} out`;
+  const list = rows.length ? `\n${table([['PILOT', 'STATE', 'FOR', 'PARTITION', 'CPUS', 'JOBS'], ...rows])}` : '';
+  return `Pilots of login ${login}: ${standing}${list}`;
 }
 
 function usersOf({ sharing, accountUsers }: LoginView): string {
