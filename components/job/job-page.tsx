@@ -15,6 +15,7 @@ import { PageHeader } from '../ui/page-header';
 import { StateBadge } from '../ui/state-badge';
 import { Updated } from '../ui/time';
 import { Progress } from '../workflow/progress';
+import { CheckpointCard } from './checkpoint';
 import { Definition } from './definition';
 import { Details } from './details';
 import { Files } from './files';
@@ -114,6 +115,7 @@ function Body({ job }: { job: JobDetail }): ReactNode {
       </div>
       <div className="min-w-0 space-y-5">
         <Details job={job} attempt={attempt} />
+        {definition?.spec.checkpoint && !job.isArray && <CheckpointCard job={job} spec={definition.spec.checkpoint} />}
         <Timeline id={id} />
       </div>
     </div>

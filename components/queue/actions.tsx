@@ -34,6 +34,11 @@ function report(doing: string, { count, skipped, applied }: Controlled): void {
   });
 }
 
+const reporting = (doing: string) => ({
+  onSuccess: (result: Controlled) => report(doing, result),
+  onError: toastError,
+});
+
 export interface JobActions {
   /** What the viewer can do to at least one of these jobs. */
   offeredFor(rows: JobRow[]): MenuItem[];
@@ -44,15 +49,11 @@ export function useJobActions(): JobActions {
   const viewer = useViewer();
   const [dialog, setDialog] = useState<ReactNode>();
   const close = (): void => setDialog(undefined);
-  const hold = useMutation(
-    api.jobs.hold.mutationOptions({ onSuccess: (result) => report('Holding', result), onError: toastError }),
-  );
-  const release = useMutation(
-    api.jobs.release.mutationOptions({ onSuccess: (result) => report('Releasing', result), onError: toastError }),
-  );
-  const top = useMutation(
-    api.jobs.top.mutationOptions({ onSuccess: (result) => report('Moving up', result), onError: toastError }),
-  );
+  const hold = useMutation(api.jobs.hold.mutationOptions(reporting('Holding')));
+  const release = useMutation(api.jobs.release.mutationOptions(reporting('Releasing')));
+  const suspend = useMutation(api.jobs.suspend.mutationOptions(reporting('Suspending')));
+  const resume = useMutation(api.jobs.resume.mutationOptions(reporting('Resuming')));
+  const top = useMutation(api.jobs.top.mutationOptions(reporting('Moving up')));
 
   const actions: (Omit<MenuItem, 'onSelect'> & { from: JobState[]; act(rows: JobRow[]): void })[] = [
     {
@@ -62,6 +63,8 @@ export function useJobActions(): JobActions {
       act: (rows) => hold.mutate({ ids: idsOf(rows) }),
     },
     { label: 'Release', icon: Play, from: ['held'], act: (rows) => release.mutate({ ids: idsOf(rows) }) },
+    { label: 'Suspend', icon: Pause, from: ['running'], act: (rows) => suspend.mutate({ ids: idsOf(rows) }) },
+    { label: 'Resume', icon: Play, from: ['suspended'], act: (rows) => resume.mutate({ ids: idsOf(rows) }) },
     {
       label: 'Move to the top',
       icon: ArrowUpToLine,

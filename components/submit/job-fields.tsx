@@ -8,6 +8,7 @@ import type { Form } from '../form/use-form';
 import { useResourceNames } from '../registry/use-resource-names';
 import { Checkbox, FieldRow, Input, Select, TextArea } from '../ui/field';
 import { Fold } from '../ui/fold';
+import { CheckpointFields } from './checkpoint-fields';
 import { SharingFields } from './sharing-fields';
 
 export function AdvancedFields({ form }: { form: Form<JobFile> }): ReactNode {
@@ -37,12 +38,18 @@ export function AdvancedFields({ form }: { form: Form<JobFile> }): ReactNode {
           <Input label="Grow memory by" placeholder="2x" hint="After running out of it" {...field('escalate.memory')} />
           <Input label="Grow time by" placeholder="1.5x" hint="After running out of it" {...field('escalate.time')} />
         </FieldRow>
-        <Checkbox
-          label="Run again after pre-emption or node failure"
-          hint="Turn this off if the job must never start twice."
-          {...checkbox('rerun', true)}
+        <Select
+          label="Run again from the start"
+          choices={[
+            ['', 'After pre-emption by a resource, or node failure'],
+            ['true', 'Also to make way for a rule or a more urgent job'],
+            ['false', 'Never: it must not start twice'],
+          ]}
+          {...field('rerun')}
         />
       </Fold>
+
+      <CheckpointFields form={form} />
 
       <Fold
         title="Parallel and hardware"

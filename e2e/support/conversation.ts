@@ -53,7 +53,7 @@ export function launchOf(workdir: string, file: JobFile, rest: Partial<Launch> &
 
 export { tasksOf };
 
-export function addInput(workdir: string, path: string, content: string, executable = false): StoredFile {
+export function addInput(workdir: string, path: string, content: string | Buffer, executable = false): StoredFile {
   const hash = createHash('sha256').update(content).digest('hex');
   mkdirSync(inputDirectory(workdir), { recursive: true });
   writeFileSync(`${inputDirectory(workdir)}/${hash}`, content);

@@ -1,4 +1,5 @@
 // Offers the machine: tells the server all that it holds, again and again, and carries out the replies.
+
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
@@ -21,6 +22,7 @@ import { Lease } from './lease';
 import { Unwelcome } from './link';
 import { freeDiskBytes, hostName, Sensors } from './machine';
 import type { Policy } from './policy';
+import { Rounds } from './rounds';
 import { isWellFormed, Tickets } from './tickets';
 import { type Parts, Work } from './work';
 
@@ -51,6 +53,7 @@ function countThatFit(reports: Report[]): number {
 
 export class Agent {
   private readonly work: Work;
+  private readonly rounds: Rounds;
   private readonly tickets: Tickets;
   private readonly sensors = new Sensors();
   private readonly inTurn = pLimit(1);
@@ -72,6 +75,7 @@ export class Agent {
   ) {
     this.work = new Work(parts).on('news', () => (this.hasNews = true));
     this.work.setMaxListeners(0);
+    this.rounds = new Rounds(this.work, parts);
     this.tickets = new Tickets(adSeconds(parts.lease.seconds));
     const { goneBy } = terms;
     this.endsAt = goneBy && goneBy - Math.min(LEAVING_MILLISECONDS, (goneBy - Date.now()) / 4);
@@ -109,6 +113,7 @@ export class Agent {
       await sleep(TICK_MILLISECONDS);
       await this.keep();
       work.returnStalled();
+      void this.rounds.makeWhenDue();
       if (work.jobs.size) this.busyAt = Date.now();
       if (Date.now() >= (this.endsAt ?? Infinity)) this.leave("The agent's time is up.");
       if (Date.now() - this.busyAt >= (terms.exitIdleSeconds ?? Infinity) * 1000) this.leave('The agent has no work.');

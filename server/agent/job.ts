@@ -1,6 +1,7 @@
 // An attempt, as the agent holds it.
+
 import type { Ad } from '../classad';
-import type { Claim, Report } from '../model/agent';
+import type { Claim, Held, Report } from '../model/agent';
 import type { Launch, Task } from '../model/launch';
 
 export type Imposed = NonNullable<Report['imposed']>;
@@ -24,6 +25,11 @@ export interface Job {
   startedAt?: number;
   /** Why the machine ended it, which counts unless the job turns out to have ended by itself. */
   imposed?: Imposed;
+  /** While it is being stopped: until then it is left to take a checkpoint. */
+  leavesBy?: number;
+  vitals?: Held['vitals'];
+  /** The latest that has been sent. */
+  checkpoint?: Held['checkpoint'];
   isStopping?: boolean;
   /** The server has given it up. */
   isForgotten?: boolean;

@@ -105,6 +105,12 @@ export class Results {
     const reports = await Promise.all(
       jobs.map((job) => reportOf(job, marks.get(job.task.id) ?? {}, collected.get(job.task.id) ?? NOTHING, sender)),
     );
+    for (const [at, job] of jobs.entries()) {
+      const { vitals, exit } = marks.get(job.task.id) ?? {};
+      const isSpent = exit?.code === 0 && !exit.interruption;
+      const archive = vitals?.saved && !isSpent ? await this.workplace.sendCheckpoint(job.task, this.link) : undefined;
+      Object.assign(reports[at] as Report, { vitals, checkpoint: archive && { ...archive, number: vitals?.saved } });
+    }
     for (const [at, job] of jobs.entries()) job.report = reports[at];
     this.onReports();
   }
@@ -114,7 +120,8 @@ const patternsOf = ({ launch: { spec } }: Batch): string[] => (spec.workdir ? []
 
 async function reportOf(job: Job, { exit }: Marks, collected: Collected, sender: Sender): Promise<Report> {
   const { logs, outputs, unmatched } = collected;
-  const hasEndedByItself = exit && (exit.interruption ? exit.interruption !== 'stopped' : !exit.signal);
+  const hasEndedByItself =
+    exit && (exit.interruption ? ['walltime', 'memory'].includes(exit.interruption) : !exit.signal);
   const report: Report = {
     ...bareReport(job),
     exit: exit && { ...exit, setupError: exit.setupError?.slice(0, 1000) },

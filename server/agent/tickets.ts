@@ -1,7 +1,9 @@
 // A claim counts only with the ticket of the agent's present ad, and only once.
+
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { Claim } from '../model/agent';
+import { CHECKPOINT_SIGNALS } from '../model/checkpoint';
 
 export class Tickets {
   private present: { ticket: string; issuedAt: number } | undefined;
@@ -36,6 +38,14 @@ const outerParts = z.object({
       timeSeconds: amount,
       memoryBytes: amount,
       memoryPerCpuBytes: amount,
+      checkpoint: z
+        .object({
+          signal: z.enum(Object.keys(CHECKPOINT_SIGNALS)).optional(),
+          graceSeconds: z.int().min(1),
+          intervalSeconds: z.int().min(1).optional(),
+          exitCodes: z.array(z.int()).optional(),
+        })
+        .optional(),
     }),
   }),
   slots: z.array(z.int()).min(1),

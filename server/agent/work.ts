@@ -1,7 +1,9 @@
 // The life of the agent's jobs, from an accepted claim to a stored report.
+
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Claim, Held, Orders, Report } from '../model/agent';
+import { leavingSeconds } from '../model/checkpoint';
 import { messageOf } from '../model/errors';
 import { totalMemory } from '../model/job';
 import type { Batches } from './batches';
@@ -23,6 +25,14 @@ const STALL_MILLISECONDS = 3000;
 const WATCH_MILLISECONDS = 500;
 
 const INTERRUPTED: Imposed = { cause: 'nodeFailure', message: 'It was stopped while its agent was away.' };
+
+/** The most that a job's checkpoint may keep the machine's owner waiting. */
+const EVICTION_SECONDS = 120;
+
+function allowCheckpoint(job: Job, mostSeconds: number): void {
+  const { checkpoint } = job.batch.launch.spec;
+  job.leavesBy ??= checkpoint && Date.now() + Math.min(leavingSeconds(checkpoint), mostSeconds) * 1000;
+}
 
 export interface Parts {
   home: Home;
@@ -90,7 +100,7 @@ export class Work extends EventEmitter<{ news: [] }> {
     }
   }
 
-  obey({ stop, withdraw, forget, suspend }: Orders): void {
+  obey({ stop, leave, withdraw, forget, suspend }: Orders): void {
     const named = (ids: string[]): Job[] => ids.flatMap((id) => this.jobs.get(id) ?? []);
     for (const job of named(forget)) {
       job.isForgotten = true;
@@ -99,6 +109,7 @@ export class Work extends EventEmitter<{ news: [] }> {
       else this.forget(job);
     }
     this.giveBack(named(withdraw), 'Withdrawn.');
+    for (const job of named(leave)) allowCheckpoint(job, Infinity);
     this.stop(named(stop));
     for (const job of this.running) job.isPausedByUser = suspend.includes(job.task.id);
   }
@@ -106,8 +117,10 @@ export class Work extends EventEmitter<{ news: [] }> {
   held(): Held[] {
     return [...this.jobs.values()]
       .filter(({ report }) => !report)
-      .map(({ task: { id }, startedAt, isStopping, suspendedAt, isPausedByUser }) => ({
+      .map(({ task: { id }, startedAt, isStopping, suspendedAt, isPausedByUser, vitals, checkpoint }) => ({
         id,
+        vitals,
+        checkpoint,
         startedAt,
         isEnding: isStopping,
         isSuspendedByOwner: suspendedAt !== undefined || undefined,
@@ -144,6 +157,7 @@ export class Work extends EventEmitter<{ news: [] }> {
     const fresh = jobs.filter(({ isStopping, report }) => !isStopping && !report);
     for (const job of fresh) {
       job.isStopping = true;
+      if (eviction) allowCheckpoint(job, EVICTION_SECONDS);
       job.imposed = eviction ? { cause: 'preempted', message: eviction } : undefined;
     }
     if (fresh.length) void this.halt(fresh);
@@ -236,7 +250,11 @@ export class Work extends EventEmitter<{ news: [] }> {
           await workplace.signal(tasksOf(live()), 'kill');
         else {
           await workplace.signal(tasksOf(live()), 'thaw');
-          await workplace.stop(tasksOf(live()));
+          const leaving = live().filter(({ leavesBy = 0 }) => Date.now() < leavesBy);
+          const others = live().filter((job) => !leaving.includes(job));
+          if (leaving.length) await workplace.instruct(tasksOf(leaving), 'leave');
+          if (others.length) await workplace.stop(tasksOf(others));
+          else await sleep(WATCH_MILLISECONDS);
         }
       } catch (error) {
         say(`Cannot stop a job yet: ${messageOf(error)}`);

@@ -1,16 +1,18 @@
 // Everything that is done as the jobs' account. It is the executor that serves `local`, with the same files and marks.
+
 import { createHash } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { executor, signal } from '../executor';
 import { claimSlots, startLine } from '../executor/starter';
-import type { Claim } from '../model/agent';
+import type { Claim, Uploaded } from '../model/agent';
 import type { Need } from '../model/job';
 import { inputDirectory, type Launch, launchDirectory, type Task, taskDirectory } from '../model/launch';
-import type { Marks } from '../model/native';
+import type { Marks, Order } from '../model/native';
 import type { Gpu } from '../model/owner-policy';
 import type { LogStream } from '../model/states';
 import { probe } from '../sites/account';
+import { fetchCheckpoint } from '../sites/files/checkpoint';
 import { prune, REMOVE } from '../sites/files/cleaning';
 import { collect } from '../sites/files/collect';
 import { Inputs } from '../sites/files/inputs';
@@ -21,8 +23,9 @@ import type { Route, ShellCommand } from '../sites/shell/route';
 import { Shells } from '../sites/shell/shells';
 import type { Collected, Files } from '../sites/site';
 import { quote, quoteAll } from '../translators/shell';
-import { readMarks } from '../translators/wrapper';
+import { instruct, readMarks } from '../translators/wrapper';
 import { LINK_FROM_BYTES, RUN_FILE, SCRIPT_FILE } from '../translators/wrapper/run';
+import type { Link } from './link';
 import { Runners } from './runners';
 import type { Sandbox } from './sandbox';
 
@@ -95,6 +98,14 @@ export class Workplace {
   async stop(tasks: Task[]): Promise<void> {
     const submitted = tasks.map((task) => ({ ...task, nativeId: task.id }));
     await this.shells.converse('control', executor.cancel(submitted, {}));
+  }
+
+  instruct(tasks: Task[], order: Order): Promise<void> {
+    return this.shells.converse('control', instruct(tasks, order));
+  }
+
+  sendCheckpoint(task: Task, link: Link): Promise<Uploaded | undefined> {
+    return fetchCheckpoint(this.shells, task, (content) => link.upload(content));
   }
 
   signal(tasks: Task[], what: Parameters<typeof signal>[1]): Promise<void> {

@@ -83,6 +83,9 @@ online(program, 'why <id>', 'explain why a job waits, with a row for each target
 online(program, 'cancel <id...>', 'end jobs, wherever they are').action(run('control', 'cancel'));
 online(program, 'hold <id...>', 'keep jobs from starting').action(run('control', 'hold'));
 online(program, 'release <id...>', 'let held jobs start').action(run('control', 'release'));
+online(program, 'suspend <id...>', 'freeze running jobs where they are').action(run('control', 'suspend'));
+online(program, 'resume <id...>', 'let suspended jobs go on').action(run('control', 'resume'));
+online(program, 'migrate <id...>', 'checkpoint running jobs, and go on elsewhere').action(run('control', 'migrate'));
 online(program, 'alter <id...>', 'change jobs that wait in the broker; "" takes a value away')
   .option('--priority <number>', 'from -1023 to 1024; only operators may raise it')
   .option('--queue <name>', 'move them to this queue')

@@ -6,7 +6,7 @@ import { QUICK_MILLISECONDS } from '../broker/grid';
 import type { Dispatch } from '../broker/types';
 import { targetName } from '../model/explanation';
 import { attemptId } from '../model/ids';
-import type { Task } from '../model/launch';
+import { type Task, withCheckpoints } from '../model/launch';
 import type { Outcome } from '../model/states';
 import { translatorFor } from '../sites/kinds';
 import type { Journal } from '../store/journal';
@@ -32,19 +32,25 @@ export function launchOf(
   { id, inputs }: Pick<SubmissionRecord, 'id' | 'inputs'>,
   jobs: LaunchRecord['jobs'],
 ): LaunchRecord {
+  const limit = login.survey?.partitions.find(({ name }) => name === partition)?.maxTimeSeconds;
   return {
     token: randomBytes(8).toString('hex'),
     loginId: login.id,
     resource: login.resource.name,
     workdir: login.survey?.workdir ?? '',
     submission: id,
-    spec,
-    inputs,
-    jobs: jobs.map(({ id, index }) => ({ id, index })),
+    // A job with a checkpoint leaves before its time is up, so it must know when that is.
+    spec: spec.checkpoint ? { ...spec, timeSeconds: spec.timeSeconds ?? limit } : spec,
+    inputs: withCheckpoints(inputs, jobs),
+    jobs: jobs.map(({ id, index, checkpoint }) => ({ id, index, checkpoint })),
     partition,
     account: spec.account ?? login.config.account,
     settings: login.settings,
   };
+}
+
+function slotOf({ id, index, progress: { checkpoint } }: JobRecord): LaunchRecord['jobs'][number] {
+  return { id, index, checkpoint: checkpoint && { hash: checkpoint.hash, size: checkpoint.size } };
 }
 
 export class Attempts extends EventEmitter<AttemptEvents> {
@@ -71,7 +77,7 @@ export class Attempts extends EventEmitter<AttemptEvents> {
   begin(dispatch: Dispatch): AttemptRecord[] {
     const jobs = dispatch.jobs.map((id) => this.queue.jobs.get(id) as JobRecord);
     const first = jobs[0] as JobRecord;
-    const launch = launchOf(dispatch, { id: first.submission.id, inputs: inputsOf(first) }, jobs);
+    const launch = launchOf(dispatch, { id: first.submission.id, inputs: inputsOf(first) }, jobs.map(slotOf));
     this.journal.launch(launch, translatorFor(dispatch.login.resource.kind).files(launch));
     return jobs.map((job, at) => {
       const [slot, number, createdAt] = [at + 1, ++job.attemptCount, Date.now()];
@@ -116,10 +122,13 @@ export class Attempts extends EventEmitter<AttemptEvents> {
     job.startedAt = attempt.startedAt ??= clamp(at, attempt.createdAt, Date.now());
     if (job.progress.stop?.unlessStarted) job.progress.stop = undefined;
     if (!job.progress.stop) job.reason = undefined;
-    const started = `Started on ${attempt.node ?? launch.resource}${job.progress.hold ? ' before the hold took effect' : ''}.`;
+    const resumed = launch.jobs[attempt.slot - 1]?.checkpoint ? ' from its checkpoint' : '';
+    const started = `Started on ${attempt.node ?? launch.resource}${resumed}${job.progress.hold ? ' before the hold took effect' : ''}.`;
     job.progress.hold = undefined;
-    const message =
-      phase === 'suspended' ? 'Suspended by the resource.' : before === 'suspended' ? 'Resumed.' : started;
+    const { suspension } = job.progress;
+    const suspended = `Suspended by ${suspension && !suspension.isLifted ? suspension.by : 'the resource'}.`;
+    if (phase === 'suspended' && !job.progress.stop) job.reason = suspended;
+    const message = phase === 'suspended' ? suspended : before === 'suspended' ? 'Resumed.' : started;
     this.save(attempt, before === phase ? undefined : message);
   }
 
@@ -132,12 +141,18 @@ export class Attempts extends EventEmitter<AttemptEvents> {
   }
 
   /** A user's cancellation replaces any other stop, and none replaces it. */
-  stop(attempt: AttemptRecord, outcome: Outcome, unlessStarted: boolean): void {
+  stop(
+    attempt: AttemptRecord,
+    outcome: Outcome,
+    unlessStarted: boolean,
+    eviction?: Pick<Stop, 'next' | 'until'>,
+  ): void {
     const { job } = attempt;
     const earlier = job.progress.stop;
     if (earlier && (earlier.outcome.cause === 'cancelled' || outcome.cause !== 'cancelled')) return;
-    job.progress.stop = { outcome, unlessStarted, at: Date.now() } satisfies Stop;
-    job.reason = `${outcome.message} Waiting for ${attempt.launch.resource} to confirm.`;
+    job.progress.stop = { outcome, unlessStarted, at: Date.now(), ...eviction } satisfies Stop;
+    const awaited = eviction?.until ? 'its checkpoint' : `${attempt.launch.resource} to confirm`;
+    job.reason = `${outcome.message} Waiting for ${awaited}.`;
     this.queue.save(job);
     this.emit('instructed', attempt);
   }
@@ -183,7 +198,7 @@ export class Attempts extends EventEmitter<AttemptEvents> {
     });
     const message = note ? `${outcome.message} ${note}` : outcome.message;
     const { stop } = job.progress;
-    const wouldRepeat = ['withdrawn', 'preempted', 'nodeFailure', 'lost'].includes(outcome.cause);
+    const wouldRepeat = ['withdrawn', 'preempted', 'checkpointed', 'nodeFailure', 'lost'].includes(outcome.cause);
     if (again) {
       job.progress = again;
       this.queue.requeue(job, message);

@@ -2,9 +2,10 @@
 import { messageOf } from '../model/errors';
 import { groupBy } from '../model/lists';
 import type { Outcome } from '../model/states';
-import type { Collected, SpentTask } from '../sites/site';
+import type { Collected, Site, SpentTask } from '../sites/site';
 import { type AttemptRecord, taskIn, workOf } from '../store/records';
 import { taskOf } from './attempts';
+import { keepCheckpoint } from './checkpoints';
 import type { Connection } from './connection';
 import type { Context } from './context';
 import { withLeftovers } from './leftovers';
@@ -82,13 +83,25 @@ export class Collector {
     const [patterns, given] = [spec.workdir ? [] : spec.outputs, inputs.map(({ path }) => path)];
     for (const attempt of group) this.triesOf(attempt).dueAt = Infinity;
     const [reply] = await Promise.allSettled([
-      this.connection.call((site) => site.collect(group.map(taskOf), patterns, files, given)),
+      this.connection.call(async (site) => {
+        for (const attempt of group) await this.fetchCheckpoint(site, attempt);
+        return site.collect(group.map(taskOf), patterns, files, given);
+      }),
     ]);
     if (reply.status === 'fulfilled') await this.keep(group, reply.value);
     for (const attempt of group.filter(({ id }) => attempts.byId.has(id))) {
       if (reply.status === 'fulfilled') this.store(attempt, reply.value.get(attempt.id));
       else this.postpone(attempt, messageOf(reply.reason));
     }
+  }
+
+  private async fetchCheckpoint(site: Site, attempt: AttemptRecord): Promise<void> {
+    const { attempts, files } = this.context;
+    const cause = attempt.outcome?.cause;
+    if (!attempt.launch.spec.checkpoint || cause === 'success') return;
+    const archive = await site.fetchCheckpoint(taskOf(attempt), files);
+    if (!archive && cause === 'checkpointed') throw new Error('its checkpoint is not there');
+    if (archive && attempts.byId.has(attempt.id)) keepCheckpoint(this.context, attempt, archive);
   }
 
   /** For a task's successors at this resource. If it fails, they are sent the stored copy. */

@@ -8,10 +8,12 @@ import { Attempts } from './attempts';
 import type { Context, Surroundings } from './context';
 import { Dependencies } from './dependencies';
 import { Inbox } from './inbox';
+import { evict } from './interventions';
 import { Loop } from './loop';
 import { Queue } from './queue';
 import { recallUsage, ShareSampler } from './sharing';
 import { Stations } from './stations';
+import { Warden } from './warden';
 import { Runner } from './workflows/runner';
 
 /** A command whose wake-up was lost is still found. */
@@ -26,6 +28,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
   private readonly dependencies: Dependencies;
   private readonly workflows: Runner;
   private readonly inbox: Inbox;
+  private readonly warden: Warden;
   private readonly lastSamples = new Map<string, string>();
   private readonly shareSampler = new ShareSampler();
   private readonly cycles = new Loop(() => this.cycle());
@@ -50,6 +53,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
     this.stations = new Stations(this.context, () => this.noteChange());
     this.dependencies = new Dependencies(this.context);
     this.workflows = new Runner(this.context, this.stations);
+    this.warden = new Warden(this.context, this.stations);
     this.inbox = new Inbox(this.context, this.stations);
   }
 
@@ -65,6 +69,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
     // What was cancelled while the engine was away must not be sent first.
     await this.reading.wake();
     this.isStarted = true;
+    this.warden.notice();
     this.workflows.monitor.start();
     await this.cycles.wake();
   }
@@ -77,9 +82,15 @@ export class Engine extends EventEmitter<{ commit: [] }> {
 
   async stop(): Promise<void> {
     await Promise.all(
-      [this.reading, this.cycles, this.sampling, this.dependencies, this.workflows.monitor, this.stations].map((part) =>
-        part.stop(),
-      ),
+      [
+        this.reading,
+        this.cycles,
+        this.sampling,
+        this.warden,
+        this.dependencies,
+        this.workflows.monitor,
+        this.stations,
+      ].map((part) => part.stop()),
     );
     await this.context.journal.flush();
   }
@@ -87,17 +98,22 @@ export class Engine extends EventEmitter<{ commit: [] }> {
   private noteChange(): void {
     if (this.isStarted) void this.cycles.wake();
     this.stations.pilots.wake();
+    if (this.isStarted) this.warden.notice();
     this.sampling.wakeAt(Date.now() + SAMPLE_MILLISECONDS);
   }
 
   private cycle(): number | undefined {
     const { broker, queue, attempts } = this.context;
-    const { dispatches, moves, probes, surveys, nextAt } = broker.decide(Date.now());
+    const { dispatches, moves, preemptions, probes, surveys, nextAt } = broker.decide(Date.now());
     for (const dispatch of dispatches) this.stations.dispatch(dispatch);
     for (const { job, reason } of moves) {
       const attempt = queue.jobs.get(job)?.attempt;
       const message = `Withdrawn from ${attempt?.launch.resource}, since ${reason}.`;
       if (attempt) attempts.stop(attempt, { cause: 'withdrawn', message }, true);
+    }
+    for (const { job, reason } of preemptions) {
+      const attempt = queue.jobs.get(job)?.attempt;
+      if (attempt) evict(this.context, attempt, 'requeue', `Pre-empted, since ${reason}.`);
     }
     for (const { login, needs } of probes) void this.stations.contact(login).probe(needs);
     for (const login of surveys) void this.stations.contact(login).refresh();

@@ -32,6 +32,8 @@ function fakeSite() {
       void byId(tasks, (job) => Object.assign(job, { status: { state: 'ended', verdict: 'cancelled' } })),
     hold: async () => {},
     release: async () => {},
+    instruct: async () => {},
+    fetchCheckpoint: async () => undefined,
     collect: async (tasks) => byId(tasks, () => ({ logs: {}, outputs: [], unmatched: [] })),
     discard: async () => {},
     connect: async () => {},

@@ -1,4 +1,5 @@
 // Carries out stored commands in order. Each is deleted in the commit that holds its effects.
+
 import type { Command } from '../model/commands';
 import { type Overrides, overlay } from '../model/job';
 import { isFinal, type Outcome } from '../model/states';
@@ -6,6 +7,7 @@ import { counted } from '../model/units';
 import { loadCommands, loadJobs, loadSubmission } from '../store/live';
 import type { JobRecord } from '../store/records';
 import type { Context } from './context';
+import { intervene } from './interventions';
 import { reorder } from './sharing';
 import type { Stations } from './stations';
 
@@ -47,6 +49,10 @@ export class Inbox {
         return () => {
           for (const job of live(command.jobs)) this[command.kind](job, command.by);
         };
+      case 'suspend':
+      case 'resume':
+      case 'migrate':
+        return () => intervene(this.context, command.kind, live(command.jobs), command.by);
       case 'alter':
       case 'top':
         return () => reorder(queue, live(command.jobs), command);

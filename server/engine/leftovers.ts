@@ -12,7 +12,7 @@ const shown = (path: string): string =>
   `"${path.slice(0, SHOWN_CHARACTERS)}${path.length > SHOWN_CHARACTERS ? '…' : ''}"`;
 
 export function withLeftovers(attempt: AttemptRecord, outcome: Outcome, { unfit, leftovers }: Collected): Outcome {
-  if (!leftovers) return outcome;
+  if (!leftovers || outcome.cause === 'checkpointed') return outcome;
   const { count, example } = leftovers;
   const files = `${shown(example)}${count > 1 ? ` and ${counted(count - 1, 'other file')}` : ''}`;
   const place = `${taskDirectory(taskOf(attempt))}/work at ${attempt.launch.resource}`;

@@ -2,7 +2,8 @@
 import { EventEmitter } from 'node:events';
 import type { Broker } from '../broker/broker';
 import type { Demand, Job } from '../broker/types';
-import { withOverrides } from '../model/job';
+import type { Checkpoint } from '../model/checkpoint';
+import { isPreemptible, withOverrides } from '../model/job';
 import type { JobState, Outcome } from '../model/states';
 import type { Journal } from '../store/journal';
 import type { JobRecord, Progress, SubmissionRecord } from '../store/records';
@@ -13,11 +14,14 @@ interface QueueEvents {
   waiting: [SubmissionRecord];
   adopted: [JobRecord];
   ended: [JobRecord];
+  /** Its job has succeeded. */
+  checkpointSpent: [Checkpoint];
 }
 
 export function demandOf(job: JobRecord, progress: Progress): Demand {
   const spec = withOverrides(workOf(job).spec, progress.overrides);
-  return { ownerId: job.submission.ownerId, spec, avoid: progress.avoid ?? [] };
+  const { avoid = [], left } = progress;
+  return { ownerId: job.submission.ownerId, spec, avoid: left ? [...avoid, left.resource] : avoid };
 }
 
 /** Whether it waits for other submissions. Of a workflow, only the first tasks do. */
@@ -28,6 +32,8 @@ export function isDependent(job: JobRecord): boolean {
 export class Queue extends EventEmitter<QueueEvents> {
   readonly jobs: Map<string, JobRecord> = new Map();
   readonly submissions: Map<number, SubmissionRecord> = new Map();
+  /** Those that wait for another resource than the one they left. */
+  readonly migrating: Set<JobRecord> = new Set();
 
   constructor(
     private readonly journal: Journal,
@@ -64,7 +70,9 @@ export class Queue extends EventEmitter<QueueEvents> {
   end(job: JobRecord, { cause, message, exitCode }: Outcome, at: number = Date.now()): void {
     const isCancelled = cause === 'cancelled' || cause === 'predecessor';
     Object.assign(job, { cause, exitCode, reason: message, endedAt: at });
-    job.progress = { overrides: job.progress.overrides };
+    // A retry goes on from the checkpoint.
+    const { overrides, checkpoint } = job.progress;
+    job.progress = { overrides, checkpoint: cause === 'success' ? undefined : checkpoint };
     this.save(job, cause === 'success' ? 'succeeded' : isCancelled ? 'cancelled' : 'failed', message);
     this.jobs.delete(job.id);
     job.submission.jobs.delete(job);
@@ -72,6 +80,7 @@ export class Queue extends EventEmitter<QueueEvents> {
       this.submissions.delete(job.submission.id);
       this.broker.apply({ kind: 'forget', submission: job.submission.id });
     }
+    if (checkpoint && cause === 'success') this.emit('checkpointSpent', checkpoint);
     this.emit('ended', job);
   }
 
@@ -88,6 +97,7 @@ export class Queue extends EventEmitter<QueueEvents> {
       queuedAt: attempt?.createdAt ?? job.queuedAt ?? Date.now(),
       top: progress.top,
       moves: progress.moves ?? 0,
+      preemptible: isPreemptible(workOf(job).spec),
       task: task && {
         name: task.name,
         order: task.planned?.order ?? task.position,
@@ -108,6 +118,8 @@ export class Queue extends EventEmitter<QueueEvents> {
 
   /** Tells the broker of the job as it is now. */
   publish(job: JobRecord): void {
+    if (job.progress.left && !job.attempt) this.migrating.add(job);
+    else this.migrating.delete(job);
     const isInBroker = job.attempt ? job.attempt.phase !== 'collecting' : job.state === 'queued';
     this.broker.apply(
       isInBroker ? { kind: 'job', job: this.describe(job) } : { kind: 'left', id: job.id, at: Date.now() },

@@ -7,6 +7,7 @@ import type { Progress } from '../store/records';
 
 /** Attempts that cost no retry still end somewhere. */
 const MOST_RERUNS = 100;
+const MOST_DEPARTURES = 10_000;
 const MOST_WITHDRAWALS = 20;
 const DEFAULT_ESCALATIONS = 2;
 
@@ -30,8 +31,8 @@ export interface Sequel {
 
 export function sequelOf(ending: Ending): Sequel {
   const { outcome, spec, hasStarted, resource, partition } = ending;
-  const { stop, ...progress } = ending.progress;
-  const { reruns = 0, moves = 0, avoid = [] } = progress;
+  const { stop, suspension, left, ...progress } = ending.progress;
+  const { reruns = 0, departures = 0, moves = 0, avoid = [] } = progress;
   const mayRepeat = spec.rerun || !hasStarted;
   if (stop?.outcome.cause === 'cancelled') return {};
 
@@ -43,12 +44,21 @@ export function sequelOf(ending: Ending): Sequel {
     case 'withdrawn':
       if (moves >= MOST_WITHDRAWALS) return { note: `Given up after ${moves} withdrawals.` };
       return { again: { ...progress, moves: moves + 1 } };
+    case 'checkpointed':
+      if (departures >= MOST_DEPARTURES) return { note: `Given up after ${departures} checkpoints.` };
+      return {
+        again: evicted(ending, { ...progress, departures: departures + 1 }),
+        note: 'It goes on from its checkpoint.',
+      };
     case 'preempted':
     case 'nodeFailure':
     case 'lost':
       if (!mayRepeat) return { note: 'The job says that it must not be rerun.' };
       if (reruns >= MOST_RERUNS) return { note: `Given up after ${reruns} reruns.` };
-      return { again: { ...progress, reruns: reruns + 1 }, note: 'Queued again, at no cost to its retries.' };
+      return {
+        again: evicted(ending, { ...progress, reruns: reruns + 1 }),
+        note: 'Queued again, at no cost to its retries.',
+      };
     case 'rejected':
     case 'siteError': {
       const again = {
@@ -61,6 +71,14 @@ export function sequelOf(ending: Ending): Sequel {
     default:
       return retry(ending, progress);
   }
+}
+
+/** A job that can run nowhere else may go back at once. */
+function evicted({ progress: { stop }, resource, couldRun }: Ending, progress: Progress): Progress {
+  if (stop?.next === 'hold') return { ...progress, hold: true };
+  if (stop?.next !== 'migrate') return progress;
+  const away = { ...progress, left: { resource, at: Date.now() } };
+  return couldRun(away) ? away : progress;
 }
 
 function retry({ outcome, spec, couldRun }: Ending, progress: Progress): Sequel {

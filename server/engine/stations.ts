@@ -1,6 +1,6 @@
 // The registry at work: for each login, the parts that talk to its resource.
 
-import type { Dispatch, Login } from '../broker/types';
+import type { Dispatch, Login, User } from '../broker/types';
 import { type Configuration, configurationFile } from '../model/configuration/schema';
 import { pilotTokenOf } from '../model/pilots';
 import { DEFAULT_POLICY, type Policy } from '../model/policy';
@@ -30,6 +30,7 @@ export class Stations {
   resources: Map<number, ResourceConfig> = new Map();
   configuration: Configuration = configurationFile.parse({});
   policy: Policy = DEFAULT_POLICY;
+  users: Map<string, User> = new Map();
   readonly agents: Agents;
   readonly pilots: Pilots;
   private readonly byLogin = new Map<number, Station>();
@@ -86,7 +87,7 @@ export class Stations {
     const { configuration, policy } = await loadConfiguration(db);
     await Promise.all(logins.map((login) => this.byLogin.get(login.id)?.connection.update(login)));
 
-    Object.assign(this, { resources, configuration, policy });
+    Object.assign(this, { resources, configuration, policy, users: new Map(users.map((user) => [user.id, user])) });
     broker.apply({ kind: 'policy', policy });
     for (const [id, station] of this.byLogin) {
       if (logins.some((login) => login.id === id)) continue;

@@ -8,7 +8,8 @@ import type { Context } from './context';
 
 const REPEAT_MILLISECONDS = 5000;
 
-type Action = 'withdraw' | 'cancel' | 'hold' | 'release';
+const ACTIONS = ['withdraw', 'cancel', 'hold', 'release', 'leave', 'suspend', 'resume'] as const;
+type Action = (typeof ACTIONS)[number];
 
 export const submittedTask = (attempt: AttemptRecord): SubmittedTask => taskOf(attempt) as SubmittedTask;
 
@@ -30,7 +31,7 @@ export class Steering {
 
   /** For attempts that have a native id. What fails is tried again later. */
   async steer(submitted: AttemptRecord[]): Promise<void> {
-    for (const action of ['withdraw', 'cancel', 'hold', 'release'] as const) {
+    for (const action of ACTIONS) {
       const now = Date.now();
       const due = submitted.filter((attempt) => this.actionFor(attempt) === action && this.dueAt(attempt) <= now);
       if (!due.length) continue;
@@ -54,9 +55,10 @@ export class Steering {
   }
 
   private actionFor(attempt: AttemptRecord): Action | undefined {
-    const { stop, hold } = attempt.job.progress;
+    const { stop, hold, suspension } = attempt.job.progress;
     if (!attempt.nativeId || !this.context.attempts.isAtResource(attempt)) return undefined;
-    if (stop) return stop.unlessStarted ? 'withdraw' : 'cancel';
+    if (stop) return stop.unlessStarted ? 'withdraw' : Date.now() < (stop.until ?? 0) ? 'leave' : 'cancel';
+    if (suspension) return suspension.isLifted ? 'resume' : attempt.phase === 'running' ? 'suspend' : undefined;
     if (hold) return this.confirmedHolds.has(attempt) ? undefined : 'hold';
     return attempt.held ? 'release' : undefined;
   }
@@ -88,6 +90,23 @@ export class Steering {
     for (const attempt of group) this.confirmedHolds.delete(attempt);
     await site.release(group.map(submittedTask), this.connection.login.settings);
     for (const attempt of group) this.setHeld(attempt, false);
+  }
+
+  private leave(site: Site, group: AttemptRecord[]): Promise<void> {
+    return site.instruct(group.map(submittedTask), 'leave', this.connection.login.settings);
+  }
+
+  private suspend(site: Site, group: AttemptRecord[]): Promise<void> {
+    return site.instruct(group.map(submittedTask), 'suspend', this.connection.login.settings);
+  }
+
+  private async resume(site: Site, group: AttemptRecord[]): Promise<void> {
+    await site.instruct(group.map(submittedTask), 'resume', this.connection.login.settings);
+    for (const { job } of group.filter(({ job }) => job.progress.suspension?.isLifted)) {
+      job.progress.suspension = undefined;
+      if (job.state === 'running') job.reason = undefined;
+      this.context.journal.job(job);
+    }
   }
 
   private setHeld(attempt: AttemptRecord, held: boolean): void {

@@ -48,7 +48,13 @@ export function judge({
   });
   const killed = (signal: number): Outcome => ({ ...imposed('signal', `Killed by ${signalName(signal)}.`), signal });
 
-  const hadEnded = exit && !exit.interruption && stop?.outcome.cause === 'cancelled' && exit.at < stop.at;
+  const isCancelled = stop ? stop.outcome.cause === 'cancelled' : ended?.verdict === 'cancelled';
+  if (exit?.interruption === 'checkpointed' && !isCancelled) {
+    const reason = ended?.verdict === 'preempted' ? 'Pre-empted by the scheduler.' : 'Its time limit was near.';
+    return { usage: ended?.usage, cause: 'checkpointed', message: stop?.outcome.message ?? reason };
+  }
+  const hadEnded =
+    exit && !exit.interruption && stop && (isCancelled || stop.next) && exit.at < (stop.until ?? stop.at);
   if (stop && !hadEnded) return { ...facts, exitCode: undefined, ...stop.outcome };
   const verdict = stop && ended?.verdict === 'cancelled' ? 'finished' : ended?.verdict;
 

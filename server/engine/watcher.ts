@@ -1,10 +1,13 @@
 // Follows one login's attempts: one status query an interval at most, and a cheap look at the marks between.
-import type { Marks, NativeStatus } from '../model/native';
+
+import type { Marks, NativeStatus, Vitals } from '../model/native';
 import type { Outcome } from '../model/states';
 import type { AttemptRecord } from '../store/records';
 import { taskOf } from './attempts';
+import { noteVitals } from './checkpoints';
 import type { Connection } from './connection';
 import type { Context } from './context';
+import { Courier } from './courier';
 import type { Launcher } from './launcher';
 import { backOff, clamp, Loop } from './loop';
 import { Steering, submittedTask } from './steering';
@@ -23,6 +26,7 @@ interface Sighting {
 export class Watcher {
   private readonly loop = new Loop(() => this.step());
   private readonly steering: Steering;
+  private readonly courier: Courier;
   private readonly sightings = new WeakMap<AttemptRecord, Sighting>();
   private activeAt = Date.now();
   private queriedAt = 0;
@@ -36,6 +40,7 @@ export class Watcher {
     private readonly context: Context,
   ) {
     this.steering = new Steering(connection, context);
+    this.courier = new Courier(connection, context);
   }
 
   /** Something has been submitted or asked for, or the login is back. */
@@ -44,8 +49,8 @@ export class Watcher {
     this.loop.wakeAt(this.activeAt + MARKS_MILLISECONDS.least);
   }
 
-  stop(): Promise<void> {
-    return this.loop.stop();
+  async stop(): Promise<void> {
+    await Promise.all([this.loop.stop(), this.courier.stop()]);
   }
 
   private watched(): AttemptRecord[] {
@@ -110,12 +115,28 @@ export class Watcher {
       const tasks = watched.filter(({ nativeId }) => nativeId).map(submittedTask);
       const unlisted = await this.launcher.recover(watched.filter(({ nativeId }) => !nativeId));
       const { settings } = this.connection.login;
+      await this.askForVitals(watched);
       const statuses = tasks.length ? await this.connection.call((site) => site.status(tasks, settings), 'status') : [];
       return new Map([...statuses, ...unlisted.map(({ id }): [string, NativeStatus] => [id, { state: 'gone' }])]);
     } catch {
       this.failures++;
       return undefined;
     }
+  }
+
+  /** Without a queue, wrappers do not wake by themselves. */
+  private async askForVitals(watched: AttemptRecord[]): Promise<void> {
+    const { hasQueue, settings } = this.connection.login;
+    const tasks = watched.filter(({ startedAt = Infinity }) => startedAt < Date.now() - 1000).map(submittedTask);
+    if (!hasQueue && tasks.length)
+      await this.connection.call((site) => site.instruct(tasks, 'report', settings), 'status');
+  }
+
+  private noteVitals(attempt: AttemptRecord, vitals: Vitals): void {
+    const hasTurned = vitals.isSuspended !== (attempt.vitals?.isSuspended ?? false);
+    noteVitals(this.context, attempt, vitals);
+    if (hasTurned) this.context.attempts.run(attempt, vitals.isSuspended ? 'suspended' : 'running');
+    if (!this.sighting(attempt).marks.exit) this.courier.notice(attempt);
   }
 
   private async readMarks(watched: AttemptRecord[]): Promise<boolean> {
@@ -129,6 +150,7 @@ export class Watcher {
       this.sighting(attempt).marks = marks;
       const isNew = marks.started && attempt.startedAt === undefined;
       if (isNew) attempts.run(attempt, 'running', marks.started?.node, marks.started?.at);
+      if (marks.vitals) this.noteVitals(attempt, marks.vitals);
       if (isNew || marks.exit) this.activeAt = Date.now();
     }
     return all !== undefined;
@@ -151,7 +173,19 @@ export class Watcher {
     this.sighting(attempt).absentSince = undefined;
     if (status.state === 'pending' || status.state === 'held' || status.state === 'stuck')
       this.observeWait(attempt, status, hadStarted);
-    else this.context.attempts.run(attempt, status.state, status.node);
+    else this.observeRun(attempt, status);
+  }
+
+  /** The scheduler knows nothing of a suspension by the wrapper. */
+  private observeRun(
+    attempt: AttemptRecord,
+    { state, node, usage }: Extract<NativeStatus, { state: 'running' | 'suspended' }>,
+  ): void {
+    if (usage && !this.sighting(attempt).marks.vitals) {
+      const { cpuSeconds = 0, maxMemoryBytes: memoryBytes = 0 } = usage;
+      attempt.vitals = { cpuSeconds, memoryBytes, isSuspended: false, saved: 0 };
+    }
+    this.context.attempts.run(attempt, attempt.vitals?.isSuspended ? 'suspended' : state, node);
   }
 
   private observeWait(attempt: AttemptRecord, status: { state: string; reason?: string }, hadStarted: boolean): void {

@@ -1,9 +1,12 @@
 // What an agent and the server say to each other. The server trusts none of it, so each part has a schema.
+
 import { z } from 'zod';
+import { TROUBLES, type Trouble } from './checkpoint';
 import * as field from './fields';
 import type { Need } from './job';
 import type { Launch } from './launch';
 import { LIMITS } from './limits';
+import type { Vitals } from './native';
 import { innerPath } from './paths';
 import type { ResourceInput, Sharing } from './resource';
 import type { LogStream } from './states';
@@ -77,6 +80,8 @@ export interface Orders {
   ticket?: string;
   claims: Claim[];
   stop: string[];
+  /** Those of `stop` that are to take a checkpoint first. */
+  leave: string[];
   /** To be given back, unless they have started. */
   withdraw: string[];
   /** No longer the agent's: to be killed, and never reported. */
@@ -120,8 +125,20 @@ export type Uploaded = z.output<typeof uploaded>;
 
 const log = z.union([uploaded, z.object({ base64: z.base64().max(2 * INLINE_LOG_BYTES) })]);
 
+const vitals: z.ZodType<Vitals> = z.object({
+  cpuSeconds: z.number().nonnegative(),
+  memoryBytes: z.number().nonnegative(),
+  isSuspended: z.boolean(),
+  saved: count,
+  trouble: z.object({ count, cause: z.enum(Object.keys(TROUBLES) as Trouble[]) }).optional(),
+});
+
+/** `number` counts the attempt's checkpoints. */
+const saving = { vitals: vitals.optional(), checkpoint: uploaded.extend({ number: count }).optional() };
+
 const report = z.object({
   id,
+  ...saving,
   startedAt: time.optional(),
   /** The wrapper's exit mark. */
   exit: z
@@ -129,7 +146,7 @@ const report = z.object({
       at: time,
       code: count.max(255).optional(),
       signal: count.max(127).optional(),
-      interruption: z.enum(['walltime', 'memory', 'stopped']).optional(),
+      interruption: z.enum(['walltime', 'memory', 'stopped', 'checkpointed']).optional(),
       setupError: words.optional(),
     })
     .optional(),
@@ -145,6 +162,7 @@ export type Report = z.output<typeof report>;
 
 const held = z.object({
   id,
+  ...saving,
   startedAt: time.optional(),
   isSuspendedByOwner: z.boolean().optional(),
   isPausedByUser: z.boolean().optional(),

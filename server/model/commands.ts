@@ -5,6 +5,8 @@ export type Command =
   | { kind: 'admit'; submission: number }
   /** `jobs` are ids of jobs, not of arrays. `by` is a user's name. Jobs in a state that does not allow it are skipped. */
   | { kind: 'cancel' | 'hold' | 'release'; jobs: string[]; by: string }
+  /** For jobs that run. */
+  | { kind: 'suspend' | 'resume' | 'migrate'; jobs: string[]; by: string }
   | { kind: 'retry'; jobs: string[]; by: string; overrides?: Overrides; isCorrected?: boolean }
   /** For jobs that wait in the broker. */
   | { kind: 'alter'; jobs: string[]; by: string; overrides: Overrides }

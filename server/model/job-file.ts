@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { formatArray, parseArray } from './array';
 import { exactMoment, localTimeZone, parseMoment } from './calendar';
+import { checkpointFile, toCheckpointFile } from './checkpoint';
 import * as field from './fields';
 import { findClash } from './handover';
 import { ID_PATTERN } from './ids';
@@ -58,6 +59,7 @@ export const jobFields = field.fields({
   licences: field.counts(1).optional(),
   retries: field.wholeNumber(0, LIMITS.retries).optional(),
   rerun: field.flag.optional(),
+  checkpoint: checkpointFile.optional(),
   escalate: field.fields({ memory: field.factor(1, 100).optional(), time: field.factor(1, 100).optional() }).optional(),
   workdir: field.scalar(remotePath).optional(),
   needs: field.listOf(field.scalar(remotePath)).optional(),
@@ -93,6 +95,7 @@ export const jobFile: z.ZodType<JobSpec, JobFile> = jobFields.transform((file, c
     after: [...new Set(file.after)],
     retries: file.retries ?? 0,
     rerun: file.rerun ?? true,
+    invitesRerun: file.rerun || undefined,
     needs: file.needs ?? [],
     modules: file.modules ?? [],
     setup: setup?.join('\n'),
@@ -110,6 +113,7 @@ function* contradictions(spec: JobSpec): Generator<[path: string, message: strin
   if (ranks && cpus % ranks) yield ['ranks', `${cpus} cpus cannot be shared equally by ${ranks} ranks`];
   if (escalate?.memory && !spec.memoryBytes && !spec.memoryPerCpuBytes) yield ['escalate', 'needs a memory to grow'];
   if (escalate?.time && !spec.timeSeconds) yield ['escalate', 'needs a time to grow'];
+  if (spec.checkpoint && !spec.rerun) yield ['rerun', 'cannot be false with a checkpoint, which is for starting again'];
   if (spec.workdir && spec.inputs.length) {
     yield ['inputs', 'cannot go with workdir, since they could overwrite your files there'];
   }
@@ -129,7 +133,8 @@ export function toJobFile(spec: JobSpec): JobFile {
     array: array && formatArray(array),
     deadline: spec.deadline && exactMoment(spec.deadline),
     retries: spec.retries || undefined,
-    rerun: spec.rerun ? undefined : false,
+    rerun: spec.rerun ? spec.invitesRerun : false,
+    checkpoint: spec.checkpoint && toCheckpointFile(spec.checkpoint),
   };
   const isSet = (value: unknown): boolean =>
     value !== undefined && (typeof value !== 'object' || Object.keys(value ?? {}).length > 0);

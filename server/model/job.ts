@@ -1,4 +1,5 @@
 import type { JobArray } from './array';
+import type { CheckpointSpec } from './checkpoint';
 import type { BatchKind } from './kinds';
 
 /** What remains of a job script or submit file once its directives have become fields. */
@@ -54,6 +55,9 @@ export interface JobSpec {
   licences?: Record<string, number>;
   retries: number;
   rerun: boolean;
+  /** The file itself says `rerun: true`, which lets the broker stop the job and start it afresh. */
+  invitesRerun?: boolean;
+  checkpoint?: CheckpointSpec;
   /** Factors by which memory or time grow for the next try, after a kill for that reason. */
   escalate?: { memory?: number; time?: number };
   workdir?: string;
@@ -100,6 +104,8 @@ export function withOverrides(spec: JobSpec, overrides: Overrides | undefined): 
     requirements: requirements || undefined,
   };
 }
+
+export const isPreemptible = (spec: JobSpec): boolean => Boolean(spec.checkpoint ?? spec.invitesRerun);
 
 export function rankCount(spec: JobSpec): number {
   return spec.ranks ?? (spec.mpi ? spec.cpus : (spec.nodes ?? 1));

@@ -1,3 +1,4 @@
+import type { Archive } from './checkpoint';
 import { attemptId } from './ids';
 import type { JobSpec, StoredFile } from './job';
 import type { SiteSettings } from './settings';
@@ -12,7 +13,7 @@ export interface Launch {
   spec: JobSpec;
   inputs: StoredFile[];
   /** The job in slot n is at n - 1. `index` is its index in the user's array. */
-  jobs: { id: string; index?: number }[];
+  jobs: { id: string; index?: number; checkpoint?: Archive }[];
   partition: string;
   /** The job's own, or else the login's. */
   account?: string;
@@ -33,6 +34,18 @@ export interface Task {
 
 export const tasksOf = ({ token, workdir, jobs }: Launch): Task[] =>
   jobs.map((_, at) => ({ id: attemptId(token, at + 1), token, workdir, slot: at + 1 }));
+
+/** The path of an input that is sent to the resource, but not put in the job's directory. */
+export const NOT_PLACED = '';
+
+/** Checkpoints travel to a resource as inputs do. */
+export const withCheckpoints = (inputs: StoredFile[], jobs: Launch['jobs']): StoredFile[] =>
+  inputs.concat(
+    jobs.flatMap(({ checkpoint }) => (checkpoint ? { ...checkpoint, path: NOT_PLACED, executable: false } : [])),
+  );
+
+/** In a task's directory: its latest checkpoint. */
+export const CHECKPOINT_FILE = 'checkpoint.tar';
 
 /** Inputs are kept here by their hash, so that each is sent once. */
 export const inputDirectory = (workdir: string): string => `${workdir}/inputs`;

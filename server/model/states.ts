@@ -43,6 +43,7 @@ export const CAUSE_LABELS = {
   missingOutput: 'An output is missing',
   handover: 'Could not receive its files',
   preempted: 'Pre-empted',
+  checkpointed: 'Left with a checkpoint',
   nodeFailure: 'Node failure',
   lost: 'Lost',
   rejected: 'Rejected by the resource',

@@ -1,5 +1,6 @@
-import { readMarks } from '../translators/wrapper';
+import { instruct, readMarks } from '../translators/wrapper';
 import { placeWitness, probe, surveyAccount } from './account';
+import { fetchCheckpoint } from './files/checkpoint';
 import { discard, prune } from './files/cleaning';
 import { collect } from './files/collect';
 import { Inputs, packStored } from './files/inputs';
@@ -46,6 +47,9 @@ export function openSite(options: SiteOptions): Site {
     cancel: (tasks, settings) => shells.converse('control', translator.cancel(tasks, settings)),
     hold: (tasks, settings) => shells.converse('control', translator.hold(tasks, settings)),
     release: (tasks, settings) => shells.converse('control', translator.release(tasks, settings)),
+    instruct: (tasks, order, settings) =>
+      shells.converse('control', (translator.instruct ?? instruct)(tasks, order, settings)),
+    fetchCheckpoint: (task, files) => fetchCheckpoint(shells, task, (content) => files.save(content)),
     withdraw: (tasks, settings) => shells.converse('control', translator.withdraw(tasks, settings)),
     readLog: (task, stream, offset, length) => readLog(shells, task, stream, offset, length),
     collect: (tasks, patterns, files, inputs) => collect(shells, tasks, patterns, files, inputs),

@@ -1,7 +1,8 @@
 import type { Readable } from 'node:stream';
+import type { Archive } from '../model/checkpoint';
 import type { Need, StoredFile } from '../model/job';
 import type { Launch, Task } from '../model/launch';
-import type { Marks, NativeStatus, SubmitResult } from '../model/native';
+import type { Marks, NativeStatus, Order, SubmitResult } from '../model/native';
 import type { LoginConfig, ResourceConfig } from '../model/resource';
 import type { SiteSettings } from '../model/settings';
 import type { LogStream } from '../model/states';
@@ -73,6 +74,10 @@ export interface Site {
   cancel(tasks: SubmittedTask[], settings: SiteSettings): Promise<void>;
   hold(tasks: SubmittedTask[], settings: SiteSettings): Promise<void>;
   release(tasks: SubmittedTask[], settings: SiteSettings): Promise<void>;
+  /** For jobs that run. May be repeated. */
+  instruct(tasks: SubmittedTask[], order: Order, settings: SiteSettings): Promise<void>;
+  /** Stores the task's latest checkpoint, if it has one. */
+  fetchCheckpoint(task: Task, files: Files): Promise<Archive | undefined>;
   withdraw(tasks: Task[], settings: SiteSettings): Promise<Task[]>;
   /** Part of a log that is still growing, and its size so far. A negative offset counts from the end. */
   readLog(task: Task, stream: LogStream, offset: number, length: number): Promise<{ bytes: Buffer; size: number }>;

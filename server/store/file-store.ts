@@ -69,6 +69,10 @@ export class FileStore {
     }
   }
 
+  remove(hash: string): Promise<void> {
+    return rm(this.pathOf(hash), { force: true });
+  }
+
   async freeBytes(): Promise<number> {
     const { bavail, bsize } = await statfs(dirname(this.root));
     return bavail * bsize;

@@ -1,7 +1,9 @@
 // Reads the engine's records back from the store.
+
 import type { Command } from '../model/commands';
 import { taskName } from '../model/ids';
 import { type JobSpec, type StoredFile, withOverrides } from '../model/job';
+import { withCheckpoints } from '../model/launch';
 import { type AttemptPhase, type Cause, isFinal, JOB_STATES, type JobState, type Outcome } from '../model/states';
 import type { WorkflowSettings } from '../model/workflow';
 import type { Database, Prisma, Transaction } from './database';
@@ -73,7 +75,7 @@ export async function loadLive(db: Database): Promise<JobRecord[]> {
       partition: target,
       submission: job.submission.id,
       spec: withOverrides(workOf(job).spec, job.progress.overrides),
-      inputs: inputsOf(job),
+      inputs: withCheckpoints(inputsOf(job), (details as unknown as LaunchDetails).jobs),
     };
     launches.set(token, launch);
     job.attempt = {

@@ -1,8 +1,10 @@
 // The live queue as the engine holds it in memory. Times are epoch milliseconds.
 
+import type { Checkpoint } from '../model/checkpoint';
 import type { Supply } from '../model/handover';
 import type { JobSpec, Overrides, StoredFile } from '../model/job';
 import type { Launch } from '../model/launch';
+import type { Vitals } from '../model/native';
 import type { AttemptPhase, Cause, JobState, Outcome } from '../model/states';
 import type { PlannedTask, TaskDefinition, WorkflowPlan, WorkflowSettings } from '../model/workflow';
 
@@ -43,6 +45,10 @@ export interface Stop {
   /** A withdrawal, which leaves a job alone once it has started. */
   unlessStarted: boolean;
   at: number;
+  /** For a running job that the broker evicts: what becomes of it. */
+  next?: 'migrate' | 'requeue' | 'hold';
+  /** Until then it is left to take a checkpoint and end by itself. */
+  until?: number;
 }
 
 export interface Progress {
@@ -60,6 +66,13 @@ export interface Progress {
   /** Moved to the top of its owner's jobs, or of everyone's. */
   top?: { at: number; ofAll: boolean };
   stop?: Stop;
+  /** The intent to suspend its attempt. A lifted one stays until the resource has been told. */
+  suspension?: { by: string; rule?: string; isLifted?: boolean };
+  checkpoint?: Checkpoint;
+  /** Attempts that ended with a checkpoint. */
+  departures?: number;
+  /** The resource that it was migrated from, and keeps away from for a while. */
+  left?: { resource: string; at: number };
 }
 
 export interface JobRecord {
@@ -103,6 +116,8 @@ export interface AttemptRecord {
   node?: string;
   held: boolean;
   outcome?: Outcome;
+  /** The latest from its wrapper. Not stored. */
+  vitals?: Vitals;
   /** Once they are in the file store. Not read back. */
   outputs?: StoredFile[];
   createdAt: number;

@@ -1,7 +1,7 @@
 import type { Feature } from '../model/abilities';
 import type { JobSpec } from '../model/job';
 import type { Launch, Task } from '../model/launch';
-import type { NativeStatus, SubmitResult } from '../model/native';
+import type { NativeStatus, Order, SubmitResult } from '../model/native';
 import type { SiteSettings } from '../model/settings';
 import type { Survey } from '../model/survey';
 
@@ -38,6 +38,8 @@ export interface Translator {
   cancel(tasks: SubmittedTask[], settings: SiteSettings): Conversation<void>;
   hold(tasks: SubmittedTask[], settings: SiteSettings): Conversation<void>;
   release(tasks: SubmittedTask[], settings: SiteSettings): Conversation<void>;
+  /** For where the wrapper cannot see its directory, in which orders are otherwise left. */
+  instruct?(tasks: SubmittedTask[], order: Order, settings: SiteSettings): Conversation<void>;
   /** Makes sure that tasks never start, and returns those for which it did. The others have started. May be repeated. */
   withdraw(tasks: Task[], settings: SiteSettings): Conversation<Task[]>;
 }

@@ -67,7 +67,8 @@ function receiptFor({ adminToken, login }: AgentCall, { hash, size }: Omit<Uploa
 async function sync(call: AgentCall): Promise<Response> {
   const { engine, request, login } = call;
   const said = await bodyOf(request, statement, LARGEST_STATEMENT_BYTES);
-  for (const file of said.reports.flatMap(({ logs, outputs }) => [...Object.values(logs), ...outputs])) {
+  const results = said.reports.flatMap(({ logs, outputs }) => [...Object.values(logs), ...outputs]);
+  for (const file of [...results, ...[...said.held, ...said.reports].flatMap(({ checkpoint }) => checkpoint ?? [])]) {
     if ('receipt' in file && file.receipt !== receiptFor(call, file)) {
       throw forbidden('A report names a file that this machine did not send.');
     }

@@ -4,6 +4,7 @@ import { pack } from 'tar-stream';
 import * as field from '../../model/fields';
 import type { StoredFile } from '../../model/job';
 import { resultFiles } from '../../store/attempts';
+import { checkpointOf } from '../../store/checkpoints';
 import type { Content, FileStore } from '../../store/file-store';
 import { notFound } from '../errors';
 import { allOutputs } from '../outputs';
@@ -18,6 +19,12 @@ export async function output({ db, files, query }: Call, id: string): Promise<Re
   const [file] = await resultFiles(db, { id, path, limit: 1 });
   if (file?.job !== id) throw notFound(`Job ${id} has no output "${path}".`);
   return download(posix.basename(path), files.open(file.hash), { 'content-length': String(file.size) });
+}
+
+export async function checkpoint({ db, files }: Call, id: string): Promise<Response> {
+  const kept = await checkpointOf(db, id);
+  if (!kept) throw notFound(`Job ${id} has no checkpoint.`);
+  return download(`${id}.checkpoint.tar`, files.open(kept.hash), { 'content-length': String(kept.size) });
 }
 
 export async function archive(call: Call, id: string): Promise<Response> {

@@ -14,7 +14,7 @@ import { appRouter } from '../router';
 import type { Services } from '../services';
 import { accountingCsv } from './accounting';
 import { callAsAgent } from './agents';
-import { archive, output } from './downloads';
+import { archive, checkpoint, output } from './downloads';
 import { logs } from './logs';
 import { checkOrigin } from './origins';
 import type { Call } from './route';
@@ -30,6 +30,7 @@ const JOB_ROUTES = new Map<string, (call: Call, id: string) => Promise<Response>
   ['logs/stderr', (call, id) => logs(call, id, 'stderr')],
   ['output', output],
   ['archive', archive],
+  ['checkpoint', checkpoint],
 ]);
 
 const SAFETY_HEADERS = {

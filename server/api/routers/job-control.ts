@@ -21,7 +21,7 @@ const MOST_JOBS = 10 * LIMITS.arrayJobs;
 
 export const ids = z.array(inputs.jobId).min(1, 'names no job').max(MOST_IDS, `has more than ${MOST_IDS} ids`);
 
-const simpleControl = (kind: 'cancel' | 'hold' | 'release', states: JobState[]) =>
+const simpleControl = (kind: 'cancel' | 'hold' | 'release' | 'suspend' | 'resume' | 'migrate', states: JobState[]) =>
   controlProcedure
     .input(field.fields({ ids }))
     .mutation(({ ctx, input }) => control(ctx, input.ids, states, (jobs) => ({ kind, jobs, by: ctx.viewer.name })));
@@ -30,6 +30,9 @@ export const jobControl = {
   cancel: simpleControl('cancel', LIVE_STATES),
   hold: simpleControl('hold', ['waiting', 'queued', 'pending']),
   release: simpleControl('release', ['held']),
+  suspend: simpleControl('suspend', ['running']),
+  resume: simpleControl('resume', ['suspended']),
+  migrate: simpleControl('migrate', ['running', 'suspended']),
 
   retry: controlProcedure
     .use(({ ctx, next }) => {

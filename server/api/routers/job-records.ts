@@ -1,11 +1,13 @@
 // What only a job's owner and admins may see.
 
 import { z } from 'zod';
+import type { Checkpoint } from '../../model/checkpoint';
 import type { Explanation } from '../../model/explanation';
 import { steers } from '../../model/rights';
 import { CAUSE_LABELS, isFinal, type JobState } from '../../model/states';
 import type { AttemptView, JobRow, OutputFile, Page, Script } from '../../model/views';
 import { attemptsOf, scriptsOf } from '../../store/attempts';
+import { checkpointOf } from '../../store/checkpoints';
 import { jobsInStates } from '../../store/jobs';
 import { requireOwnJobs } from '../auth/permissions';
 import { notFound } from '../errors';
@@ -33,6 +35,11 @@ export const jobRecords = {
     }),
 
   attempts: ownJobProcedure.query(({ ctx, input }): Promise<AttemptView[]> => attemptsOf(ctx.db, input.id)),
+
+  checkpoint: ownJobProcedure.query(async ({ ctx, input: { id } }): Promise<(Checkpoint & { url: string }) | null> => {
+    const checkpoint = await checkpointOf(ctx.db, id);
+    return checkpoint ? { ...checkpoint, url: `/api/jobs/${id}/checkpoint` } : null;
+  }),
 
   scripts: ownJobProcedure
     .input(z.object({ attempt: inputs.number }))

@@ -29,6 +29,18 @@ export async function top(ids: string[], options: JsonOption): Promise<void> {
   report('Moved up', await api.jobs.top.mutate({ ids }), options);
 }
 
+export async function suspend(ids: string[], options: JsonOption): Promise<void> {
+  report('Suspending', await api.jobs.suspend.mutate({ ids }), options);
+}
+
+export async function resume(ids: string[], options: JsonOption): Promise<void> {
+  report('Resuming', await api.jobs.resume.mutate({ ids }), options);
+}
+
+export async function migrate(ids: string[], options: JsonOption): Promise<void> {
+  report('Migrating', await api.jobs.migrate.mutate({ ids }), options);
+}
+
 interface RetryOptions extends JsonOption {
   failed?: boolean;
   memory?: string;

@@ -48,8 +48,11 @@ async function followLog(id: string, path: string, write: Write): Promise<void> 
   for (;;) {
     if (job.attemptCount) await patiently(() => copy(`${path}?attempt=${attempt}&offset=${offset}`, counting));
     if (job.attemptCount > attempt) {
+      // After a checkpoint, the next attempt's log begins with this one's.
+      const attempts = await patiently(() => api.jobs.attempts.query({ id }));
+      const { outcome, startedAt } = attempts.find(({ number }) => number === attempt) ?? {};
+      if (startedAt && outcome?.cause !== 'checkpointed') offset = 0;
       tell(`Attempt ${++attempt}:`);
-      offset = 0;
     } else if (isFinal(job.state)) return;
     else job = await patiently(() => api.jobs.wait.query({ id, timeoutSeconds: 1 }));
   }

@@ -1,8 +1,10 @@
 // Records what an agent says of its attempts.
+
 import { createHash } from 'node:crypto';
 import type { Held, Report } from '../../model/agent';
 import type { Outcome } from '../../model/states';
 import type { AttemptRecord, Stop } from '../../store/records';
+import { hasNewCheckpoint, keepCheckpoint, noteVitals } from '../checkpoints';
 import type { Context } from '../context';
 import { judge, requireOutputs } from '../verdict';
 
@@ -12,7 +14,8 @@ export interface Speaker {
   skew: number;
 }
 
-export function noteHeld({ attempts }: Context, attempt: AttemptRecord, held: Held, { host, skew }: Speaker): void {
+export function noteHeld(context: Context, attempt: AttemptRecord, held: Held, { host, skew }: Speaker): void {
+  const { attempts } = context;
   if (!attempt.nativeId) attempts.accept(attempt, attempt.id, false);
   if (held.startedAt === undefined) return;
   attempts.run(
@@ -21,7 +24,13 @@ export function noteHeld({ attempts }: Context, attempt: AttemptRecord, held: He
     host,
     Math.round(held.startedAt + skew),
   );
-  attempts.note(attempt, held.isSuspendedByOwner ? "Suspended by the machine's owner." : undefined);
+  if (!held.isPausedByUser)
+    attempts.note(attempt, held.isSuspendedByOwner ? "Suspended by the machine's owner." : undefined);
+  if (held.vitals) noteVitals(context, attempt, held.vitals);
+  const { checkpoint } = held;
+  if (checkpoint && attempt.launch.spec.checkpoint && hasNewCheckpoint(attempt, checkpoint.number)) {
+    keepCheckpoint(context, attempt, checkpoint, checkpoint.number);
+  }
 }
 
 export function noteReport(context: Context, attempt: AttemptRecord, report: Report, speaker: Speaker): void {

@@ -21,6 +21,7 @@ const nothing = (session: string): Orders => ({
   session,
   claims: [],
   stop: [],
+  leave: [],
   withdraw: [],
   forget: [],
   suspend: [],
@@ -216,6 +217,9 @@ export class AgentStation extends EventEmitter<{ changed: []; news: [] }> {
       if (!progress) orders.forget.push(id);
       else if (progress.stop && !isEnding && !progress.stop.unlessStarted) orders.stop.push(id);
       else if (progress.stop && !isEnding && startedAt === undefined) orders.withdraw.push(id);
+      if (orders.stop.at(-1) === id && progress?.stop?.until) orders.leave.push(id);
+      const isSuspended = progress?.suspension && !progress.suspension.isLifted && !progress.stop && !isEnding;
+      if (isSuspended) orders.suspend.push(id);
     }
     return orders;
   }

@@ -1,5 +1,5 @@
 // Frees space in the work directory. Several brokers may share it, so all that is known is read from the directory itself.
-import { taskDirectory } from '../../model/launch';
+import { CHECKPOINT_FILE, taskDirectory } from '../../model/launch';
 import { batches, quote, quoteAll, script } from '../../translators/shell';
 import type { Conversation } from '../../translators/translator';
 import { withdrawByClaim } from '../../translators/wrapper';
@@ -26,7 +26,7 @@ function discardOne(task: SpentTask): string {
     `if enter ${quote(taskDirectory(task))}; then`,
     // What cannot be removed now goes with the rest.
     ...spare.map((paths) => `rm -f ${paths} 2>/dev/null`),
-    `remove ${task.keepAllBut ? '' : 'work '}tmp stdout stderr ${DISCARDED} && true >${DISCARDED} || failed=1`,
+    `remove ${task.keepAllBut ? '' : 'work '}tmp stdout stderr ${CHECKPOINT_FILE} ${DISCARDED} && true >${DISCARDED} || failed=1`,
     'fi',
   );
 }

@@ -1,8 +1,10 @@
 // A job as a submit description.
+
 import { parseExpression, printExpression } from '../../classad';
 import type { Feature } from '../../model/abilities';
+import { leavingSeconds } from '../../model/checkpoint';
 import { type JobSpec, totalMemory } from '../../model/job';
-import { inputDirectory, type Launch } from '../../model/launch';
+import { CHECKPOINT_FILE, inputDirectory, type Launch } from '../../model/launch';
 import type { SiteSettings } from '../../model/settings';
 import { KiB, MiB } from '../../model/units';
 import { extraDirectives, nativeName } from '../directives';
@@ -62,9 +64,11 @@ const SANDBOX: Dialect = {
 export function launchFiles(launch: Launch): Record<string, string> {
   const { token, spec, settings, jobs, inputs, account } = launch;
   const isShared = settings.sharedFilesystem;
+  const saved = spec.checkpoint ? [CHECKPOINT_FILE, 'vitals'] : [];
+  const prologue = script(SANDBOX.prologue, ...saved.map((name) => `: >${name}`));
   // Links are not outputs, and one to a directory would make the whole transfer fail.
   const epilogue = 'find work -type l -exec rm -f {} +';
-  const files = wrapperFiles(launch, isShared ? DIALECT : { ...SANDBOX, epilogue });
+  const files = wrapperFiles(launch, isShared ? DIALECT : { ...SANDBOX, prologue, epilogue });
   // Paths are relative to a slot's directory.
   const sent = [
     ...Object.keys(files).map((name) => `../${name}`),
@@ -73,7 +77,8 @@ export function launchFiles(launch: Launch): Record<string, string> {
   const transfer: Commands = {
     should_transfer_files: 'YES',
     transfer_input_files: sent.join(', '),
-    transfer_output_files: `${spec.outputs.length ? 'work, ' : ''}started, exit`,
+    transfer_output_files: `${spec.outputs.length ? 'work, ' : ''}${['started', 'exit', ...saved].join(', ')}`,
+    job_max_vacate_time: spec.checkpoint && leavingSeconds(spec.checkpoint),
     preserve_relative_paths: 'false',
     when_to_transfer_output: 'ON_EXIT_OR_EVICT',
     '+SpoolOnEvict': 'false',

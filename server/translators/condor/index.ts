@@ -1,9 +1,9 @@
 import { type Launch, launchDirectory, type Task } from '../../model/launch';
-import type { SubmitResult } from '../../model/native';
+import type { Order, SubmitResult } from '../../model/native';
 import type { SiteSettings } from '../../model/settings';
 import { quote, siteWords, unreadable } from '../shell';
 import type { BatchTranslator, Conversation } from '../translator';
-import { readMarks, withdrawByClaim } from '../wrapper';
+import { instruct as instructByFile, readMarks, withdrawByClaim } from '../wrapper';
 import { FEATURES, launchFiles, SUBMIT_FILE } from './description';
 import { translate } from './standalone';
 import { jobAds, keyOf, PLAIN_HOLDS, STATUS, selections, status } from './status';
@@ -62,6 +62,19 @@ function* withdraw(tasks: Task[], settings: SiteSettings): Conversation<Task[]> 
   });
 }
 
+/** A graceful removal makes the wrapper take a checkpoint, and brings it back. */
+const ORDERS: Partial<Record<Order, [program: string, condition: string]>> = {
+  suspend: ['condor_suspend', `JobStatus == ${STATUS.running}`],
+  resume: ['condor_continue', `JobStatus == ${STATUS.suspended}`],
+  leave: ['condor_rm', `JobStatus != ${STATUS.removed}`],
+};
+
+function* instruct(tasks: Task[], order: Order, settings: SiteSettings): Conversation<void> {
+  const command = ORDERS[order];
+  if (settings.sharedFilesystem) yield* instructByFile(tasks, order);
+  else if (command) yield* control(...command, tasks);
+}
+
 export const condor: BatchTranslator = {
   hasQueue: true,
   features: ({ sharedFilesystem }) => FEATURES.filter((feature) => sharedFilesystem || feature !== 'workdir'),
@@ -80,5 +93,6 @@ export const condor: BatchTranslator = {
       `JobStatus == ${STATUS.held} && member(HoldReasonCode, {${PLAIN_HOLDS.join(', ')}})`,
       tasks,
     ),
+  instruct,
   withdraw,
 };

@@ -83,9 +83,9 @@ function statusOf(ad: JobAd, isQueued: boolean): NativeStatus | undefined {
       return { ...ended, verdict: 'preempted', message: 'HTCondor evicted the job', lingers: true };
     case STATUS.running:
     case STATUS.sending:
-      return { state: 'running', node };
+      return { state: 'running', node, usage };
     case STATUS.suspended:
-      return { state: 'suspended', node };
+      return { state: 'suspended', node, usage };
     case STATUS.held:
       if (ad.NumJobStarts) {
         return {

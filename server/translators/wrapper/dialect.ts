@@ -8,7 +8,10 @@ export interface Dialect {
   hosts?: string;
   /** The job starts in a directory of its own that holds the launch's files and inputs, and the system keeps its logs. */
   sandbox?: boolean;
-  /** Adds all the job's processes to `gb_pids`. The default follows the command's children. */
+  /**
+   * Adds all the job's processes to `gb_pids`. The default follows the command's children. This is for jobs on the
+   * machine itself, whose prologue puts the wrapper's pid in `claim/owner`: it is told of orders, and need not poll.
+   */
   findProcesses?: string;
   /** Succeeds when the processes in `gb_pids` use too much memory. Tried every second. */
   overMemory?: string;

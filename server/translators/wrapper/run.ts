@@ -1,8 +1,9 @@
 // The script that makes a job's directory and environment ready, and then becomes its command.
-import type { StoredFile } from '../../model/job';
-import type { Launch } from '../../model/launch';
+import type { JobSpec, StoredFile } from '../../model/job';
+import { type Launch, NOT_PLACED } from '../../model/launch';
 import { MiB } from '../../model/units';
 import { batches, quote, quoteAll, quotePath, script } from '../shell';
+import { asking, CHECKPOINT_VARIABLES, packing, unpacking } from './checkpoint';
 import type { Dialect } from './dialect';
 import { commandLine, loadModules } from './software';
 import { variables } from './variables';
@@ -17,22 +18,38 @@ export const LINK_FROM_BYTES: number = 64 * MiB;
 const step = (action: string, text: string | undefined): string | undefined =>
   text && `echo step ${action} >&9\n${text}`;
 
-export function runScript({ spec, inputs, jobs, settings, submission }: Launch, dialect: Dialect): string {
+/** Runs this script in place of a subshell, with that shell's arguments after its own. */
+export const runLine = ({ run = 'exec $gb_shell' }: Dialect): string =>
+  `${run} "$gb_launch/${RUN_FILE}" "$gb_launch" "$gb_inputs" "$gb_task" "$gb_slot" "$gb_node" "$@"`;
+
+/** For a job with a checkpoint, a mode may follow the arguments: `again` for a restart in place, `ask` or `pack`. */
+export function runScript(launch: Launch, dialect: Dialect): string {
+  const { spec, inputs, jobs, settings, submission } = launch;
+  const { checkpoint } = spec;
   const indices = jobs.flatMap(({ index }) => index ?? []);
+  const lineOf = (work: JobSpec): string =>
+    commandLine(work, settings, dialect, `"$gb_launch/${SCRIPT_FILE}"`, ['"$gb_launch"', '"$gb_inputs"']);
+  const placing = script(
+    step('put the inputs in place', placeInputs(inputs.filter(({ path }) => path !== NOT_PLACED))),
+    step('put the checkpoint in place', unpacking(launch)),
+  );
   return script(
     'gb_launch=$1 gb_inputs=$2 gb_task=$3 gb_slot=$4 gb_node=$5',
+    checkpoint && 'gb_mode=$6 gb_job=$7 gb_archive=',
     indices.length > 0 && `set -- ${indices.join(' ')}; shift $((gb_slot - 1)); gb_index=$1`,
     'set -e --',
     step(
       'enter the working directory',
       spec.workdir ? `cd ${quotePath(spec.workdir)}` : '[ -d work ] || mkdir work; cd work',
     ),
-    step('put the inputs in place', placeInputs(inputs)),
-    step('set the variables', variables(spec, dialect, `${submission}`)),
+    checkpoint && packing(spec, checkpoint),
+    checkpoint && placing ? `if [ -z "$gb_mode" ]; then\n${placing}\nfi` : placing,
+    step('set the variables', script(checkpoint && CHECKPOINT_VARIABLES, variables(spec, dialect, `${submission}`))),
     step('load the modules', loadModules(spec)),
     step('run the setup lines', spec.setup && `eval ${quote(spec.setup)}`),
+    checkpoint?.command && asking(lineOf({ ...spec, mpi: false, command: ['sh', '-c', checkpoint.command] })),
     'echo step >&9',
-    `exec ${commandLine(spec, settings, dialect, `"$gb_launch/${SCRIPT_FILE}"`, ['"$gb_launch"', '"$gb_inputs"'])} 9>&-`,
+    `exec ${lineOf(spec)} 9>&-`,
   );
 }
 

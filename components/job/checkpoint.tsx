@@ -1,0 +1,42 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { ArrowRightLeft, Download } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { CheckpointSpec } from '@/server/model/checkpoint';
+import { formatDuration, formatSize } from '@/server/model/units';
+import type { JobRow } from '@/server/model/views';
+import { api } from '../api';
+import { Button, buttonClass } from '../ui/button';
+import { Card, Facts } from '../ui/card';
+import { toastError } from '../ui/notice';
+import { Moment } from '../ui/time';
+
+export function CheckpointCard({ job: { id, state }, spec }: { job: JobRow; spec: CheckpointSpec }): ReactNode {
+  const migrate = useMutation(api.jobs.migrate.mutationOptions({ onError: toastError }));
+  const kept = useQuery(api.jobs.checkpoint.queryOptions({ id })).data;
+  const download = kept && (
+    <a href={kept.url} download={`${id}.checkpoint.tar`} className={buttonClass('quiet')}>
+      <Download /> {formatSize(kept.size)}
+    </a>
+  );
+  return (
+    <Card title="Checkpoint" actions={download}>
+      <Facts
+        facts={{
+          Stored: kept ? <Moment at={kept.at} /> : 'None',
+          From: kept && `Attempt ${kept.attempt}, on ${kept.resource}`,
+          'Asked by': spec.signal ? `SIG${spec.signal}` : 'A command',
+          Files: <span className="font-mono text-[13px] wrap-anywhere">{spec.files.join(', ')}</span>,
+          Grace: formatDuration(spec.graceSeconds),
+          Every: spec.intervalSeconds && formatDuration(spec.intervalSeconds),
+        }}
+      />
+      {(state === 'running' || state === 'suspended') && (
+        <div className="mt-4">
+          <Button icon={ArrowRightLeft} onClick={() => migrate.mutate({ ids: [id] })}>
+            Migrate now
+          </Button>
+        </div>
+      )}
+    </Card>
+  );
+}
