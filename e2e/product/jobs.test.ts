@@ -148,6 +148,19 @@ test.each([
   expect(await stored()).toEqual(before);
 });
 
+test.each([
+  ['script: a\nmemory: lots', [], '-:2: memory: "lots" is not a size'],
+  ['script: a', ['--time', '5'], '--time: '],
+  ['script: a\nenv: text', ['--env', 'A=1'], '-:2: env: expected a mapping'],
+  ['script: a\nneeds: &self [*self]', [], '-:2: needs.0: expected a single value'],
+  ['---\n- script: a', [], '-: expected a mapping'],
+])('%j %j, which has no inputs, is refused alike with and without a server', async (input, flags, message) => {
+  for (const data of [server.data, scratch()]) {
+    const { status, stderr } = await server.cli(['submit', '-', '--data', data, ...flags], { input });
+    expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
+  }
+});
+
 test("the server's objections have their place in the file too", async () => {
   const { status, stderr } = await server.cli(['submit', '-'], { input: 'script: a\nafter: [999999]' });
   expect([status, stderr]).toEqual([2, expect.stringMatching(/^-:2: after/)]);

@@ -1,35 +1,30 @@
-// From a file and flags to the job that they describe.
-
+// From a file and flags to the job that they describe. The schema and the readers of scripts take longer to load than
+// a submission takes, so each is loaded when it is needed.
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { exactMoment } from '../model/calendar';
-import { readDocument } from '../model/document';
 import { InputError, type Problem } from '../model/errors';
-import { problemsOf } from '../model/fields';
+import { outlineOf } from '../model/formats';
 import type { JobSpec } from '../model/job';
-import { type JobFile, jobFile } from '../model/job-file';
+import type { JobFile } from '../model/job-file';
 import type { BatchKind } from '../model/kinds';
+import { parseYaml } from '../model/yaml';
 import type { ReadOptions } from '../translators/read';
-import { readUserFile } from './files';
 import { flagFor, type JobFlags } from './job-flags';
 import { tell } from './output';
 
 export interface JobSource {
+  /** As written: the server, or `specOf`, finds its faults. */
   job: JobFile;
-  spec: JobSpec;
   /** What the reader of a script could not carry over. */
   notes: string[];
   /** Adds the file and line, or the flag, that the problem's field came from. */
   locate(problem: Problem): Problem;
 }
 
-type Written = Omit<JobSource, 'spec'>;
-
-export async function readJob(file: string, { from, ...flags }: JobFlags, text?: string): Promise<JobSource> {
-  const written = await readWritten(file, text ?? (await readUserFile(file)), from);
+export async function readJob(file: string, text: string, { from, ...flags }: JobFlags): Promise<JobSource> {
+  const written = await readWritten(file, text, from);
   for (const note of written.notes) tell(`${file}: ${note}`);
 
-  const job = withFlags(written.job, flags);
   const locate = (problem: Problem): Problem => {
     const [key = '', name] = problem.path.split('.');
     const isFlag = key === 'env' ? flags.env?.[name ?? ''] !== undefined : Object.hasOwn(flags, key);
@@ -38,22 +33,32 @@ export async function readJob(file: string, { from, ...flags }: JobFlags, text?:
       ? { path: key === 'env' ? `${flag} ${name}` : flag, message: problem.message }
       : written.locate(problem);
   };
-  const result = jobFile.safeParse(job);
-  if (!result.success) throw new InputError(problemsOf(result.error).map(locate));
-  // The server may be in another time zone.
-  if (result.data.deadline) job.deadline = exactMoment(result.data.deadline);
-  return { job, spec: result.data, notes: written.notes, locate };
+  return { job: withFlags(written.job, flags), notes: written.notes, locate };
 }
 
-async function readWritten(file: string, text: string, kind?: BatchKind): Promise<Written> {
-  const { detectFormat, readScript } = await import('../translators/read');
-  if (!kind && detectFormat(text, file) === 'document') {
-    const { written, locate } = readDocument(jobFile, text, file);
-    return { job: written, notes: [], locate };
+export async function specOf(job: JobFile): Promise<JobSpec> {
+  const [{ validate }, { jobFile }] = await Promise.all([import('../model/fields'), import('../model/job-file')]);
+  return validate(jobFile, job);
+}
+
+export async function isDocument(file: string, text: string): Promise<boolean> {
+  if (outlineOf(text, file).isDocument) return true;
+  const { detectFormat } = await import('../translators/read');
+  return detectFormat(text, file) === 'document';
+}
+
+async function readWritten(file: string, text: string, kind?: BatchKind): Promise<JobSource> {
+  if (!kind && (await isDocument(file, text))) {
+    const { written, locate } = parseYaml(text, file);
+    if (isMapping(written)) return { job: written, notes: [], locate };
+    throw new InputError([{ file, path: '', message: 'expected a mapping of keys to values' }]);
   }
+  const { readScript } = await import('../translators/read');
   const { job, notes } = readScript(text, { file, kind, env: process.env, files: await filesBeside(file) });
   return { job, notes, locate: (problem) => ({ ...problem, file }) };
 }
+
+const isMapping = (value: unknown): value is object => value instanceof Object && !Array.isArray(value);
 
 /** For an HTCondor submit file that queues from a file or a pattern. */
 async function filesBeside(file: string): Promise<ReadOptions['files']> {
@@ -67,6 +72,6 @@ async function filesBeside(file: string): Promise<ReadOptions['files']> {
 
 function withFlags(job: JobFile, flags: Omit<JobFlags, 'from'>): JobFile {
   const memory = (flags.memory ?? flags.memoryPerCpu) === undefined ? job : flags;
-  const env = flags.env ? { ...job.env, ...flags.env } : job.env;
+  const env = flags.env && isMapping(job.env ?? {}) ? { ...job.env, ...flags.env } : job.env;
   return { ...job, ...flags, env, memory: memory.memory, memoryPerCpu: memory.memoryPerCpu };
 }

@@ -1,27 +1,12 @@
-import {
-  type Document,
-  type ErrorCode,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  type Node,
-  parseDocument,
-  visit,
-} from 'yaml';
 import type { z } from 'zod';
-import { InputError, messageOf, type Problem } from './errors';
+import { InputError } from './errors';
 import { problemsOf } from './fields';
-import { LIMITS } from './limits';
-import { formatSize } from './units';
+import { type Parsed, parseYaml } from './yaml';
 
 /** A file's content as written, which the API takes, and as the schema understands it. */
-export interface Read<Value, Input> {
+export interface Read<Value, Input> extends Parsed {
   written: Input;
   value: Value;
-  /** Adds the file and the line of the problem's field. */
-  locate(problem: Problem): Problem;
 }
 
 /** Reads YAML or JSON. Throws an InputError that gives each problem's field and line. */
@@ -29,94 +14,10 @@ export function readDocument<Value, Input>(
   schema: z.ZodType<Value, Input>,
   text: string,
   file?: string,
-  mostBytes: number = LIMITS.documentBytes,
+  mostBytes?: number,
 ): Read<Value, Input> {
-  const refuse = (message: string, line?: number): InputError => new InputError([{ file, line, path: '', message }]);
-  if (text.length > mostBytes) throw refuse(`is larger than ${formatSize(mostBytes)}`);
-  if (/[\0\uFFFD]/.test(text)) throw refuse('is not UTF-8 text; save it as UTF-8');
-
-  const source = text.replace(/\r\n?/g, '\n');
-  // Scalars stay text, so that 007, 1.10 and "no" reach a job as they were typed.
-  const lineCounter = new LineCounter();
-  const options = { schema: 'failsafe', customTags: ['null' as const], lineCounter, prettyErrors: false };
-  // The library's own check for repeated keys takes quadratic time.
-  const document = parseDocument(source, { ...options, uniqueKeys: false });
-  const fault = firstFault(document);
-  if (fault) {
-    const { line } = lineCounter.linePos(fault.offset);
-    const isPasted = source.split('\n', line)[line - 1]?.includes('\u00a0');
-    throw refuse(`malformed YAML: ${isPasted ? 'a no-break space stands where a space belongs' : fault.message}`, line);
-  }
-  if (!document.contents) throw refuse('is empty');
-
-  let written: unknown;
-  try {
-    settleNulls(document);
-    written = document.toJS();
-  } catch (error) {
-    throw refuse(`malformed YAML: ${messageOf(error)}`);
-  }
-  const locate = (problem: Problem): Problem => {
-    const offset = offsetOf(document, problem.path.split('.'));
-    return { ...problem, file, line: offset === undefined ? undefined : lineCounter.linePos(offset).line };
-  };
+  const { written, locate } = parseYaml(text, file, mostBytes);
   const result = schema.safeParse(written);
   if (!result.success) throw new InputError(problemsOf(result.error).map(locate));
   return { written: written as Input, value: result.data, locate };
-}
-
-const PLAINER: Partial<Record<ErrorCode, string>> = {
-  MULTIPLE_DOCS: 'a file holds one document, so remove this ---',
-  MULTILINE_IMPLICIT_KEY: 'expected "key: value", with a space after the colon, or a comment after #',
-  BLOCK_AS_IMPLICIT_KEY: 'check the indentation, and put a value that holds ": " in quotes',
-};
-
-function firstFault(document: Document): { message: string; offset: number } | undefined {
-  const [error] = document.errors;
-  if (error) return { message: PLAINER[error.code] ?? error.message, offset: error.pos[0] };
-  const faults: { message: string; offset: number }[] = [];
-  const add = (node: Node, message: string): unknown => faults.push({ message, offset: node.range?.[0] ?? 0 });
-  const anchors = new Set<string | undefined>();
-  visit(document, {
-    Alias(_, node) {
-      if (!anchors.has(node.source)) add(node, `put *${node.source} in quotes, or YAML takes it for an alias`);
-    },
-    Value(_, node) {
-      anchors.add(node.anchor);
-      // YAML would silently drop the ! of `requirements: ! IsDesktop`.
-      if (node.tag?.startsWith('!')) add(node, 'put text that starts with ! in quotes, or YAML takes it for a tag');
-      if (!isMap(node)) return;
-      const seen = new Set<unknown>();
-      for (const { key } of node.items) {
-        if (!isScalar(key)) add(node, 'a key must be plain text');
-        else if (seen.has(key.value)) add(key, `the key "${key.value}" is there twice`);
-        else seen.add(key.value);
-      }
-    },
-  });
-  return faults[0] ?? document.warnings.map(({ message, pos }) => ({ message, offset: pos[0] }))[0];
-}
-
-/** A top-level key with no value is absent. Deeper down, as in `[ls, ~]`, YAML's null is what was typed. */
-function settleNulls(document: Document): void {
-  if (!isMap(document.contents)) return;
-  document.contents.items = document.contents.items.filter(({ value }) => !isScalar(value) || value.value !== null);
-  visit(document, {
-    Scalar(_, node) {
-      node.value ??= node.source ?? '';
-    },
-  });
-}
-
-/** Where the deepest existing part of the path starts. */
-function offsetOf(document: Document, path: string[]): number | undefined {
-  let node: unknown = document.contents;
-  let offset: number | undefined;
-  for (const key of path) {
-    const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
-    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
-    const place = pair?.key ?? node;
-    if (isNode(place)) offset = place.range?.[0];
-  }
-  return offset;
 }

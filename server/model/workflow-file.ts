@@ -65,14 +65,6 @@ export function readWorkflow(text: string, file?: string): Read<WorkflowSpec, Wo
   return readDocument(workflowFile, text, file, LIMITS.workflowBytes);
 }
 
-/** Whether YAML or JSON is meant as a workflow. A job has no key "tasks" at the top. */
-export function isWorkflowText(text: string): boolean {
-  const code = text.replace(/^\s*(#|---|%YAML).*$/gm, '').replace(/^\s*[\r\n]/, '');
-  if (code.trimStart().startsWith('{')) return /[{,]\s*["']?tasks["']?\s*:\s*[{[]\s*["'\w{}\]]/.test(code);
-  const [indent] = /^ */.exec(code) ?? [''];
-  return new RegExp(`^${indent}["']?tasks["']? *:`, 'im').test(code);
-}
-
 function understand(file: z.output<typeof workflowFields>, problems: Problem[]): WorkflowSpec | undefined {
   const { maxRunning, onFailure = 'continue', algorithm = 'best' } = file;
   const parse = <Value>(schema: z.ZodType<Value>, input: unknown, place: string): Value | undefined => {

@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { dirname, resolve } from 'node:path';
+import { exactMoment } from '../../model/calendar';
+import { isWorkflowText } from '../../model/formats';
 import type { StoredFile } from '../../model/job';
+import type { JobFile } from '../../model/job-file';
 import { LIMITS } from '../../model/limits';
 import type { Submitted } from '../../model/views';
-import { isWorkflowText } from '../../model/workflow-file';
 import { api, patiently } from '../client';
 import { readUserFile } from '../files';
 import type { JobFlags } from '../job-flags';
-import { readJob } from '../job-source';
+import { isDocument, readJob, specOf } from '../job-source';
 import { type JsonOption, print, tell } from '../output';
 import { located } from '../problems';
 import { waitForEnd } from './wait';
@@ -25,8 +27,7 @@ interface Terms {
 
 export async function submit(file: string, { wait, key, json, data, ...flags }: Options): Promise<void> {
   const text = await readUserFile(file, LIMITS.workflowBytes);
-  const { detectFormat } = await import('../../translators/read');
-  const isWorkflow = !flags.from && isWorkflowText(text) && detectFormat(text, file) === 'document';
+  const isWorkflow = !flags.from && isWorkflowText(text) && (await isDocument(file, text));
   const terms = { idempotencyKey: key ?? randomUUID(), requireRunnable: wait };
   const submitted = await (isWorkflow ? submitWorkflow : submitJob)(file, text, flags, terms);
   if (submitted.warning) tell(`Warning: ${submitted.warning}`);
@@ -36,11 +37,25 @@ export async function submit(file: string, { wait, key, json, data, ...flags }: 
 }
 
 async function submitJob(file: string, text: string, flags: JobFlags, terms: Terms): Promise<Submitted> {
-  const { job, spec, locate } = await readJob(file, flags, text);
+  const { job, locate } = await readJob(file, text, flags);
   return located(locate, async () => {
-    const inputs = spec.inputs.length ? await sendInputs(spec.inputs, dirname(resolve(file))) : [];
-    return patiently(() => api.jobs.submit.mutate({ job, inputs, ...terms }));
+    const settled = await settle(job, dirname(resolve(file)));
+    return patiently(() => api.jobs.submit.mutate({ ...settled, ...terms })).catch(async (error: unknown) => {
+      // A fault in the file is bad input, also where no server is there to say so.
+      await specOf(job);
+      throw error;
+    });
   });
+}
+
+/** Settles what only this machine knows: its files and its time zone. */
+async function settle(job: JobFile, base: string): Promise<{ job: JobFile; inputs: StoredFile[] }> {
+  if (!job.inputs && !job.deadline) return { job, inputs: [] };
+  const { inputs, deadline } = await specOf(job);
+  return {
+    job: { ...job, deadline: deadline && exactMoment(deadline) },
+    inputs: inputs.length ? await sendInputs(inputs, base) : [],
+  };
 }
 
 async function submitWorkflow(file: string, text: string, flags: JobFlags, terms: Terms): Promise<Submitted> {

@@ -7,7 +7,7 @@ import { resourceFile } from '../../model/resource';
 import { translators } from '../../translators';
 import { readUserFile } from '../files';
 import type { JobFlags } from '../job-flags';
-import { readJob } from '../job-source';
+import { readJob, specOf } from '../job-source';
 import type { JsonOption } from '../output';
 import { located } from '../problems';
 
@@ -17,7 +17,8 @@ interface Options extends JobFlags, JsonOption {
 }
 
 export async function translate(file: string, { to, site, json, ...flags }: Options): Promise<void> {
-  const { spec, notes, locate } = await readJob(file, flags);
+  const { job, notes, locate } = await readJob(file, await readUserFile(file), flags);
+  const spec = await located(locate, () => specOf(job));
   if (to === 'job') {
     // Scripts read this figure, for one node, however the job gave its memory.
     const total = totalMemory(spec);

@@ -1,3 +1,4 @@
+import { outlineOf } from '../../model/formats';
 import type { BatchKind } from '../../model/kinds';
 import { launchersOf } from '../../model/launchers';
 import { directiveLines } from './directives';
@@ -13,17 +14,10 @@ export type Format = ScriptKind | 'dagman' | 'document';
 const SYSTEMS = Object.entries(READERS) as [BatchKind, Reader][];
 const DAG_NODE =
   /^(?:(?:JOB|SPLICE|FINAL|SUBDAG[ \t]+EXTERNAL)[ \t]+[^\s=]+[ \t]+[^\s=]|PARENT[ \t].*[ \t]CHILD[ \t])/i;
-/** A brace, a list, a YAML marker or `key:`. */
-const DOCUMENT_START = /^(\{\s*(["'}]|\w+\s*:|$)|\[\s*[{"]|---|%YAML|(?!include\b)["']?[\w-]+["']?\s*:(\s|$))/;
 
-export function detectFormat(text: string, fileName = ''): Format {
-  const extension = /\.(\w+)$/.exec(fileName)?.[1]?.toLowerCase() ?? '';
-  if (/^(ya?ml|json)$/.test(extension)) return 'document';
-  const lines = text.split(/[\r\n]/).map((line) => line.trim());
-  const code = lines.filter((line) => line && !line.startsWith('#'));
-  const hasInterpreter = /^#!(?!.*condor_submit)/.test(text.trimStart());
-  const isScript = hasInterpreter || /^(ba)?sh$/.test(extension);
-  if (!text.trim() || (!isScript && DOCUMENT_START.test(code[0] ?? ''))) return 'document';
+export function detectFormat(text: string, fileName?: string): Format {
+  const { isDocument, extension, lines, code, hasInterpreter, isScript } = outlineOf(text, fileName);
+  if (isDocument) return 'document';
   if (extension === 'dag' || (!isScript && code.some((line) => DAG_NODE.test(line)))) return 'dagman';
   if (isSubmitFile(code, hasInterpreter)) return 'condor';
   const system = systemOf(lines.join('\n'), extension);
