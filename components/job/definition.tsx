@@ -13,7 +13,7 @@ export function Definition({ id, file, attempt }: { id: string; file: JobFile; a
   return (
     <Card flush>
       <Fold title="Definition" summary="As job.yaml" reveal>
-        <Code label="job.yaml" text={stringify(file)} />
+        <Code label="job.yaml" text={stringify(file, { lineWidth: 0 })} />
       </Fold>
       {attempt && (
         <Fold title="Script as submitted" summary={`What ${attempt.resource} received`}>

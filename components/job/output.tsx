@@ -4,17 +4,10 @@ import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import type { LogStream } from '@/server/model/states';
 import { buttonClass } from '../ui/button';
 import { Card } from '../ui/card';
+import { asShown } from './terminal-text';
 import { useLog } from './use-log';
 
 const TITLES: Record<LogStream, string> = { stdout: 'Output', stderr: 'Errors' };
-
-/** A progress bar that rewrites its line shows only its last state, as in a terminal. */
-function asShown(text: string): string {
-  return text
-    .split('\n')
-    .map((line) => line.split('\r').findLast(Boolean) ?? '')
-    .join('\n');
-}
 
 /** One stream of one attempt. Standard error appears only once it has text. */
 export function Output({ id, attempt, stream }: { id: string; attempt: number; stream: LogStream }): ReactNode {

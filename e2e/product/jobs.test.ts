@@ -161,6 +161,20 @@ test.each([
   }
 });
 
+test('a job is named after its file, and fetch says why it brings nothing', async () => {
+  const workdir = scratch();
+  chmodSync(workdir, 0o755);
+  for (const [job, message] of [
+    [{ script: 'true' }, 'no file that its "outputs" name'],
+    [{ script: 'true', workdir }, `stay on its resource, in ${workdir}`],
+  ] as const) {
+    const { id, name } = await json(server, 'submit', jobFileOf(job), '--wait');
+    expect(name).toBe('job.json');
+    const { status, stderr } = await server.cli(['fetch', id, scratch()]);
+    expect([status, stderr]).toEqual([0, expect.stringContaining(message)]);
+  }
+});
+
 test("the server's objections have their place in the file too", async () => {
   const { status, stderr } = await server.cli(['submit', '-'], { input: 'script: a\nafter: [999999]' });
   expect([status, stderr]).toEqual([2, expect.stringMatching(/^-:2: after/)]);

@@ -20,6 +20,31 @@ test.each([
   expect(read(text)).toEqual(read(CLEAN));
 });
 
+test('lines of shell are never joined by accident', () => {
+  expect(() => read('name: a\nscript:\n  rm -r tmp\n  cp -r results kept')).toThrow(/job.yaml:2: .*"script: \|"/);
+  expect(() => read('script: a\nsetup:\n  cd a\n  cd b')).toThrow('"setup: |"');
+  for (const text of ['script:\n  echo a b\n', 'script: echo a\n  b', 'script: >-\n  echo a\n  b']) {
+    expect(read(text).script).toBe('echo a b');
+  }
+});
+
+test.each(
+  Object.entries({
+    mem: 'memory',
+    mem_per_cpu: 'memoryPerCpu',
+    memory_per_cpu: 'memoryPerCpu',
+    environment: 'env',
+    cores: 'cpus',
+    request_cpus: 'cpus',
+    depends_on: 'after',
+    walltime: 'time',
+    job_name: 'name',
+    requirement: 'requirements',
+  }),
+)('the key %s is taken for %s', (key, meant) => {
+  expect(() => read(`script: a\n${key}: 1`)).toThrow(`did you mean "${meant}"`);
+});
+
 test('scalars reach the job as they were typed', () => {
   const spec = read('command: [echo, 007, 1.10, no, true, ~, null, 1e3, 0x1f]\nenv:\n  EMPTY:\n  WHEN: 2024-01-02');
   expect(spec.command).toEqual(['echo', '007', '1.10', 'no', 'true', '~', 'null', '1e3', '0x1f']);

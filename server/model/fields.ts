@@ -1,9 +1,9 @@
 // Building blocks of the schemas. Files give every scalar as text and the API gives JSON, so each takes both.
-import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { ClassAdSyntaxError, parseExpression } from '../classad';
 import { InputError, messageOf, type Problem } from './errors';
 import { LIMITS } from './limits';
+import { nearestKey } from './nearest-key';
 import { formatDuration, formatSize, parseDuration, parseSize } from './units';
 
 export type Scalar = string | number | boolean;
@@ -164,11 +164,10 @@ export function mappingOf<Value, Input>(
 
 /** A mapping whose unknown keys are errors that name the nearest known one. */
 export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
-  const nearest = (key: string): string => closest(key.slice(0, 40).toLowerCase(), Object.keys(shape));
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === 'unrecognized_keys'
-        ? issue.keys.map((key) => `unknown key; did you mean "${nearest(key)}"?`).join('\n')
+        ? issue.keys.map((key) => `unknown key; did you mean "${nearestKey(key, Object.keys(shape))}"?`).join('\n')
         : 'expected a mapping of keys to values',
   });
 }

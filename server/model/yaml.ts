@@ -32,7 +32,7 @@ export function parseYaml(text: string, file?: string, mostBytes: number = LIMIT
   const options = { schema: 'failsafe', customTags: ['null' as const], lineCounter, prettyErrors: false };
   // The library's own check for repeated keys takes quadratic time.
   const document = parseDocument(source, { ...options, uniqueKeys: false });
-  const fault = firstFault(document);
+  const fault = firstFault(document, source);
   if (fault) {
     const { line } = lineCounter.linePos(fault.offset);
     const isPasted = source.split('\n', line)[line - 1]?.includes('\u00a0');
@@ -60,7 +60,16 @@ const PLAINER: Partial<Record<ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'check the indentation, and put a value that holds ": " in quotes',
 };
 
-function firstFault(document: Document): { message: string; offset: number } | undefined {
+const SHELL_KEYS = ['script', 'setup'];
+
+/** Bare lines that start below their key. A program that wraps a long value starts it beside the key. */
+function lacksBar(key: Node, value: unknown, source: string): boolean {
+  if (!isScalar(value) || value.type !== 'PLAIN' || !value.range) return false;
+  const [start, end] = value.range;
+  return [source.slice(key.range?.[1], start), source.slice(start, end)].every((part) => part.includes('\n'));
+}
+
+function firstFault(document: Document, source: string): { message: string; offset: number } | undefined {
   const [error] = document.errors;
   if (error) return { message: PLAINER[error.code] ?? error.message, offset: error.pos[0] };
   const faults: { message: string; offset: number }[] = [];
@@ -76,7 +85,10 @@ function firstFault(document: Document): { message: string; offset: number } | u
       if (node.tag?.startsWith('!')) add(node, 'put text that starts with ! in quotes, or YAML takes it for a tag');
       if (!isMap(node)) return;
       const seen = new Set<unknown>();
-      for (const { key } of node.items) {
+      for (const { key, value } of node.items) {
+        if (isScalar(key) && SHELL_KEYS.includes(String(key.value)) && lacksBar(key, value, source)) {
+          add(key, `write "${key.value}: |", or YAML joins the lines below it into one command`);
+        }
         if (!isScalar(key)) add(node, 'a key must be plain text');
         else if (seen.has(key.value)) add(key, `the key "${key.value}" is there twice`);
         else seen.add(key.value);

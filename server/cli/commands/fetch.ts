@@ -14,6 +14,8 @@ export async function fetchOutputs(id: string, into: string, options: JsonOption
   if (!isFinal(job.state)) {
     if (!rows.length) throw new Error(`${id} is ${job.state}, and has no outputs yet.`);
     tell(`${id} is still ${job.state}: fetching what there is so far.`);
+  } else if (!rows.length) {
+    tell(await whyNothing(id));
   }
 
   const directory = resolve(into);
@@ -27,4 +29,10 @@ export async function fetchOutputs(id: string, into: string, options: JsonOption
     { id, directory, files },
     () => `Fetched ${counted(files.length, 'file')} (${formatSize(bytes)}) into ${into}`,
   );
+}
+
+async function whyNothing(id: string): Promise<string> {
+  const spec = (await api.jobs.get.query({ id })).definition?.spec;
+  if (spec?.workdir) return `The files of ${id} stay on its resource, in ${spec.workdir}.`;
+  return `${id} left no file that its "outputs" name. To fetch its standard output and error, add --logs.`;
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { dirname, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { exactMoment } from '../../model/calendar';
 import { isWorkflowText } from '../../model/formats';
 import type { StoredFile } from '../../model/job';
@@ -38,6 +38,7 @@ export async function submit(file: string, { wait, key, json, data, ...flags }: 
 
 async function submitJob(file: string, text: string, flags: JobFlags, terms: Terms): Promise<Submitted> {
   const { job, locate } = await readJob(file, text, flags);
+  if (file !== '-') job.name ??= basename(file).slice(0, LIMITS.nameLength);
   return located(locate, async () => {
     const settled = await settle(job, dirname(resolve(file)));
     return patiently(() => api.jobs.submit.mutate({ ...settled, ...terms })).catch(async (error: unknown) => {
