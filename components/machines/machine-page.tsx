@@ -1,3 +1,4 @@
+import { parseExpression, printExpression, withoutParentheses } from '@/server/classad';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { List, Pause, Play, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -86,15 +87,17 @@ function Ad({ partition, node }: { partition: Partition; node: SiteNode }): Reac
   );
 }
 
+const tidy = (text: string): string => printExpression(withoutParentheses(parseExpression(text)));
+
 function Policy({ partition: { requirements = 'true', rank } }: { partition: Partition }): ReactNode {
   return (
     <Card title="Its owner's policy">
       <p className="text-muted">It is kept on the machine, and can be changed only there. A job must satisfy:</p>
-      <Code wrap label="its requirements" text={requirements} />
+      <Code wrap label="its requirements" text={tidy(requirements)} />
       {rank && (
         <>
           <p className="text-muted">It prefers jobs by:</p>
-          <Code wrap label="its rank" text={rank} />
+          <Code wrap label="its rank" text={tidy(rank)} />
         </>
       )}
     </Card>

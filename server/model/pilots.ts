@@ -6,7 +6,7 @@ import type { Partition } from './survey';
 import type { Person } from './views';
 
 /** Of a pilot's time, this much goes to starting and leaving. */
-export const PILOT_MARGIN_SECONDS = 60;
+export const PILOT_MARGIN_SECONDS = 120;
 /** Among the attributes of a pilot's entry in the registry. Its value is the pilot's token. */
 export const PILOT_ATTRIBUTE = 'Pilot';
 /** Starts the name of that entry. */
@@ -37,7 +37,7 @@ export type PilotSettings = z.output<typeof pilotFields>;
 export type PilotInput = z.input<typeof pilotFields>;
 export const pilotSettings: z.ZodType<PilotSettings, PilotInput> = pilotFields.refine(
   ({ time, longestJob }) => time >= longestJob + PILOT_MARGIN_SECONDS,
-  { path: ['time'], message: 'must be at least a minute more than longestJob' },
+  { path: ['time'], message: 'must be at least two minutes more than longestJob' },
 );
 
 /** A short job on one node that asks nothing which only the scheduler could grant or judge. */

@@ -5,7 +5,7 @@ import { Readable } from 'node:stream';
 import { validate } from '../../model/fields';
 import type { JobSpec, StoredFile } from '../../model/job';
 import { jobFile } from '../../model/job-file';
-import { PILOT_MARGIN_SECONDS, type PilotSettings } from '../../model/pilots';
+import { type PilotSettings } from '../../model/pilots';
 import { MiB } from '../../model/units';
 import type { Files } from '../../sites/site';
 import { quote, quoteAll, quotePath, script } from '../../translators/shell';
@@ -15,6 +15,8 @@ import type { PilotSize } from './sizing';
 const PACKAGE = join(import.meta.dirname, '..');
 const TOKEN_FILE = 'join-token';
 const LEASE = '1m';
+/** The scheduler's clock starts before the agent's. */
+const SPARE_SECONDS = 30;
 
 /** Written so that any version of Node.js can read it. */
 const CHECK = `var url = process.argv[1], host = require("os").hostname();
@@ -53,7 +55,7 @@ export function pilotSpec(settings: PilotSettings, { cpus, memoryBytes, timeSeco
     'home=$(mktemp -d) || exit',
     `trap 'chmod -R u+rwX "$home"; rm -rf "$home"' EXIT`,
     'trap : TERM',
-    `${quotePath(settings.node)} bin/gridbroker.js agent ${quoteAll(options)} --dir "$home" --for ${timeSeconds - PILOT_MARGIN_SECONDS / 3}s`,
+    `${quotePath(settings.node)} bin/gridbroker.js agent ${quoteAll(options)} --dir "$home" --for ${timeSeconds - SPARE_SECONDS}s`,
   );
   return {
     ...validate(jobFile, { name: 'pilot', script: text }),

@@ -66,8 +66,8 @@ test('every pilot fits a node and a job, and none is added while they are coming
 test.each<[JobFile, boolean]>([
   [{ cpus: 4, memory: '1G' }, true],
   [{ time: undefined }, false],
-  [{ time: '29m' }, true],
-  [{ time: '30m' }, false],
+  [{ time: '28m' }, true],
+  [{ time: '29m' }, false],
   [{ gpus: 1 }, false],
   [{ account: 'other' }, false],
   [{ requirements: 'Nodes > 3' }, false],
