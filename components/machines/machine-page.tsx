@@ -1,7 +1,7 @@
-import { parseExpression, printExpression, withoutParentheses } from '@/server/classad';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { List, Pause, Play, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { parseExpression, printExpression, withoutParentheses } from '@/server/classad';
 import type { MachineRow } from '@/server/model/machines';
 import type { Partition, SiteNode } from '@/server/model/survey';
 import { formatSize } from '@/server/model/units';

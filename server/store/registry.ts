@@ -49,16 +49,19 @@ export async function readResources(
   const rows = await db.resource.findMany({
     where,
     ...range,
-    include: { logins: { include: { grants: true }, orderBy: { id: 'asc' } } },
+    include: { logins: { include: { grants: true } } },
     orderBy: { name: 'asc' },
   });
   return rows.map((row) => ({
     ...row,
-    logins: row.logins.map((login) => ({
-      ...login,
-      grants: login.grants.map(({ userId }) => userId),
-      surveyedAt: epoch(login.surveyedAt),
-    })),
+    // Prisma cannot split a query for thousands of resources' logins if it has to sort them.
+    logins: row.logins
+      .toSorted((a, b) => a.id - b.id)
+      .map((login) => ({
+        ...login,
+        grants: login.grants.map(({ userId }) => userId),
+        surveyedAt: epoch(login.surveyedAt),
+      })),
   })) as unknown as ResourceRecord[];
 }
 

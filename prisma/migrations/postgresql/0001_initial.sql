@@ -390,6 +390,9 @@ CREATE UNIQUE INDEX "Resource_name_key" ON "Resource"("name");
 CREATE UNIQUE INDEX "Login_credentialHash_key" ON "Login"("credentialHash");
 
 -- CreateIndex
+CREATE INDEX "Login_resourceId_idx" ON "Login"("resourceId");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "JoinToken_hash_key" ON "JoinToken"("hash");
 
 -- CreateIndex

@@ -5,7 +5,7 @@ import { Readable } from 'node:stream';
 import { validate } from '../../model/fields';
 import type { JobSpec, StoredFile } from '../../model/job';
 import { jobFile } from '../../model/job-file';
-import { type PilotSettings } from '../../model/pilots';
+import type { PilotSettings } from '../../model/pilots';
 import { MiB } from '../../model/units';
 import type { Files } from '../../sites/site';
 import { quote, quoteAll, quotePath, script } from '../../translators/shell';
