@@ -98,7 +98,9 @@ export class Attempts extends EventEmitter<AttemptEvents> {
       const { job } = attempt;
       this.detach(attempt);
       Object.assign(job, { attemptCount: job.attemptCount - 1, resource: undefined });
-      if (job.progress.stop) this.queue.end(job, job.progress.stop.outcome);
+      const { stop } = job.progress;
+      job.progress.stop = undefined;
+      if (stop && stop.outcome.cause !== 'withdrawn') this.queue.end(job, stop.outcome);
       else this.queue.requeue(job);
     }
   }

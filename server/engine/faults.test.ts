@@ -226,6 +226,23 @@ test('numbers from a site that no column can hold do not stop the engine', async
   await becomes(id, { state: 'failed', cause: 'exit' });
 });
 
+test('a status that may stand for a signal says so', async () => {
+  const id = await running();
+  exit(141);
+  await becomes(id, { exitCode: 141, reason: 'Exited with status 141, or was killed by SIGPIPE.' });
+});
+
+test('a job withdrawn while its inputs travel is queued again', async () => {
+  const { attempts } = rig.engine.context;
+  site.stage.mockImplementationOnce(async () => {
+    for (const attempt of attempts.byId.values())
+      attempts.stop(attempt, { cause: 'withdrawn', message: 'Moved.' }, true);
+  });
+  const id = await rig.submit();
+  await until(async () => (await row(id)).state).not.toBe('queued');
+  expect(await row(id)).toMatchObject({ state: 'pending', attemptCount: 1 });
+});
+
 test('a cancel survives a restart, and is repeated until it is confirmed', async () => {
   const id = await running({ retries: 3 });
   site.cancel.mockRejectedValue(new Error('busy'));
