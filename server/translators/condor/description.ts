@@ -77,7 +77,7 @@ export function launchFiles(launch: Launch): Record<string, string> {
   const transfer: Commands = {
     should_transfer_files: 'YES',
     transfer_input_files: sent.join(', '),
-    transfer_output_files: `${spec.outputs.length ? 'work, ' : ''}${['started', 'exit', ...saved].join(', ')}`,
+    transfer_output_files: ['work', 'started', 'exit', ...saved].join(', '),
     job_max_vacate_time: spec.checkpoint && leavingSeconds(spec.checkpoint),
     preserve_relative_paths: 'false',
     when_to_transfer_output: 'ON_EXIT_OR_EVICT',
