@@ -15,7 +15,6 @@ import {
 import { featureLabel, featuresOf } from '../model/abilities';
 import type { Check } from '../model/explanation';
 import { type JobSpec, nodeCount, rankCount, totalMemory } from '../model/job';
-import { KIND_LABELS } from '../model/kinds';
 import { LAUNCHERS } from '../model/launchers';
 import { counted, formatDuration, formatSize, KiB, MiB } from '../model/units';
 import { specAt } from './access';
@@ -157,13 +156,19 @@ export function otherChecks(spec: JobSpec, target: Target): Check[] {
 }
 
 function inexpressible(spec: JobSpec, { login }: Target): Check[] {
-  const offered = `not available here (${KIND_LABELS[login.resource.kind]})`;
+  const refuse = (what: string, needed: string, objection: string): Check => ({
+    what,
+    needed,
+    offered: 'no',
+    objection,
+    ok: false,
+  });
   const features = featuresOf(spec).filter((feature) => !login.features.includes(feature));
   // srun may be on the PATH anywhere, but works only inside its own system.
   const programs = spec.origin?.programs.filter((name) => LAUNCHERS.get(name)?.includes(login.resource.kind) === false);
   return [
-    ...features.map((feature) => ({ what: 'feature', needed: featureLabel(feature), offered, ok: false })),
-    ...(programs ?? []).map((needed) => ({ what: 'program', needed, offered, ok: false })),
+    ...features.map(featureLabel).map((needed) => refuse('feature', needed, `It cannot give a job ${needed}`)),
+    ...(programs ?? []).map((needed) => refuse('feature', needed, `${needed} works only under its own scheduler`)),
   ];
 }
 

@@ -60,7 +60,7 @@ function offerOf(job: Entry, match: Match, grid: Grid): Offer {
 }
 
 export function describeOffer({ target, startsNow, barrier, freeCpus, pendingCpus }: Offer): string {
-  const load = `${freeCpus} of ${counted(target.cpus, 'cpu')} free${pendingCpus ? `, ${pendingCpus} asked for` : ''}`;
+  const load = `${freeCpus} of ${counted(target.cpus, 'cpu')} free${pendingCpus ? `, ${pendingCpus} wanted by pending jobs` : ''}`;
   if (startsNow) return `Can start now: ${load}`;
   return barrier ? `Not now: ${barrier.text} (${load})` : `Busy: ${load}`;
 }

@@ -1,6 +1,7 @@
 // A row for each target in an explanation: needed, offered, verdict and score.
 import { Allowance } from '../classad';
 import type { TargetRow } from '../model/explanation';
+import { sum } from '../model/lists';
 import { type Match, obstacleAt } from './catalogue';
 import { adChecks } from './checks';
 import type { Grid } from './grid';
@@ -102,7 +103,9 @@ export function rowsOf(
     rest.push({ row: without(name, 'never', 'You have no login there'), cpus: 0 });
 
   const distance = ({ verdict, checks }: TargetRow): number =>
-    verdict === 'unavailable' ? 0 : checks.filter(({ ok }) => !ok).length || 100;
+    verdict === 'unavailable'
+      ? 0
+      : sum(checks, ({ ok, what }) => (ok ? 0 : ['feature', 'resource'].includes(what) ? 10 : 1)) || 100;
   rest.sort((a, b) => distance(a.row) - distance(b.row) || b.cpus - a.cpus);
   return { rows: [...shown.map(rowOf), ...rest.map(({ row }) => row)], omitted };
 }
