@@ -1,5 +1,6 @@
 // A chain of trivial tasks, which measures the step from one task's end to the next one's start.
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startServer, type TestServer } from '../e2e/support/server';
 import { runAs, runAsResource, SETUP } from '../e2e/support/testbed';
 import { isFinal } from '../server/model/states';
@@ -10,6 +11,12 @@ const names = Array.from({ length: TASKS }, (_, at) => `t${at}`);
 
 /** The pool's configuration already has it scan its log every second, which is as often as it can. */
 const TUNING = 'DAGMAN_USER_LOG_SCAN_INTERVAL = 1\nDAGMAN_SUBMIT_DELAY = 0\nDAGMAN_USE_DIRECT_SUBMIT = true\n';
+
+const WAYS: [resource: string, place: string, target?: string][] = [
+  ['local', 'local', 'at most 0.05'],
+  ['condor', 'HTCondor, as a job each'],
+  ['pilots', 'HTCondor, through a pilot', 'at most 0.5'],
+];
 
 function byDagman(): number {
   const dag = [
@@ -42,7 +49,7 @@ async function byBroker({ api }: TestServer, resource: string): Promise<number> 
   const tasks = names.map((name, at) => [name, { command: ['/bin/true'], after: names[at - 1] }]);
   const startedAt = performance.now();
   let job = await api.workflows.submit.mutate({
-    workflow: { defaults: { resource }, tasks: Object.fromEntries(tasks) },
+    workflow: { defaults: { resource, time: '1m' }, tasks: Object.fromEntries(tasks) },
   });
   while (!isFinal(job.state)) job = { ...job, ...(await api.jobs.wait.query({ id: job.id })) };
   if (job.state !== 'succeeded') throw new Error(`The chain on ${resource} ${job.state}: ${job.reason}`);
@@ -52,12 +59,18 @@ async function byBroker({ api }: TestServer, resource: string): Promise<number> 
 export async function run(): Promise<Row[]> {
   const peer = { name: 'tuned DAGMan', value: byDagman() };
   const server = await startServer();
-  await server.api.resources.add.mutate({ file: runAsResource('condor') });
+  const pool = { ...runAsResource('condor'), interval: '1s' };
+  const pilots = { server: server.url, node: process.execPath, cpus: 1, most: 1, idle: '2s' };
+  await server.api.resources.add.mutate({ file: pool });
+  await server.api.resources.add.mutate({ file: { ...pool, name: 'pilots', pilots } });
   const rows: Row[] = [];
-  for (const [resource, target] of Object.entries({ condor: 'at most 0.5', local: 'at most 0.05' })) {
+  for (const [resource, place, target] of WAYS) {
     const ours = await byBroker(server, resource);
-    rows.push({ measure: `A chain of ${TASKS} trivial tasks on ${resource}`, ours, peer, unit: 's', target });
+    console.error(`${place}: ${ours} s; DAGMan: ${peer.value} s`);
+    rows.push({ measure: `A chain of ${TASKS} trivial tasks on ${place}`, ours, peer, unit: 's', target });
   }
+  // A pilot that is left behind would hold its slot.
+  while ((await server.api.pilots.list.query({ resource: 'pilots' }))[0]?.pilots.length) await sleep(200);
   await server.stop();
   return rows;
 }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { startAgent, stopAgents } from '../support/agent';
 import { ended, logOf, outputsOf } from '../support/jobs';
 import { scratch, startServer, type TestServer } from '../support/server';
 import { decisionsOf, statesOf, submitWorkflow } from '../support/workflows';
@@ -159,4 +160,25 @@ test('outputs reach a successor after the server was killed', async () => {
   await ended(server, id);
   expect(await statesOf(server, id)).toEqual({ a: 'succeeded 1', b: 'succeeded 1', c: 'succeeded 1' });
   expect(await logOf(server, `${id}.c`)).toBe('kept\n');
+});
+
+test('a machine that joins changes the plan only with reason, and its loss is planned around', async () => {
+  const { wait, open } = gate();
+  const id = await submitWorkflow(server, {
+    tasks: {
+      first: { script: wait, resource: 'local' },
+      second: { script: 'true', after: 'first', rank: 'Resource == "desk"' },
+    },
+  });
+  await reaches(server, `${id}.first`, 'running');
+  const decisions = () => decisionsOf(server, id);
+  const spare = await startAgent({ by: server, url: server.url, args: ['--name', 'spare'] });
+  onTestFinished(stopAgents);
+  await expect.poll(decisions).toMatch(/spare joined\. A new plan gains .*, so the plan is kept\./);
+  const desk = await startAgent({ by: server, url: server.url, args: ['--name', 'desk'] });
+  await expect.poll(decisions).toMatch(/desk joined\. .*Planned by best/);
+  await Promise.all([desk.stop(), spare.stop()]);
+  await expect.poll(decisions).toMatch(/desk was lost\. Keeping 0 finished tasks/);
+  open();
+  expect(await ended(server, id)).toMatchObject({ state: 'succeeded', resource: 'local' });
 });

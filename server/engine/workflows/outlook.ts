@@ -1,5 +1,6 @@
 // What the planner is told of the tasks that are left, and of the resources that could take them.
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { guessedSeconds } from '../../broker/planning/estimates';
 import type { Login } from '../../broker/types';
 import type { JobSpec } from '../../model/job';
 import { sum } from '../../model/lists';
@@ -10,8 +11,6 @@ import type { Context } from '../context';
 import type { Stations } from '../stations';
 import type { Outlook, Prospect } from './problem';
 
-/** For a task with no estimate, no earlier run and no shorter time limit. */
-const UNKNOWN_SECONDS = 60;
 const TASKS_PER_TURN = 500;
 
 export const isUsable = ({ state, drained, survey }: Login): boolean =>
@@ -51,8 +50,7 @@ export async function outlookFor(
     cpus,
     tasks: prospects.map(({ fingerprint, ...prospect }, at) => {
       const { estimateSeconds, spec } = tasks[at] as TaskSpec;
-      const { seconds = Math.min(spec.timeSeconds ?? Infinity, UNKNOWN_SECONDS), bytes = 0 } =
-        earlier.get(fingerprint) ?? {};
+      const { seconds = guessedSeconds(spec), bytes = 0 } = earlier.get(fingerprint) ?? {};
       return { ...prospect, seconds: estimateSeconds ?? seconds, bytes };
     }),
   };

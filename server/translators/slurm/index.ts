@@ -13,10 +13,14 @@ import { survey } from './survey';
 
 type Accepted = Extract<SubmitResult, { result: 'accepted' }>;
 
+/** From Slurm 22.05, srun does not take the cpus of each task from the job. */
+const SRUN = `srun --ntasks={ranks} --cpus-per-task="\${SLURM_CPUS_PER_TASK:-1}"`;
+/** Without an MPI plugin, the ranks that srun starts would not find each other. */
+const SRUN_LACKS_MPI = `[ -z "\${SLURM_MPI_TYPE-}" ] && command -v mpiexec >/dev/null && scontrol show config | grep -Eq '^MpiDefault *= *(none|.null.)'`;
+
 const DIALECT: Dialect = {
   index: '$SLURM_ARRAY_TASK_ID',
-  // From Slurm 22.05, srun does not take the cpus of each task from the job.
-  mpiLauncher: `srun --ntasks={ranks} --cpus-per-task="\${SLURM_CPUS_PER_TASK:-1}"`,
+  mpiLauncher: `$(if ${SRUN_LACKS_MPI}; then echo mpiexec -n {ranks}; else echo ${SRUN}; fi)`,
   // The cpus are listed as 4(x2),3.
   hosts: `scontrol show hostnames "$SLURM_JOB_NODELIST" | awk -v cpus="$SLURM_JOB_CPUS_PER_NODE" '
     BEGIN { split(cpus, runs, ",") }
