@@ -1,6 +1,5 @@
 // A job that counts, and can be checkpointed.
 import { join } from 'node:path';
-import { expect } from 'vitest';
 import type { JobFile } from '../../server/model/job-file';
 import { type Client, scratch } from './server';
 
@@ -31,5 +30,6 @@ export const asLongAs = (text: string): string => numbers(text.split('\n').lengt
 
 export async function setRules(admin: Client, rules: { name: string; when: string; action: string }[]): Promise<void> {
   const file = join(scratch({ 'rules.json': JSON.stringify({ rules }) }), 'rules.json');
-  expect(await admin.cli(['config', 'import', file])).toMatchObject({ status: 0 });
+  const { status, stderr } = await admin.cli(['config', 'import', file]);
+  if (status) throw new Error(stderr);
 }
