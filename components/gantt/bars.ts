@@ -6,7 +6,7 @@ import type { Bar, Shade } from './paint';
 function shadeOf(cause: Cause | null, started: boolean): Shade {
   if (!cause) return started ? 'active' : 'waiting';
   if (cause === 'success') return 'good';
-  return cause === 'cancelled' || cause === 'withdrawn' ? 'neutral' : 'bad';
+  return ['cancelled', 'withdrawn', 'checkpointed'].includes(cause) ? 'neutral' : 'bad';
 }
 
 export function barsOf({ from, resources, submissions, bars }: Gantt): Bar[] {

@@ -2,7 +2,9 @@ import { expect } from '@playwright/test';
 import { counter } from '../support/counter';
 import { card, expectAccessible, field, fill, press, test, title } from './fixtures';
 
-test('a job declares its checkpoint in the form, and is suspended, resumed and migrated from its page', async ({ page }) => {
+test('a job declares its checkpoint in the form, and is suspended, resumed and migrated from its page', async ({
+  page,
+}) => {
   await page.getByText('Checkpoint', { exact: true }).click();
   await fill(page, { Name: 'count', Script: counter('true').script as string, 'Checkpoint files': 'state' });
   await press(page, 'Submit job');

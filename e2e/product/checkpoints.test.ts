@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { startAgent, stopAgents } from '../support/agent';
 import { asLongAs, CONFIRM, counter, setRules, UNTIL_RESUMED } from '../support/counter';
 import { causesOf, download, ended, logOf, outputsOf, reaches, submit } from '../support/jobs';
-import { startServer, type TestServer } from '../support/server';
+import { scratch, startServer, type TestServer } from '../support/server';
 import { gate, json } from './support';
 
 const place = (name: string, cpus: number) => ({ file: { name, kind: 'local', cpus } });
@@ -24,7 +24,7 @@ describe.concurrent('one server', () => {
   let server: TestServer;
   beforeAll(async () => {
     server = await startServer();
-    for (const [name, cpus] of Object.entries({ wide: 16, narrow: 1, old: 1 })) {
+    for (const [name, cpus] of Object.entries({ wide: 16, narrow: 1, old: 1, serviced: 1 })) {
       await server.api.resources.add.mutate(place(name, cpus));
     }
     await setRules(server, [
@@ -48,6 +48,7 @@ describe.concurrent('one server', () => {
     const id = await submit(server, { ...counter(UNTIL_RESUMED), name: 'park', resource: 'wide' });
     const plain = await submit(server, { script: 'while sleep 0.01; do :; done', name: 'park', resource: 'wide' });
     await reaches(server, id, 'held');
+    expect(await logOf(server, id)).toMatch(/^1\n/);
     const { url, hash } = (await server.api.jobs.checkpoint.query({ id }))!;
     expect(await download(server, url)).toContain('./state');
     await server.api.jobs.release.mutate({ ids: [id] });
@@ -64,12 +65,18 @@ describe.concurrent('one server', () => {
     expect(await ended(server, id)).toMatchObject({ state: 'succeeded', attemptCount: 1 });
   });
 
-  test('a job moves off a drained resource', async () => {
-    const requirements = 'Resource == "old" || Resource == "wide"';
-    const id = await submit(server, { ...counter(UNTIL_RESUMED), requirements, rank: 'Resource == "old"' });
+  const inMinutes = (minutes: number) => new Date(Date.now() + minutes * 60_000).toISOString();
+  const maintenance = [{ name: 'disks', resource: 'serviced', from: inMinutes(10), to: inMinutes(60) }];
+
+  test.each([
+    ['old', ['resource', 'drain', 'old']],
+    ['serviced', ['config', 'import', join(scratch({ 'c.json': JSON.stringify({ maintenance }) }), 'c.json')]],
+  ])('a job moves off the closing resource %s', async (name, command) => {
+    const rank = `Resource == "${name}"`;
+    const id = await submit(server, { ...counter(UNTIL_RESUMED), requirements: `${rank} || Resource == "wide"`, rank });
     await speaks(server, id);
-    await json(server, 'resource', 'drain', 'old');
-    await expectUnbroken(server, id, ['old: checkpointed', 'wide: success']);
+    await json(server, ...command);
+    await expectUnbroken(server, id, [`${name}: checkpointed`, 'wide: success']);
   });
 
   test('a job of higher priority pre-empts only jobs that allow it', async () => {

@@ -4,6 +4,7 @@ import { parsed } from '../broker/expressions';
 import { targetsOf } from '../broker/target';
 import type { Login } from '../broker/types';
 import { Ad, evaluate, isTrue, makeAd, type Plain } from '../classad';
+import { leavingSeconds } from '../model/checkpoint';
 import { isPreemptible, jobName } from '../model/job';
 import type { RULE_ATTRIBUTES, Rule } from '../model/rules';
 import { MiB } from '../model/units';
@@ -66,20 +67,38 @@ export class Warden extends Loop {
       logins ??= new Map(this.stations.logins().map((login) => [login.id, login]));
       const login = logins.get(loginId);
       if (!login) continue;
-      isWatching ||= rules.length > 0 || login.drained;
-      if (login.drained && spec.checkpoint && this.drain(attempt, now)) continue;
+      const closesAt = spec.checkpoint ? this.closingOf(login, now) : Infinity;
+      isWatching ||= rules.length > 0 || closesAt < Infinity;
+      const isClosing = spec.checkpoint && closesAt < now + leavingSeconds(spec.checkpoint) * 1000;
+      if (isClosing && this.drain(attempt, login, now)) continue;
       if (!targets.has(login)) targets.set(login, new Map(targetsOf(login).map((one) => [one.partition.name, one.ad])));
       this.apply(attempt, this.ruleFor(attempt, targets.get(login)?.get(partition), now));
     }
     return isWatching ? Date.now() + Math.max(ROUND_MILLISECONDS, (Date.now() - now) / SHARE_OF_TIME) : undefined;
   }
 
+  /** When the resource is drained, by hand or by a maintenance window. */
+  private closingOf({ drained, resource }: Login, now: number): number {
+    const windows = this.stations.policy.reservations.filter(
+      (one) => one.resource === resource.name && one.to > now && !(one.cpus || one.users.length || one.projects.length),
+    );
+    return drained ? now : Math.min(...windows.map(({ from }) => from));
+  }
+
   /** A job that has nowhere else to go is better left to finish. */
-  private drain(attempt: AttemptRecord, now: number): boolean {
+  private drain(attempt: AttemptRecord, { drained }: Login, now: number): boolean {
     const { job, launch } = attempt;
     const others = this.context.broker.candidates(demandOf(job, { ...job.progress, left: undefined }), now);
-    if (!others.some(({ login }) => !login.drained && login.state === 'ready')) return false;
-    return evict(this.context, attempt, 'migrate', `Migrated, since ${launch.resource} is drained.`);
+    if (
+      !others.some(({ login }) => login.resource.name !== launch.resource && !login.drained && login.state === 'ready')
+    )
+      return false;
+    return evict(
+      this.context,
+      attempt,
+      'migrate',
+      `Migrated, since ${launch.resource} ${drained ? 'is drained' : 'goes into maintenance'}.`,
+    );
   }
 
   /** The first whose condition holds and whose action the job allows. */

@@ -5,6 +5,7 @@ import * as field from '../../model/fields';
 import { isFinal, type LogStream } from '../../model/states';
 import { MiB } from '../../model/units';
 import { type LogSource, logSources } from '../../store/attempts';
+import { checkpointOf } from '../../store/checkpoints';
 import { fromResource, invalid, notFound } from '../errors';
 import { statusOf } from '../routers/job-queue';
 import type { Call } from './route';
@@ -45,7 +46,9 @@ export async function logs(call: Call, id: string, stream: LogStream): Promise<R
     if (part) throw invalid(part, `needs one job, as in ${id}.${row.isWorkflow ? 'TASK' : 'INDEX'}`);
     return download(name, arrayLogs(call, id, stream));
   }
-  const [source] = await logSources(call.db, { id, stream, attempt, limit: 1 });
+  // Until a job has started again, its log is the one that its checkpoint came with.
+  const left = row.startedAt === null ? await checkpointOf(call.db, id) : undefined;
+  const [source] = await logSources(call.db, { id, stream, attempt: attempt ?? left?.attempt, limit: 1 });
   if (!source && attempt) throw notFound(`Job ${id} has no attempt ${attempt}.`);
   const part = source
     ? await excerpt(call, { ...source, stream }, offset, length)

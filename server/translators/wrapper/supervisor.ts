@@ -58,7 +58,9 @@ gb_task=$gb_launch/$gb_slot
   );
 }
 
-const MARK = 'echo "$(date +%s.%N) $2" >claim/mark && mv claim/mark "$1"';
+/** Only the exit mark needs a rename, which costs a process: the others are read again if they are seen empty. */
+const MARK = `gb_line="$(date +%s.%N) $2"
+  if [ $1 = exit ]; then echo "$gb_line" >claim/mark && mv claim/mark exit; else echo "$gb_line" >$1; fi`;
 
 function functions({ findProcesses = 'gb_descend $gb_runner', mark = MARK }: Dialect): string {
   return `gb_mark() { ${mark}; }
