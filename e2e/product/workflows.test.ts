@@ -109,7 +109,7 @@ describe('after a failure', () => {
   test('two predecessors that wrote one path fail their successor', async () => {
     const writer = { script: 'echo >same.txt', outputs: ['*.txt'] };
     const { id, reason } = await run({ tasks: { a: writer, b: writer, c: { script: 'true', after: ['a', 'b'] } } });
-    expect(reason).toBe(`Both job ${id}.a and job ${id}.b supply "same.txt".`);
+    expect(reason).toBe(`Task c: Both job ${id}.a and job ${id}.b supply "same.txt".`);
   });
 });
 

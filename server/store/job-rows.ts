@@ -1,5 +1,5 @@
 // Rows of the queue. An array's row is read from indexes alone, so that its size matters little.
-import { submissionOf } from '../model/ids';
+import { submissionOf, taskName } from '../model/ids';
 import { isFinal, JOB_STATES, type JobState, overallState } from '../model/states';
 import type { JobRow, StateCounts } from '../model/views';
 import { among, epoch } from './columns';
@@ -91,7 +91,8 @@ async function arrayRows(db: Database, submissions: number[]): Promise<JobRow[]>
     if (!first) return [];
     const submission = submissionOf(firstJob);
     const resources = used.filter(({ id }) => id === submission).map(({ name }) => name);
-    const whole = { id: String(submission), isWorkflow: first.taskId !== null, taskId: null };
+    const reason = first.taskId && first.reason ? `Task ${taskName(first.taskId)}: ${first.reason}` : first.reason;
+    const whole = { id: String(submission), isWorkflow: first.taskId !== null, taskId: null, reason };
     return { ...groupRow(first, { counts, resources, startedAt, endedAt }), ...whole };
   });
 }

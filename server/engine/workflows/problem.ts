@@ -56,9 +56,8 @@ export function solve(problem: Problem): Solution {
     allowed.set(key, ids);
     return ids;
   };
-  const widthOf = (task: Prospect): number => (task.settled ? 1 : Math.min(task.jobs, machinesFor(task).length));
   const partsOf = (task: Prospect): string[] =>
-    Array.from({ length: Math.min(widthOf(task), MOST_PARTS) }, (_, part) => `${task.name}#${part}`);
+    Array.from({ length: Math.min(task.jobs, MOST_PARTS) }, (_, part) => `${task.name}#${part}`);
   const sent = new Map(
     problem.tasks.map((task) => {
       const parts = partsOf(task);
@@ -67,8 +66,14 @@ export function solve(problem: Problem): Solution {
   );
   const tasks = problem.tasks.flatMap((task): Task[] => {
     const after = task.settled ? [] : task.after.flatMap((name) => sent.get(name) ?? []);
-    const seconds = task.seconds * Math.ceil(task.jobs / widthOf(task));
-    return partsOf(task).map((id) => ({ id, seconds, after, machines: task.settled ? undefined : machinesFor(task) }));
+    const width = Math.max(MOST_PARTS, machinesFor(task).length);
+    const machines = task.settled ? undefined : machinesFor(task);
+    return partsOf(task).map((id, part) => ({
+      id,
+      seconds: task.seconds * Math.ceil((task.jobs - part) / width),
+      after,
+      machines,
+    }));
   });
 
   const progress = { now: 0, fixed: fixedSlots(problem.tasks) };
