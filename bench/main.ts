@@ -6,6 +6,7 @@ const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
   idle: () => import('./idle'),
   transfer: () => import('./transfer'),
   sweep: () => import('./sweep'),
+  throughput: () => import('./throughput'),
   chain: () => import('./chain'),
   scheduling: () => import('./scheduling'),
   pilots: () => import('./pilots'),

@@ -111,6 +111,8 @@ export class Results {
       const archive = vitals?.saved && !isSpent ? await this.workplace.sendCheckpoint(job.task, this.link) : undefined;
       Object.assign(reports[at] as Report, { vitals, checkpoint: archive && { ...archive, number: vitals?.saved } });
     }
+    const handedOn = jobs.filter(({ batch }) => batch.claim.hasSuccessors);
+    await this.workplace.keep(handedOn.map(({ task }) => ({ task, outputs: collected.get(task.id)?.outputs ?? [] })));
     for (const [at, job] of jobs.entries()) job.report = reports[at];
     this.onReports();
   }
@@ -119,7 +121,7 @@ export class Results {
 const patternsOf = ({ launch: { spec } }: Batch): string[] => (spec.workdir ? [] : spec.outputs);
 
 async function reportOf(job: Job, { exit }: Marks, collected: Collected, sender: Sender): Promise<Report> {
-  const { logs, outputs, unmatched } = collected;
+  const { logs, outputs, unmatched, unfit } = collected;
   const hasEndedByItself =
     exit && (exit.interruption ? ['walltime', 'memory'].includes(exit.interruption) : !exit.signal);
   const report: Report = {
@@ -128,6 +130,7 @@ async function reportOf(job: Job, { exit }: Marks, collected: Collected, sender:
     imposed: hasEndedByItself ? undefined : job.imposed,
     logs: { stdout: await sender.log(logs.stdout), stderr: await sender.log(logs.stderr) },
     unmatched,
+    unfit: unfit?.slice(0, 100),
   };
   if (outputs.length > MOST_OUTPUTS) {
     return { ...report, imposed: { cause: 'siteError', message: `It wrote more than ${MOST_OUTPUTS} outputs.` } };

@@ -6,6 +6,7 @@ import type { Claim, Held, Orders, Report } from '../model/agent';
 import { leavingSeconds } from '../model/checkpoint';
 import { messageOf } from '../model/errors';
 import { totalMemory } from '../model/job';
+import { Backlog } from './backlog';
 import type { Batches } from './batches';
 import type { Home } from './home';
 import { type Batch, type Imposed, type Job, tasksOf } from './job';
@@ -16,10 +17,7 @@ import type { Capacity, Slots } from './slots';
 import type { Workplace } from './workplace';
 
 /** While jobs wait to start, news is gathered for this long, since telling it costs more than a short job. */
-const GATHER_MILLISECONDS = 100;
-/** The agent asks ahead for as many jobs as have ended in this time. */
-const BACKLOG_MILLISECONDS = 500;
-const MOST_BACKLOG = 1000;
+const GATHER_MILLISECONDS = 300;
 /** Jobs that were asked for ahead go back if none has started for this long. */
 const STALL_MILLISECONDS = 3000;
 const WATCH_MILLISECONDS = 500;
@@ -49,20 +47,20 @@ export class Work extends EventEmitter<{ news: [] }> {
   readonly jobs: Map<string, Job> = new Map();
   readonly running: Set<Job> = new Set();
   private readonly waiting = new Set<Job>();
+  private readonly ahead: Backlog;
   private readonly results: Results;
   private ungathered: Job[] = [];
   private gathering: NodeJS.Timeout | undefined;
-  private recentEnds: number[] = [];
   private movedAt = 0;
 
   constructor(private readonly parts: Parts) {
     super();
+    this.ahead = new Backlog(parts.slots.whole.cpus);
     this.results = new Results(parts.workplace, parts.link, () => this.emit('news'), parts.say);
   }
 
   get backlog(): number {
-    this.recentEnds = this.recentEnds.filter((at) => at > Date.now() - BACKLOG_MILLISECONDS);
-    return Math.min(this.recentEnds.length, MOST_BACKLOG);
+    return this.ahead.size(Date.now());
   }
 
   /** Takes up what an earlier run of the agent left. */
@@ -213,7 +211,7 @@ export class Work extends EventEmitter<{ news: [] }> {
     }
     Object.assign(job, { phase: 'ended', suspendedAt: undefined, isPausedByUser: undefined });
     this.running.delete(job);
-    this.recentEnds.push(Date.now());
+    this.ahead.noteEnd(job.startedAt ?? 0, Date.now());
     slots.release(slot);
     this.advance();
     if (job.isForgotten) this.forget(job);
@@ -259,7 +257,7 @@ export class Work extends EventEmitter<{ news: [] }> {
       } catch (error) {
         say(`Cannot stop a job yet: ${messageOf(error)}`);
       }
-      if (live().length) await sleep(GATHER_MILLISECONDS);
+      if (live().length) await sleep(WATCH_MILLISECONDS);
     }
   }
 }

@@ -16,6 +16,7 @@ import { fetchCheckpoint } from '../sites/files/checkpoint';
 import { prune, REMOVE } from '../sites/files/cleaning';
 import { collect } from '../sites/files/collect';
 import { Inputs } from '../sites/files/inputs';
+import { keepOutputs } from '../sites/files/keep';
 import { writeAndSubmit } from '../sites/files/launch';
 import { readLog } from '../sites/files/log';
 import { outputOf } from '../sites/shell/program';
@@ -126,6 +127,11 @@ export class Workplace {
 
   collect(tasks: Task[], patterns: string[], files: Pick<Files, 'save'>): Promise<Map<string, Collected>> {
     return collect(this.shells, tasks, patterns, files);
+  }
+
+  /** What cannot be kept is fetched from the server when it is wanted. */
+  async keep(results: Parameters<typeof keepOutputs>[0]): Promise<void> {
+    if (results.length) await Promise.allSettled([this.shells.converse('transfer', keepOutputs(results))]);
   }
 
   async remove(paths: string[]): Promise<void> {

@@ -22,6 +22,7 @@ export const LEASE_SECONDS = { least: 2, usual: 300, most: 86_400, margin: 6 } a
 export const INLINE_LOG_BYTES: number = 4 * KiB;
 
 export const MOST_OUTPUTS = 100_000;
+const LONGEST_OUTPUT_BYTES = 2048;
 
 /** How often an agent renews its ad and its lease. */
 export const renewalSeconds = (leaseSeconds: number): number => Math.min(25, leaseSeconds / 4);
@@ -65,6 +66,8 @@ export interface Claim {
   launch: Launch;
   slots: number[];
   user: Claimant;
+  /** Other tasks will want its outputs as inputs. */
+  hasSuccessors: boolean;
 }
 
 export type Asked =
@@ -136,6 +139,10 @@ const vitals: z.ZodType<Vitals> = z.object({
 /** `number` counts the attempt's checkpoints. */
 const saving = { vitals: vitals.optional(), checkpoint: uploaded.extend({ number: count }).optional() };
 
+const outputPath = field
+  .scalar(innerPath)
+  .refine((path) => new TextEncoder().encode(path).length <= LONGEST_OUTPUT_BYTES, 'is too long');
+
 const report = z.object({
   id,
   ...saving,
@@ -155,8 +162,10 @@ const report = z.object({
     .object({ cause: z.enum(['withdrawn', 'preempted', 'nodeFailure', 'siteError']), message: words })
     .optional(),
   logs: z.object({ stdout: log.optional(), stderr: log.optional() }),
-  outputs: z.array(uploaded.extend({ path: field.scalar(innerPath), executable: z.boolean() })),
+  outputs: z.array(uploaded.extend({ path: outputPath, executable: z.boolean() })),
   unmatched: z.array(z.string()).max(LIMITS.listItems),
+  /** An output that was left out, since its name cannot be stored. */
+  unfit: words.optional(),
 });
 export type Report = z.output<typeof report>;
 

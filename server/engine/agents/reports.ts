@@ -52,7 +52,7 @@ export function noteReport(context: Context, attempt: AttemptRecord, report: Rep
     absentMilliseconds: Infinity,
     stop: attempt.job.progress.stop ?? imposed,
   }) as Outcome;
-  attempts.finish(attempt, requireOutputs(outcome, report.unmatched), exit?.at);
+  attempts.finish(attempt, requireOutputs(withUnfit(outcome, report), report.unmatched), exit?.at);
   for (const [path, log] of Object.entries(report.logs)) {
     const file = 'base64' in log ? inline(log.base64) : log;
     journal.file(attempt, 'log', { ...file, path, executable: false });
@@ -61,6 +61,12 @@ export function noteReport(context: Context, attempt: AttemptRecord, report: Rep
   for (const output of outputs.values()) journal.file(attempt, 'output', output);
   attempt.outputs = Array.from(outputs.values(), ({ receipt, ...file }) => file);
   attempts.close(attempt);
+}
+
+function withUnfit(outcome: Outcome, { unfit }: Report): Outcome {
+  if (!unfit || outcome.cause !== 'success') return outcome;
+  const message = `Exited with status 0, but the name of the output "${unfit}" is too long or ambiguous.`;
+  return { ...outcome, cause: 'missingOutput', message };
 }
 
 function inline(content: string): { hash: string; size: number; content: string } {

@@ -11,6 +11,7 @@ import type { LogStream } from '../../model/states';
 import { removeAgent } from '../../store/agents';
 import type { LoginObservation } from '../../store/journal';
 import type { AttemptRecord } from '../../store/records';
+import { taskIn } from '../../store/records';
 import type { RegisteredLogin } from '../../store/registry-snapshot';
 import type { Context } from '../context';
 import { describe, surveyOf } from './login';
@@ -228,8 +229,10 @@ export class AgentStation extends EventEmitter<{ changed: []; news: [] }> {
     const byLaunch = groupBy(this.unsent, ({ launch }) => launch);
     this.unsent.clear();
     return [...byLaunch].flatMap(([launch, group]) => {
-      const user = this.userOf((group[0] as AttemptRecord).job.submission.ownerId);
-      if (user) return { launch, slots: group.map(({ slot }) => slot), user };
+      const { job } = group[0] as AttemptRecord;
+      const user = this.userOf(job.submission.ownerId);
+      const hasSuccessors = taskIn(job)?.hasSuccessors ?? false;
+      if (user) return { launch, slots: group.map(({ slot }) => slot), user, hasSuccessors };
       for (const attempt of group)
         this.context.attempts.drop(attempt, { cause: 'withdrawn', message: 'Its owner is disabled.' });
       return [];
