@@ -2,10 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { beforeAll, describe, test } from 'vitest';
+import { afterAll, beforeAll, describe, test } from 'vitest';
 import { parse } from 'yaml';
 import type { JobFile } from '../../server/model/job-file';
 import type { ResourceFile } from '../../server/model/resource';
+import { startAgent, stopAgents } from '../support/agent';
 import { ended, logOf, outputsOf, reaches, run, submit } from '../support/jobs';
 import { scratch, startServer, type TestServer } from '../support/server';
 import { runAsResource, sshResource, TESTBED_KINDS } from '../support/testbed';
@@ -15,6 +16,7 @@ const RESOURCES: ResourceFile[] = own
   ? [parse(readFileSync(own, 'utf8'))]
   : [
       { name: 'here', kind: 'local', cpus: 8 },
+      { name: 'desk', kind: 'agent', cpus: 8 },
       ...TESTBED_KINDS.map((kind) => runAsResource(kind)),
       ...(['slurm', 'sge', 'condor'] as const).map((kind) => sshResource(kind, 'griduser2')),
       { ...runAsResource('condor'), name: 'condor-transfer', sharedFilesystem: false },
@@ -46,11 +48,18 @@ beforeAll(async () => {
   server = await startServer();
 });
 
+afterAll(stopAgents);
+
 describe.each(RESOURCES)('$name', (file) => {
   const { name: resource } = file;
   const directives = DIRECTIVES[file.kind as string];
   const here = (job: JobFile) => run(server, { resource, ...job });
   const add = async (name: string, more: Partial<ResourceFile>): Promise<string> => {
+    if (file.kind === 'agent') {
+      return (
+        await startAgent({ by: server, url: server.url, terms: { name }, policy: { cpus: more.cpus ?? file.cpus } })
+      ).name;
+    }
     const added = await server.api.resources.add.mutate({ file: { ...file, interval: '1s', name, ...more } });
     if (added.state !== 'ready') throw new Error(JSON.stringify(added.logins));
     return name;

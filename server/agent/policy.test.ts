@@ -1,5 +1,5 @@
-import type { z } from 'zod';
 import { expect, test } from 'vitest';
+import type { z } from 'zod';
 import { makeAd } from '../classad';
 import { ownerPolicy } from '../model/owner-policy';
 import { Policy } from './policy';
@@ -52,7 +52,10 @@ test('when idle: a job starts after 15 minutes, is suspended, resumes after 5, o
 
 test("the owner's expressions see the machine and the job", () => {
   const start = 'LoadAvg < 1 && RequestCpus <= 2';
-  expect([under({ start }).takes({ RequestCpus: 2 }).length, under({ start }).takes({ RequestCpus: 3 })]).toEqual([3, []]);
+  expect([under({ start }).takes({ RequestCpus: 2 }).length, under({ start }).takes({ RequestCpus: 3 })]).toEqual([
+    3,
+    [],
+  ]);
   expect(under({ start }, { LoadAvg: 2 }).closed).toBeDefined();
   expect(under({ evict: 'RunningFor > 50' })).toMatchObject({ closed: undefined });
   expect(under({ evict: 'RunningFor > 50' }).rule()).toBe('evict');

@@ -1,6 +1,7 @@
 // An owner's policy as ClassAd expressions, and what they say of a job on the machine as it is now.
 import {
   type Ad,
+  conjuncts,
   type Expression,
   evaluate,
   isTrue,
@@ -96,7 +97,7 @@ export class Policy {
     const withoutJob = (rule: Expression) => evaluate(rule, ad, undefined, { now: Date.now() });
     const { start, suspend, evict } = this.rules;
     const isClosed =
-      (!readsJob(start, ad) && !isTrue(withoutJob(start))) ||
+      conjuncts(start).some((clause) => !readsJob(clause, ad) && !isTrue(withoutJob(clause))) ||
       [suspend, evict].some((rule) => !readsJob(rule, ad) && isTrue(withoutJob(rule)));
     return isClosed ? "Its owner's policy takes no job now." : undefined;
   }

@@ -109,7 +109,8 @@ export class Work extends EventEmitter<{ news: [] }> {
     this.giveBack(named(withdraw), 'Withdrawn.');
     for (const job of named(leave)) allowCheckpoint(job, Infinity);
     this.stop(named(stop));
-    for (const job of this.running) job.isPausedByUser = suspend.includes(job.task.id);
+    const paused = new Set(suspend);
+    for (const [id, job] of this.jobs) job.isPausedByUser = paused.has(id);
   }
 
   held(): Held[] {
@@ -209,7 +210,7 @@ export class Work extends EventEmitter<{ news: [] }> {
       if (lease.hasLapsed) job.imposed ??= INTERRUPTED;
       while (await workplace.isRunning(job.task).catch(() => true)) await sleep(WATCH_MILLISECONDS);
     }
-    Object.assign(job, { phase: 'ended', suspendedAt: undefined, isPausedByUser: undefined });
+    Object.assign(job, { phase: 'ended', suspendedAt: undefined });
     this.running.delete(job);
     this.ahead.noteEnd(job.startedAt ?? 0, Date.now());
     slots.release(slot);
