@@ -61,6 +61,8 @@ async function buildServer() {
     format: 'esm',
     target: 'node20',
     external: ['libsql', 'pg-native'],
+    // The same library as ES modules, which load faster and shed what is unused.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
     // Compiling is most of a short command's time. Names stay, for stack traces.
     minifyWhitespace: true,
     minifySyntax: true,

@@ -1,5 +1,4 @@
 import { createReadStream } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
 import { InputError, messageOf } from '../model/errors';
 import { LIMITS } from '../model/limits';
@@ -14,11 +13,11 @@ export function reasonOf(error: unknown): string {
 export async function readUserBytes(file: string, mostBytes: number): Promise<Buffer> {
   const refuse = (message: string): InputError => new InputError([{ file, path: '', message }]);
   const stream = createReadStream(file, { fd: file === '-' ? 0 : undefined, end: mostBytes });
-  const content = await buffer(stream).catch((error) => {
+  const chunks = await stream.toArray().catch((error) => {
     throw refuse(reasonOf(error));
   });
   if (stream.bytesRead > mostBytes) throw refuse(`is larger than ${formatSize(mostBytes)}`);
-  return content;
+  return Buffer.concat(chunks);
 }
 
 export async function readUserFile(file: string, mostBytes: number = LIMITS.documentBytes): Promise<string> {
