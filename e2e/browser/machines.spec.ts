@@ -66,3 +66,24 @@ test('a resource without a queue shows the cpus that it offers, and those in use
   await server.cli(['cancel', id]);
   await expect(tile).toContainText('0 of 7 cpus in use');
 });
+
+test('an admin switches pilots on and off', async ({ page, server }) => {
+  await server.api.resources.add.mutate({ file: { name: 'orion', kind: 'slurm', setup: 'exit 1' } });
+  const settings = async () => (await server.api.resources.get.query({ name: 'orion' })).config?.pilots;
+  const box = page.getByRole('checkbox', { name: 'Run short jobs in pilots' });
+  await page.goto('/registry/orion');
+  await press(page, 'Edit');
+  await page.getByText('For many short jobs').click();
+  await box.check();
+  await fill(page, { 'Most cpus for a pilot': '16' });
+  await expectAccessible(page);
+  await press(page, 'Save');
+  await expect(card(page, 'Pilots')).toContainText('None is out');
+  expect(await settings()).toEqual({ server: server.url, longestJob: '10m', cpus: '16' });
+
+  await press(page, 'Edit');
+  await box.uncheck();
+  await press(page, 'Save');
+  await expect.poll(settings).toBeUndefined();
+  await expect(card(page, 'Pilots')).toBeHidden();
+});

@@ -10,6 +10,7 @@ const PATHS = [
   '/gantt',
   '/registry',
   '/registry/local',
+  '/expressions',
   '/new-resource',
   '/accounting',
   '/sharing',

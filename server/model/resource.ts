@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import * as field from './fields';
-import { RESOURCE_KINDS } from './kinds';
+import { BATCH_KINDS, RESOURCE_KINDS } from './kinds';
 import { remotePath } from './paths';
 import { pilotSettings } from './pilots';
 import { siteSettings } from './settings';
@@ -67,13 +67,21 @@ const loginShape = {
   metered: field.flag.optional(),
 };
 
-const resourceFields = field.fields({ ...resourceShape, ssh: field.fields(sshShape).optional() });
+const mayHavePilots = ({ kind, pilots }: { kind: string; pilots?: unknown }): boolean =>
+  !pilots || BATCH_KINDS.some((batch) => batch === kind);
+const NO_QUEUE = { path: ['pilots'], message: 'are only for a batch system' };
+
+const resourceFields = field
+  .fields({ ...resourceShape, ssh: field.fields(sshShape).optional() })
+  .refine(mayHavePilots, NO_QUEUE);
 const loginFields = field.fields({ ...loginShape, user: user.optional(), identityFile: serverPath.optional() });
-const fileFields = field.fields({
-  ...resourceShape,
-  ...loginShape,
-  ssh: field.fields({ ...sshShape, user: user.optional(), identityFile: serverPath.optional() }).optional(),
-});
+const fileFields = field
+  .fields({
+    ...resourceShape,
+    ...loginShape,
+    ssh: field.fields({ ...sshShape, user: user.optional(), identityFile: serverPath.optional() }).optional(),
+  })
+  .refine(mayHavePilots, NO_QUEUE);
 
 /** A resource without its logins. The store keeps it as written; this schema reads it. */
 export const resourceConfig: z.ZodType<ResourceConfig, ResourceInput> = resourceFields;

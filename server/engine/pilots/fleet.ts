@@ -23,7 +23,8 @@ const LAST_WORDS_BYTES = 2000;
 export interface Pilot extends PilotRecord {
   /** The login of its agent, while that is in the registry. */
   agent?: number;
-  hasJoined?: boolean;
+  /** When its agent was last there. */
+  seenAt?: number;
   hasWorked?: boolean;
   isLeaving?: boolean;
   /** Since when no job has waited for it. */
@@ -54,8 +55,7 @@ export class Fleet {
   }
 
   private get settings(): PilotSettings | undefined {
-    const { hasQueue, resource } = this.connection.login;
-    return hasQueue && !this.pause ? resource.pilots : undefined;
+    return this.pause ? undefined : this.connection.login.resource.pilots;
   }
 
   /** What waits for pilots now. */
@@ -162,11 +162,12 @@ export class Fleet {
       else if (!pilot.agent) await this.forget(pilot);
       return;
     }
+    if (pilot.agent) pilot.seenAt = Date.now();
     if (pilot.agent && this.context.attempts.at(pilot.agent).length) pilot.hasWorked = true;
     const isWanted = this.work.some((work) => demandOf(work) === pilot.demand);
     pilot.unwantedSince = isWanted ? undefined : (pilot.unwantedSince ?? Date.now());
     const isOverdue = !isWanted && Date.now() - (pilot.unwantedSince ?? 0) >= (this.settings?.idle ?? 0) * 1000;
-    if (isOverdue && !pilot.hasJoined && (await barPilot(this.context.db, pilot))) pilot.isLeaving = true;
+    if (isOverdue && !pilot.seenAt && (await barPilot(this.context.db, pilot))) pilot.isLeaving = true;
     if (pilot.isLeaving && !pilot.agent) await this.cancel(pilot);
   }
 
@@ -174,7 +175,7 @@ export class Fleet {
   private async follow(): Promise<void> {
     const silent = this.own.filter(({ agent, nativeId }) => nativeId && !agent);
     const { intervalMilliseconds, settings } = this.connection.login;
-    const age = Date.now() - Math.max(...silent.map(({ createdAt }) => createdAt));
+    const age = Date.now() - Math.max(...silent.map(({ seenAt, createdAt }) => seenAt ?? createdAt));
     const interval = Math.max(intervalMilliseconds, clamp(age / 4, 0, SLOWEST_MILLISECONDS));
     if (!silent.length || age < intervalMilliseconds || Date.now() < this.queriedAt + interval) return;
     this.queriedAt = Date.now();

@@ -49,7 +49,7 @@ export class Pilots {
       const cluster = pilot && this.fleets.get(pilot.launch.loginId)?.fleet.connection.login;
       // One whose cluster has gone finishes what it has, and leaves when it is idle.
       if (!pilot || !cluster) return { ...machine, drained: true };
-      this.byAgent.set(machine.id, Object.assign(pilot, { agent: machine.id, hasJoined: true }));
+      this.byAgent.set(machine.id, Object.assign(pilot, { agent: machine.id, seenAt: Date.now() }));
       return this.onCluster(machine, pilot, cluster);
     });
   }
@@ -67,6 +67,7 @@ export class Pilots {
   view(resource: string): FleetView[] {
     return Array.from(this.fleets, ([login, { fleet }]) => ({ login, fleet }))
       .filter(({ fleet }) => fleet.connection.login.resource.name === resource)
+      .filter(({ fleet }) => fleet.connection.login.resource.pilots || fleet.own.length)
       .map(({ login, fleet }) => ({
         login,
         pause: fleet.pause ?? null,
@@ -132,14 +133,14 @@ export class Pilots {
     return this.context.queue.jobs.size ? Date.now() + PLAN_MILLISECONDS : undefined;
   }
 
-  private viewOf({ launch, ownerId, nativeId, agent, hasJoined, isLeaving, createdAt }: Pilot): PilotView {
+  private viewOf({ launch, ownerId, nativeId, agent, seenAt, isLeaving, createdAt }: Pilot): PilotView {
     return {
       token: launch.token,
       owner: { id: ownerId, name: this.users.find(({ id }) => id === ownerId)?.name ?? '' },
       partition: launch.partition,
       nativeId: nativeId ?? null,
       cpus: launch.spec.cpus,
-      state: agent ? 'running' : hasJoined || isLeaving ? 'leaving' : 'pending',
+      state: agent ? 'running' : seenAt || isLeaving ? 'leaving' : 'pending',
       jobs: agent ? this.context.attempts.at(agent).length : 0,
       createdAt,
     };

@@ -4,6 +4,7 @@ import type { Login, PilotWork } from '../../broker/types';
 import { validate } from '../../model/fields';
 import { type JobFile, jobFile } from '../../model/job-file';
 import { pilotSettings, suitsPilot } from '../../model/pilots';
+import { resourceFile } from '../../model/resource';
 import type { Partition } from '../../model/survey';
 import { GiB, MiB } from '../../model/units';
 import { demandOf, newPilots } from './sizing';
@@ -72,3 +73,11 @@ test.each<[JobFile, boolean]>([
   [{ account: 'other' }, false],
   [{ requirements: 'Nodes > 3' }, false],
 ])('%o suits a pilot: %s', (job, suits) => expect(suitsPilot(specOf(job), 3600, partition)).toBe(suits));
+
+test.each([
+  [{ kind: 'local', pilots: { server: 'https://grid.example.org' } }, 'only for a batch system'],
+  [{ pilots: { server: 'grid.example.org' } }, 'an address such as'],
+  [{ pilots: { server: 'https://grid.example.org', time: '10m' } }, 'more than longestJob'],
+])('%o is refused', (file, message) =>
+  expect(() => validate(resourceFile, { name: 'orion', kind: 'slurm', ...file })).toThrow(message),
+);
