@@ -7,13 +7,10 @@ import { loadConfiguration } from '../store/configuration';
 import type { Database } from '../store/database';
 
 /** Every way of submitting passes here. */
-export async function checkAdmission(db: Database, viewer: Viewer, ...specs: JobSpec[]): Promise<void> {
-  const { policy } = await loadConfiguration(db);
-  for (const spec of specs) {
-    const problems = objections(policy, viewer.id, spec);
-    if ((spec.priority ?? 0) > 0 && !isOperator(viewer)) {
-      problems.push({ path: 'priority', message: 'only an operator may raise it above 0' });
-    }
-    if (problems.length) throw new InputError(problems);
+export async function checkAdmission(db: Database, viewer: Viewer, spec: JobSpec): Promise<void> {
+  const problems = objections((await loadConfiguration(db)).policy, viewer.id, spec);
+  if ((spec.priority ?? 0) > 0 && !isOperator(viewer)) {
+    problems.push({ path: 'priority', message: 'only an operator may raise it above 0' });
   }
+  if (problems.length) throw new InputError(problems);
 }

@@ -36,7 +36,7 @@ describe('an import', () => {
   it('merges by name and key, and removes a key without a value', async () => {
     const { changes } = await load({ queues: [{ name: 'big' }, { name: 'small', slots: '3', hours: '~' }] });
     expect(changes).toEqual([
-      'Changed queue small: slots from 2 to 3; hours from weekends to none.',
+      'Changed queue small: hours from weekends to none; slots from 2 to 3.',
       'Added queue big: {}.',
     ]);
     expect(await exported()).toEqual({

@@ -104,6 +104,7 @@ export const differs = (a: unknown, b: unknown): boolean => show(a) !== show(b);
 
 function changedKeys(before: Tree, after: Tree): string[] {
   return Object.keys({ ...before, ...after })
+    .sort()
     .filter((key) => differs(before[key], after[key]))
     .map((key) => `${key} from ${show(before[key])} to ${show(after[key])}`);
 }
