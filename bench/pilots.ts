@@ -11,7 +11,7 @@ export async function run(): Promise<Row[]> {
   const file = { ...runAsResource('slurm'), pilots: { server: server.url, node: process.execPath, idle: '2s' } };
   await server.api.resources.add.mutate({ file });
   // The pilots' own wait in the queue, and their start, are counted.
-  const ours = await agentRate(server, file.name, '1m');
+  const ours = await agentRate(server, 'slurm', '1m');
 
   const fleet = async (): Promise<FleetView | undefined> =>
     (await server.api.pilots.list.query({ resource: file.name }))[0];
