@@ -19,14 +19,14 @@ const PATHS = [
   '/settings',
 ];
 
-test('every page passes axe and fits the screen: light and wide, dark and narrow', async ({ page, server }) => {
-  await server.api.jobs.submit.mutate({ job: { name: 'long-name-'.repeat(19), script: 'echo some; exit 3' } });
-  await server.api.jobs.submit.mutate({ job: { script: 'true', array: '1-3', cpus: 9999 } });
-  await server.cli(['wait', '1']);
-  for (const [colorScheme, width] of [
-    ['light', 1400],
-    ['dark', 375],
-  ] as const) {
+for (const [colorScheme, width] of [
+  ['light', 1400],
+  ['dark', 375],
+] as const) {
+  test(`every page passes axe and fits the screen: ${colorScheme}, ${width} pixels`, async ({ page, server }) => {
+    await server.api.jobs.submit.mutate({ job: { name: 'long-name-'.repeat(19), script: 'echo some; exit 3' } });
+    await server.api.jobs.submit.mutate({ job: { script: 'true', array: '1-3', cpus: 9999 } });
+    await server.cli(['wait', '1']);
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
     for (const path of PATHS) {
@@ -35,8 +35,8 @@ test('every page passes axe and fits the screen: light and wide, dark and narrow
       await expectAccessible(page);
       expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBeLessThanOrEqual(width);
     }
-  }
-});
+  });
+}
 
 test('a page says when the server is away, and catches up when it is back', async ({ page, server }) => {
   await goTo(page, 'Queue');
