@@ -117,6 +117,13 @@ describe.concurrent('one server', () => {
     await expectUnbroken(server, id, ['desk: checkpointed', 'wide: success']);
   });
 
+  test('a job that a command makes save and exit is started again in place', async () => {
+    const command = 'kill -USR1 $GRIDBROKER_PID; until [ -s state ]; do sleep 0.05; done; sleep 1';
+    const checkpoint = { command, files: 'state', interval: '2s' };
+    const id = await submit(server, { ...counter(UNTIL_RESUMED), checkpoint, resource: 'wide' });
+    await expectUnbroken(server, id, ['wide: success']);
+  });
+
   test('a retry goes on from the checkpoint that an interval brought home', async () => {
     const job = counter(UNTIL_RESUMED, CONFIRM);
     const id = await submit(server, { ...job, checkpoint: { ...job.checkpoint!, interval: '1s' }, resource: 'wide' });

@@ -7,6 +7,8 @@ import { runAsResource, sshResource } from '../support/testbed';
 const RESOURCES = [
   runAsResource('slurm'),
   sshResource('sge', 'griduser2'),
+  runAsResource('torque'),
+  runAsResource('condor'),
   { ...runAsResource('condor'), name: 'condor-transfer', sharedFilesystem: false },
 ];
 
