@@ -30,6 +30,9 @@ const dialect = (index = '$SGE_TASK_ID'): Dialect => ({
   hosts: `cut -d ' ' -f 1,2 "$PE_HOSTFILE"`,
 });
 
+/** A job starts with a bare PATH, but the programs that it needs were looked for on the one that qsub had. */
+const KEEP_PATH = `export PATH="\${SGE_O_PATH:+$SGE_O_PATH:}$PATH"`;
+
 const prefixed = (directives: string[]): string[] => directives.map((directive) => `#$ ${directive}`);
 
 /** A job cannot ask for a number of nodes: its parallel environment decides that. */
@@ -99,7 +102,7 @@ export const sge: BatchTranslator = {
       '-j y',
       '-o /dev/null',
     );
-    return wrapperFiles(launch, dialect(), prefixed(directives));
+    return wrapperFiles(launch, { ...dialect(), prologue: KEEP_PATH }, prefixed(directives));
   },
 
   *submit(launch) {
