@@ -138,6 +138,7 @@ export class Work extends EventEmitter<{ news: [] }> {
       this.jobs.delete(id);
       if (job) this.parts.batches.discard(job);
     }
+    this.tellWhenDue();
   }
 
   /** Those that have started are left alone. */
@@ -216,7 +217,16 @@ export class Work extends EventEmitter<{ news: [] }> {
     slots.release(slot);
     this.advance();
     if (job.isForgotten) this.forget(job);
-    else if (this.ungathered.push(job) >= this.waiting.size) this.tell();
+    else this.ungathered.push(job);
+    this.tellWhenDue();
+  }
+
+  /** Ends are told at once when the waiting jobs run low, unless other jobs are still on their way in or out. */
+  private tellWhenDue(): void {
+    const { jobs, running, waiting, ungathered } = this;
+    if (!ungathered.length) return;
+    const areOthersUnderWay = jobs.size > running.size + waiting.size + ungathered.length;
+    if (ungathered.length >= waiting.size && !areOthersUnderWay) this.tell();
     else this.tellSoon();
   }
 

@@ -83,6 +83,13 @@ const LIST_WORK = `[ ! -d work ] || find work \\
   -type f \\( -perm -400 -o -exec chmod u+r {} \\; \\) -print0 -o \\
   -type l -exec sh -c ${quote(INNER_LINKS)} sh {} +`;
 
+/** Starting find would take longer than a trivial job did. */
+const SKIP_EMPTY = `entries=
+  for entry in work/* work/.[!.]* work/..?*; do
+    if [ -e "$entry" ] || [ -L "$entry" ]; then entries=some; break; fi
+  done
+  if [ -z "$entries" ] && [ -r work ] && [ -x work ]; then return 0; fi`;
+
 /** Prints each task's number, then its files, with a NUL after each. */
 function listScript(tasks: Task[]): string {
   return `list() {
@@ -91,6 +98,7 @@ function listScript(tasks: Task[]): string {
   for log in stdout stderr; do
     if [ -f $log ] && [ -s $log ] && [ ! -L $log ]; then printf '%s\\0' $log; fi
   done
+  ${SKIP_EMPTY}
   ${LIST_WORK}
 }
 ${tasks.map((task, at) => `list ${at} ${quote(taskDirectory(task))} || exit`).join('\n')}`;
