@@ -7,7 +7,7 @@ import { queuesOf, Schedule } from './schedule';
 import { sweep, sweepWork } from './sweeps';
 
 /** Counted in steps, not seconds, so that every computer finds the same plan. */
-const BUDGET = 6e7;
+const BUDGET = 4e7;
 /** A small graph has few plans worth trying: its budget is this times the square of its size. */
 const SMALL_BUDGET = 500;
 const SWEEPING_SHARE = 0.25;

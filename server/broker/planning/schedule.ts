@@ -7,7 +7,7 @@ export type Queues = readonly (readonly Node[])[];
 /** What `work` counts for a task, beside 1 for each edge. */
 const NODE_WORK = 4;
 /** A graph of this size no longer fits the processor's cache, and each step takes twice as long. */
-const CACHED_SIZE = 30_000;
+const CACHED_SIZE = 20_000;
 const SLOWEST_STEP = 5;
 
 /** The queues of nodes that have been placed, given with parents before children. */

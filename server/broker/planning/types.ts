@@ -54,7 +54,7 @@ export interface Progress {
 export interface PlanOptions {
   algorithm?: Algorithm;
   progress?: Progress;
-  /** The share of its usual work that `best` may do: 1 takes a second or two. */
+  /** The share of its usual work that `best` may do: 1 takes about a second. */
   effort?: number;
 }
 

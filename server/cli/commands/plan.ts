@@ -68,7 +68,7 @@ function describeBounds({ lowerBound, criticalPath: { end, tasks } }: Plan): Rec
 
 function describePlan(plan: Plan): string {
   const rows = plan.tasks.map(({ id, machine, start, end }) => [start.toFixed(3), end.toFixed(3), machine, id]);
-  const makespan = `${seconds(plan.makespan)} (the bound ${above(plan.makespan, plan.lowerBound)})`;
+  const makespan = `${seconds(plan.makespan)} (${above(plan.makespan, plan.lowerBound)} over the bound)`;
   const summary = facts({ Algorithm: plan.algorithm, Makespan: makespan, ...describeBounds(plan) });
   return `${table([['START', 'END', 'MACHINE', 'TASK'], ...rows])}\n\n${summary}`;
 }
