@@ -18,9 +18,12 @@ const LEASE = '1m';
 /** The scheduler's clock starts before the agent's. */
 const SPARE_SECONDS = 30;
 
+/** The check's exit status when it has said what is wrong. */
+const EXPLAINED = 78;
+
 /** Written so that any version of Node.js can read it. */
 const CHECK = `var url = process.argv[1], host = require("os").hostname();
-function fail(why) { console.error(why); process.exit(1); }
+function fail(why) { console.error(why); process.exit(${EXPLAINED}); }
 if (parseInt(process.versions.node) < 20) fail(host + " has Node.js " + process.versions.node + ", and pilots need 20 or later.");
 fetch(new URL("/healthz", url), { signal: AbortSignal.timeout(10000) })
   .then(function (reply) { if (!reply.ok) throw new Error("it answers with status " + reply.status); process.exit(0); })
@@ -31,7 +34,10 @@ function nodeCheck({ node, server }: PilotSettings): string {
   const missing = `has no Node.js: ${node} was not found. Set pilots.node or pilots.setup.`;
   return script(
     `command -v ${quotePath(node)} >/dev/null || { printf '%s %s\\n' "$(uname -n)" ${quote(missing)} >&2; exit 1; }`,
-    `${quotePath(node)} -e ${quote(CHECK)} ${quote(server)} || exit`,
+    `${quotePath(node)} -e ${quote(CHECK)} ${quote(server)} || {
+  [ $? = ${EXPLAINED} ] || echo "Node.js cannot run on $(uname -n), where ulimit -v is $(ulimit -v)." >&2
+  exit 1
+}`,
   );
 }
 
