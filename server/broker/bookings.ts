@@ -2,37 +2,49 @@
 import { sum } from '../model/lists';
 import type { ReservationRule } from '../model/policy';
 import { endOf } from './gauges';
-import type { Entry, Ledger, Placed } from './ledger';
-import { nodesOf, siteOf, type Target } from './target';
+import type { Entry, Ledger } from './ledger';
+import { nodesOf, type Target } from './target';
+
+/** What is supposed instead of a start at once. */
+interface Supposition {
+  /** The job starts only then. */
+  start?: number;
+  /** This one has started too, and outlasts the job's start. */
+  beside?: Entry;
+  /** The jobs that are there now are gone. */
+  isAlone?: boolean;
+}
 
 const isFor = ({ users, projects }: ReservationRule, { ownerId, spec }: Entry): boolean =>
   users.includes(ownerId) || projects.includes(spec.project ?? '');
 
-/** The reservation that the job would run into if it started now. */
+/** The reservation that the job would run into. */
 export function bookingAgainst(
   job: Entry,
   { login, partition }: Target,
   ledger: Ledger,
   now: number,
+  { start = now, beside, isAlone }: Supposition = {},
 ): ReservationRule | undefined {
-  const bookings = ledger.rules.policy.reservations.filter(
-    ({ resource, to }) => resource === login.resource.name && to > now,
-  );
+  const { name } = login.resource;
+  const bookings = ledger.rules.policy.reservations.filter(({ resource, to }) => resource === name && to > start);
   if (!bookings.length) return undefined;
-  const total = sum(nodesOf(login), ({ cpus }) => cpus);
-  const end = now + (job.spec.timeSeconds ?? partition.maxTimeSeconds ?? Infinity) * 1000;
+  // A pilot is a part of its cluster.
+  const wholes = login.machine ? (ledger.catalogue.sites.get(name) ?? []) : [login];
+  const total = Math.max(0, ...wholes.map((whole) => sum(nodesOf(whole), ({ cpus }) => cpus)));
+  const end = start + (job.spec.timeSeconds ?? partition.maxTimeSeconds ?? Infinity) * 1000;
+  const placed = isAlone ? [] : [...ledger.within(name)].filter(({ id }) => id !== job.id);
 
   // What is reserved grows only at the start of a window, so those are the moments to check.
   return bookings.find((booking) => {
     if (booking.from >= end) return false;
-    const at = Math.max(now, booking.from);
+    const at = Math.max(start, booking.from);
     const others = bookings.filter((other) => other.from <= at && other.to > at && !isFor(other, job));
     if (!others.includes(booking)) return false;
-    const alive = [...ledger.at(siteOf(login))].filter(
-      (other) => other.id !== job.id && (at === now || endOf(other, now) > at),
-    );
+    const alive: Entry[] = placed.filter((other) => at === now || endOf(other, now) > at);
+    if (beside) alive.push(beside);
     const cpusUnder = (rule: ReservationRule | undefined): number =>
-      sum(alive, (other: Placed) => (others.find((each) => isFor(each, other)) === rule ? other.spec.cpus : 0));
+      sum(alive, (other) => (others.find((each) => isFor(each, other)) === rule ? other.spec.cpus : 0));
     const kept = sum(others, (rule) => Math.max(rule.cpus ?? total, cpusUnder(rule)));
     return kept + cpusUnder(undefined) + job.spec.cpus > total;
   });

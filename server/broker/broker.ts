@@ -135,7 +135,7 @@ export class Broker {
       if (grid.isClosed(job.shape) || grid.ledger.gauges.shortOf(job.shape.claims)) return [];
       const matches = grid.catalogue
         .clusterMatches(grid.shapeOf(job), now)
-        .filter(({ target }) => grid.isForPilots(job, target));
+        .filter(({ target }) => grid.isForPilots(job, target) && !grid.policyBarrier(job, target));
       const best = new Map(
         rankOffers(job, matches, grid)
           .toReversed()

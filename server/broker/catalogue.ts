@@ -127,6 +127,12 @@ export class Catalogue {
     return shape.clusters.matches;
   }
 
+  /** Undefined if the ads do not accept each other, or the target is gone. */
+  matchAt(shape: Shape, target: Target, now: number): Match | undefined {
+    if (!this.targetsOf(target.login.id).includes(target)) return undefined;
+    return this.complete(shape, this.pool.matches(shape.ad, now, { among: [target] }))[0];
+  }
+
   /** The best `count` that are wanted, and any better ones that are not. By default all machines are searched. */
   machineMatches(
     shape: Shape,

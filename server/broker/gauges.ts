@@ -9,6 +9,7 @@ interface Gauge {
 
 /** The latest moment at which a job gives its place up, as far as we can know. */
 export function endOf({ spec, place }: Placed, now: number): number {
+  if (place.leaving) return now;
   return Math.max(now, (place.startedAt ?? now) + (spec.timeSeconds ?? Infinity) * 1000);
 }
 

@@ -21,15 +21,18 @@ export const QUICK_MILLISECONDS = 10_000;
 const RECOUNT_MILLISECONDS = 5000;
 
 export interface Barrier {
-  /** `room` and `limit` can be waited for with a reserved start. Only `other` may lift while the target stays the same. */
-  kind: 'room' | 'ending' | 'hold' | 'limit' | 'other';
+  /**
+   * `room`, `limit` and `booking` can be waited for with a reserved start. Only `booking` and `other` may lift while the
+   * target stays the same.
+   */
+  kind: 'room' | 'ending' | 'hold' | 'limit' | 'booking' | 'other';
   text: string;
 }
 
 export class Grid {
   readonly catalogue: Catalogue = new Catalogue();
   readonly ledger: Ledger = new Ledger(this.catalogue);
-  readonly holds: Holds = new Holds(this.ledger.gauges, (target) => this.changedSites.add(siteOf(target.login)));
+  readonly holds: Holds = new Holds(this.ledger, (target) => this.changedSites.add(siteOf(target.login)));
   readonly experience: Experience = new Experience();
   readonly vacancies: Vacancies<Target> = new Vacancies();
   now = 0;
@@ -161,15 +164,13 @@ export class Grid {
   /** Why the job cannot be sent to a target that suits it at this moment, if it cannot. */
   barrier(job: Entry, { target }: Pick<Match, 'target'>): Barrier | undefined {
     const { login } = target;
-    const { spec, shape } = job;
+    const { spec } = job;
     const other = (text: string): Barrier => ({ kind: 'other', text });
     if (this.isForPilots(job, target)) return other('it is left for a pilot');
     const left = ((login.endsAt ?? Infinity) - this.now) / 1000;
     if ((spec.timeSeconds ?? 0) >= left) return { kind: 'ending', text: `it has only ${formatDuration(left)} left` };
-    const booking = bookingAgainst(job, target, this.ledger, this.now);
-    if (booking) return other(describeBooking(booking, job));
-    const short = this.ledger.gauges.shortOf(shape.claimsAt(login));
-    if (short) return { kind: 'limit', text: `other jobs fill ${short.label()}` };
+    const byPolicy = this.policyBarrier(job, target);
+    if (byPolicy) return byPolicy;
 
     const load = this.loadOf(login);
     const ceiling = this.experience.ceiling(login, this.now);
@@ -187,6 +188,13 @@ export class Grid {
         text: `it would delay the reserved start of job ${hold.job}${spec.timeSeconds ? '' : ', since it gives no time'}`,
       }
     );
+  }
+
+  policyBarrier(job: Entry, target: Target): Barrier | undefined {
+    const booking = bookingAgainst(job, target, this.ledger, this.now);
+    if (booking) return { kind: 'booking', text: describeBooking(booking, job) };
+    const short = this.ledger.gauges.shortOf(job.shape.claimsAt(target.login));
+    return short && { kind: 'limit', text: `other jobs fill ${short.label()}` };
   }
 
   /** By numbers alone, and never wrongly false. */

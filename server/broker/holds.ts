@@ -1,10 +1,11 @@
 // Reserved starts. A job that smaller ones could overtake for ever gets one, and they may then only backfill.
 import type { JobSpec } from '../model/job';
-import type { Gauges } from './gauges';
-import type { Batch, Entry } from './ledger';
+import { bookingAgainst } from './bookings';
+import { endOf } from './gauges';
+import type { Batch, Entry, Ledger } from './ledger';
 import type { Claim } from './rules';
 import { cpusKey } from './shape';
-import type { Target } from './target';
+import { siteOf, type Target } from './target';
 
 const MOST_HOLDS = 16;
 
@@ -28,7 +29,7 @@ export class Holds {
 
   /** `onRelease` is told of a target that other jobs may now be able to use. */
   constructor(
-    private readonly gauges: Gauges,
+    private readonly ledger: Ledger,
     private readonly onRelease: (target: Target) => void,
   ) {}
 
@@ -39,7 +40,7 @@ export class Holds {
 
   /** Whether waiting for this claim is worth a hold: some of it is free, which only a smaller job could use. */
   isWorthHolding(claim: Claim): boolean {
-    return this.holds.length < MOST_HOLDS && !this.byKey.has(claim.key) && this.gauges.free(claim) > 0;
+    return this.holds.length < MOST_HOLDS && !this.byKey.has(claim.key) && this.ledger.gauges.free(claim) > 0;
   }
 
   /** Whether a job with these claims could be given a hold. */
@@ -58,19 +59,19 @@ export class Holds {
 
   /** Takes the target where the job can start soonest. */
   reserve(batch: Batch, targets: Target[], now: number): void {
-    const [job = ''] = batch.jobs;
     const [best] = targets
-      .flatMap((target) => this.plan(batch, job, target, now) ?? [])
+      .flatMap((target) => this.plan(batch, target, now) ?? [])
       .sort((a, b) => a.startAt - b.startAt || 0);
     if (best?.spare.size) this.add(best);
   }
 
   /** Works every hold out again, since jobs have ended. A holder that can start now keeps its hold until it does. */
-  renew(isValid: (hold: Hold) => boolean, now: number): void {
-    for (const hold of this.holds) {
-      const { batch, job, target } = hold;
+  renew(isValid: (job: Entry, target: Target) => boolean, now: number): void {
+    for (const { job, target } of this.holds) {
       this.release(job);
-      const renewed = batch.jobs.has(job) && isValid(hold) && this.plan(batch, job, target, now);
+      // A change of the job or of the policy puts it in a new batch.
+      const queued = this.ledger.queued.get(job);
+      const renewed = queued && isValid(queued.entry, target) && this.plan(queued.batch, target, now);
       if (renewed) this.add(renewed);
     }
   }
@@ -88,7 +89,12 @@ export class Holds {
   against(job: Entry, claims: Claim[], now: number): Hold | undefined {
     for (const { key, amount } of claims) {
       const hold = this.byKey.get(key);
-      if (hold && hold.job !== job.id && outlasts(job, hold, now) && amount > (hold.spare.get(key) ?? 0)) return hold;
+      if (!hold || hold.job === job.id || !outlasts(job, hold, now)) continue;
+      if (amount > (hold.spare.get(key) ?? 0)) return hold;
+      const { batch, target, startAt: start } = hold;
+      const isThere = key === cpusKey(target.login);
+      if (isThere && bookingAgainst(this.ledger.nextOf(batch), target, this.ledger, now, { start, beside: job }))
+        return hold;
     }
     return undefined;
   }
@@ -104,14 +110,33 @@ export class Holds {
   }
 
   /** A start is promised only with all that the job needs. Without one, it keeps others only from what it lacks. */
-  private plan(batch: Batch, job: string, target: Target, now: number): Hold | undefined {
-    const claims = claimsAt(batch.first, target);
-    const short = claims.filter((claim) => this.gauges.free(claim) < claim.amount);
-    const startAt = Math.max(now, ...short.map((claim) => this.gauges.metAt(claim, now)));
+  private plan(batch: Batch, target: Target, now: number): Hold | undefined {
+    const { gauges } = this.ledger;
+    const job = this.ledger.nextOf(batch);
+    const claims = claimsAt(job, target);
+    const short = claims.filter((claim) => gauges.free(claim) < claim.amount);
+    const startAt = this.unbooked(job, target, Math.max(now, ...short.map((claim) => gauges.metAt(claim, now))), now);
+    if (startAt === undefined) return undefined;
     const kept = startAt < Infinity ? claims : short;
     if (kept.some(({ key }) => this.byKey.has(key))) return undefined;
-    const spare = new Map(kept.map((claim) => [claim.key, this.gauges.freeAt(claim, startAt, now) - claim.amount]));
-    return { batch, job, target, startAt, spare };
+    const spare = new Map(kept.map((claim) => [claim.key, gauges.freeAt(claim, startAt, now) - claim.amount]));
+    return { batch, job: job.id, target, startAt, spare };
+  }
+
+  /** The first start from `earliest` on at which enough jobs have ended to leave others' reservations their cpus. */
+  private unbooked(job: Entry, target: Target, earliest: number, now: number): number | undefined {
+    const { ledger } = this;
+    if (earliest === Infinity) return bookingAgainst(job, target, ledger, now) ? undefined : earliest;
+    if (bookingAgainst(job, target, ledger, now, { isAlone: true })) return undefined;
+    const isFree = (start: number): boolean => !bookingAgainst(job, target, ledger, now, { start });
+    if (isFree(earliest)) return earliest;
+    // At a cluster we do not know when jobs will end.
+    if (target.login.hasQueue) return undefined;
+    const ends = new Set(Array.from(ledger.at(siteOf(target.login)), (other) => endOf(other, now)));
+    return [...ends]
+      .filter((end) => end > earliest && end < Infinity)
+      .sort((a, b) => a - b)
+      .find(isFree);
   }
 
   private add(hold: Hold): void {

@@ -1,6 +1,7 @@
 // The jobs that the broker has queued or placed, with everything that is counted over them.
 import type { Catalogue } from './catalogue';
 import { Gauges } from './gauges';
+import { obtain } from './matching/obtain';
 import { type Claim, Rules } from './rules';
 import { Shape, shapeKey } from './shape';
 import { type Account, Shares } from './shares';
@@ -17,6 +18,7 @@ export interface Entry extends Job {
 export interface Placed extends Entry {
   place: Place;
   site: string;
+  resource: string;
   claims: Claim[];
 }
 
@@ -63,12 +65,13 @@ export class Ledger {
   /** Jobs that have lately left each cluster, oldest first. Its last survey may still count them. */
   readonly departed: Map<string, Departed[]> = new Map();
   private readonly bySite = new Map<string, Set<Placed>>();
+  private readonly byResource = new Map<string, Set<Placed>>();
   private readonly bySubmission = new Map<number, Set<Placed>>();
   /** The latest time that the ledger has been told. */
   private now = 0;
   private last: (Demand & { key: string }) | undefined;
 
-  constructor(private readonly catalogue: Catalogue) {}
+  constructor(readonly catalogue: Catalogue) {}
 
   /** Counts every job afresh. */
   setRules(rules: Rules): void {
@@ -142,8 +145,18 @@ export class Ledger {
     return job;
   }
 
+  /** The job whose turn it is. Unlike `first`, it is still queued. */
+  nextOf({ jobs: [id = ''] }: Batch): Entry {
+    return this.queued.get(id)?.entry as Entry;
+  }
+
   at(site: string): ReadonlySet<Placed> {
     return this.bySite.get(site) ?? NONE;
+  }
+
+  /** At the resource itself, and on its pilots. */
+  within(resource: string): ReadonlySet<Placed> {
+    return this.byResource.get(resource) ?? NONE;
   }
 
   of(submission: number): ReadonlySet<Placed> {
@@ -163,11 +176,11 @@ export class Ledger {
   private addPlaced(entry: Entry, place: Place): void {
     const login = this.catalogue.logins.get(place.login);
     const claims = login ? [...entry.shape.claimsAt(login), ...entry.shape.machineClaims(login)] : entry.shape.claims;
-    const job: Placed = Object.assign(entry, { place, site: login ? siteOf(login) : '', claims });
+    const [site, resource] = login ? [siteOf(login), login.resource.name] : ['', ''];
+    const job: Placed = Object.assign(entry, { place, site, resource, claims });
     this.placed.set(job.id, job);
     this.gauges.add(job);
-    this.bySite.set(job.site, (this.bySite.get(job.site) ?? new Set<Placed>()).add(job));
-    this.bySubmission.set(job.submission, (this.bySubmission.get(job.submission) ?? new Set<Placed>()).add(job));
+    for (const [index, key] of this.indexesOf(job)) obtain(index, key, () => new Set()).add(job);
     if (isPending(job) && login?.hasQueue) this.pending.add(job);
     if (job.preemptible && place.startedAt !== undefined) this.preemptible.add(job);
   }
@@ -206,16 +219,21 @@ export class Ledger {
     this.retain(job, -1);
     this.placed.delete(id);
     this.gauges.remove(job);
-    for (const set of [
-      this.pending,
-      this.preemptible,
-      this.bySite.get(job.site),
-      this.bySubmission.get(job.submission),
-    ])
-      set?.delete(job);
-    if (!this.at(job.site).size) this.bySite.delete(job.site);
-    if (!this.of(job.submission).size) this.bySubmission.delete(job.submission);
+    this.pending.delete(job);
+    this.preemptible.delete(job);
+    for (const [index, key] of this.indexesOf(job)) {
+      index.get(key)?.delete(job);
+      if (!index.get(key)?.size) index.delete(key);
+    }
     return job;
+  }
+
+  private indexesOf({ site, resource, submission }: Placed): [Map<string | number, Set<Placed>>, string | number][] {
+    return [
+      [this.bySite, site],
+      [this.byResource, resource],
+      [this.bySubmission, submission],
+    ];
   }
 }
 

@@ -30,10 +30,9 @@ export class Placing {
   run(): Dispatch[] {
     const { grid } = this;
     const { holds, catalogue, now } = grid;
-    holds.renew(({ batch: { first }, target }) => {
-      const match = { ...catalogue.inspect(grid.shapeOf(first), target), rank: 0, machineRank: 0 };
-      const isThere = catalogue.targetsOf(target.login.id).includes(target) && isOpen(first, match, grid);
-      return isThere && this.mayLeave(first) && !bookingAgainst(first, target, grid.ledger, now);
+    holds.renew((job, target) => {
+      const match = catalogue.matchAt(grid.shapeOf(job), target, now);
+      return !!match && isOpen(job, match, grid) && this.mayLeave(job) && grid.barrier(job, match)?.kind !== 'ending';
     }, now);
     for (const { batch } of holds.all()) {
       // What it waited for may have been a limit, which no machine's news tells of.
@@ -99,7 +98,7 @@ export class Placing {
   /** Whether any job was placed. */
   private serve(batch: Batch, most: number): boolean {
     const { grid } = this;
-    const job = this.nextOf(batch);
+    const job = grid.ledger.nextOf(batch);
     const shape = grid.shapeOf(job);
     const wanted = Math.min(batch.jobs.size, grid.turnsLeft(job), most);
     const since = this.stuckSince(shape);
@@ -117,14 +116,10 @@ export class Placing {
     const { ledger, holds, experience, now } = grid;
     const isHeldBack = ledger.gauges.shortOf(shape.claims) ?? holds.against(job, shape.claims, now);
     const needsNews = offers.every(
-      ({ target, barrier }) => target.login.hasQueue || (barrier && barrier.kind !== 'other'),
+      ({ target, barrier }) => target.login.hasQueue || (barrier && !['booking', 'other'].includes(barrier.kind)),
     );
     if (needsNews && !isHeldBack && !experience.hasFailures(job.submission)) this.markStuck(shape);
     return false;
-  }
-
-  private nextOf({ jobs: [id = ''] }: Batch): Entry {
-    return this.grid.ledger.queued.get(id)?.entry as Entry;
   }
 
   private fill(batch: Batch, offer: Offer, most: number): number {
@@ -160,10 +155,13 @@ export class Placing {
   /** Only a job that lacks something of which a smaller job could take a part needs a reserved start. */
   private reserve(batch: Batch, offers: Offer[]): void {
     const { holds, ledger, now } = this.grid;
-    if (holds.all().some((hold) => hold.batch === batch)) return;
+    if (!holds.hasPlaceFor([]) || holds.all().some((hold) => hold.batch === batch)) return;
+    const job = ledger.nextOf(batch);
+    const narrowest = { ...job, spec: { ...job.spec, cpus: 1 } };
     const targets = offers.flatMap(({ target, barrier }) => {
+      if (barrier?.kind === 'booking') return bookingAgainst(narrowest, target, ledger, now) ? [] : [target];
       if (barrier?.kind !== 'room' && barrier?.kind !== 'limit') return [];
-      const short = claimsAt(batch.first, target).filter((claim) => ledger.gauges.free(claim) < claim.amount);
+      const short = claimsAt(job, target).filter((claim) => ledger.gauges.free(claim) < claim.amount);
       return short.length && short.every((claim) => holds.isWorthHolding(claim)) ? [target] : [];
     });
     if (targets.length) holds.reserve(batch, targets, now);

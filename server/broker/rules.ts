@@ -48,7 +48,8 @@ export class Rules {
   ) {
     this.users = new Map(users.map((user) => [user.id, user]));
     for (const department of policy.departments) {
-      for (const user of department.users) this.departments.set(user, [...this.departmentsOf(user), department]);
+      for (const user of new Set(department.users))
+        this.departments.set(user, [...this.departmentsOf(user), department]);
     }
   }
 

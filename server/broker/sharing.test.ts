@@ -3,50 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { seededRandom } from '../classad/evaluate';
 import { sum } from '../model/lists';
 import { DEFAULT_POLICY } from '../model/policy';
-import { Playground } from './testing';
+import { Clock, limit, MINUTE, machine } from './testing';
 
-const MINUTE = 60_000;
-const machine = (cpus = 8, node = {}) => ({ nodes: [{ cpus, ...node }], login: { hasQueue: false } });
 const project = (name, tickets = 100, more = {}) => ({ name, tickets, functional: 0, override: 0, ...more });
-const limit = (more) => ({ name: 'cap', only: {}, per: [], ...more });
-
-/** Jobs start as soon as they are placed, and run for a set part of their time. */
-class Clock extends Playground {
-  readonly ends = new Map<string, number>();
-  readonly starts = new Map<string, number>();
-  usedPart = () => 1;
-
-  constructor(clusters, policy = {}) {
-    super(clusters);
-    this.broker.apply({ kind: 'policy', policy: { ...DEFAULT_POLICY, ...policy } });
-  }
-
-  start(): string[] {
-    const ids = this.broker.decide(this.now).dispatches.flatMap(({ login, partition, jobs }) => {
-      for (const id of jobs) this.put(id, { login: login.id, partition, acceptedAt: this.now, startedAt: this.now });
-      return jobs;
-    });
-    for (const id of ids) {
-      this.starts.set(id, this.now);
-      this.ends.set(id, this.now + 1000 * (this.jobs.get(id).spec.timeSeconds ?? 3600) * this.usedPart());
-    }
-    return ids;
-  }
-
-  /** To the next end of a job, or by this much if that is sooner. */
-  pass(most = Infinity): void {
-    this.now = Math.min(this.now + most, ...this.ends.values());
-    for (const [id, at] of this.ends) {
-      if (at > this.now) continue;
-      this.ends.delete(id);
-      this.jobs.delete(id);
-      this.broker.apply({ kind: 'left', id, at, result: 'success' });
-    }
-  }
-
-  running = () => [...this.ends.keys()].map((id) => this.jobs.get(id));
-  why = (job) => this.broker.explain(job, this.now);
-}
 
 describe('ordering', () => {
   function served(policy, submit) {

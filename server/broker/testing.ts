@@ -1,8 +1,10 @@
 // A broker with invented resources, for tests.
 import { ALL_FEATURES } from '../model/abilities';
+import type { Explanation } from '../model/explanation';
 import { validate } from '../model/fields';
 import type { JobSpec } from '../model/job';
 import { type JobFile, jobFile } from '../model/job-file';
+import { DEFAULT_POLICY, type LimitRule, type Policy } from '../model/policy';
 import { type ResourceInput, resourceConfig } from '../model/resource';
 import type { Partition, SiteNode } from '../model/survey';
 import { GiB } from '../model/units';
@@ -97,9 +99,60 @@ export class Playground {
     return [...this.jobs.values()].filter(({ place }) => place?.login === this.names.indexOf(name));
   }
 
-  private set(job: Job): Job {
+  set(job: Job): Job {
     this.jobs.set(job.id, job);
     this.broker.apply({ kind: 'job', job });
     return job;
   }
+}
+
+export const MINUTE = 60_000;
+
+export const machine = (cpus = 8, node: Partial<SiteNode> = {}): Cluster => ({
+  nodes: [{ cpus, ...node }],
+  login: { hasQueue: false },
+});
+
+export const limit = (more: Partial<LimitRule>): LimitRule => ({ name: 'cap', only: {}, per: [], ...more });
+
+/** Jobs start as soon as they are placed, and run for a set part of their time. */
+export class Clock extends Playground {
+  readonly ends: Map<string, number> = new Map();
+  readonly starts: Map<string, number> = new Map();
+  usedPart = (): number => 1;
+
+  constructor(clusters: Record<string, Cluster>, policy: Partial<Policy> = {}) {
+    super(clusters);
+    this.configure(policy);
+  }
+
+  configure(policy: Partial<Policy>): void {
+    this.broker.apply({ kind: 'policy', policy: { ...DEFAULT_POLICY, ...policy } });
+  }
+
+  start(): string[] {
+    const ids = this.broker.decide(this.now).dispatches.flatMap(({ login, partition, jobs }) => {
+      for (const id of jobs) this.put(id, { login: login.id, partition, acceptedAt: this.now, startedAt: this.now });
+      return jobs;
+    });
+    for (const id of ids) {
+      this.starts.set(id, this.now);
+      this.ends.set(id, this.now + 1000 * (this.jobs.get(id)?.spec.timeSeconds ?? 3600) * this.usedPart());
+    }
+    return ids;
+  }
+
+  /** To the next end of a job, or by this much if that is sooner. */
+  pass(most: number = Infinity): void {
+    this.now = Math.min(this.now + most, ...this.ends.values());
+    for (const [id, at] of this.ends) {
+      if (at > this.now) continue;
+      this.ends.delete(id);
+      this.jobs.delete(id);
+      this.broker.apply({ kind: 'left', id, at, result: 'success' });
+    }
+  }
+
+  running = (): Job[] => [...this.ends.keys()].map((id) => this.jobs.get(id) as Job);
+  why = (job: Job): Explanation => this.broker.explain(job, this.now);
 }
