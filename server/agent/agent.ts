@@ -140,6 +140,7 @@ export class Agent {
     const { link, lease, say } = this.parts;
     const patience = Math.min(60, renewalSeconds(lease.seconds) + Math.max(10, lease.seconds / 4)) * 1000;
     for (let failures = 0; !this.isGone; ) {
+      await this.restWhileStocked();
       const askedAt = Lease.now();
       const statement = this.statement(askedAt);
       try {
@@ -159,6 +160,13 @@ export class Agent {
         await sleep(pause * (0.5 + Math.random()));
       }
     }
+  }
+
+  /** Otherwise each call would show a few more jobs as started, and be answered with a claim for as few. */
+  private async restWhileStocked(): Promise<void> {
+    const isStocked = this.told.backlog > 0 && [...this.work.jobs.values()].some(({ phase }) => phase !== 'running');
+    if (this.hasNews || !isStocked) return;
+    await Promise.allSettled([once(this.work, 'news', { signal: AbortSignal.timeout(TICK_MILLISECONDS) })]);
   }
 
   /** News does not wait for a reply that the server is keeping. The next statement makes that reply void. */
