@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { dirname } from 'node:path';
 import type { Task } from '../model/launch';
+import { READ_STAT } from '../translators/wrapper';
 
 const digitsOf = (text: string, count: number): string =>
   `${createHash('sha256').update(text).digest().readUIntBE(0, 6) % 10 ** count}`.padStart(count, '0');
@@ -28,9 +29,9 @@ export const marked = (marker: string): string => `prlimit --locks=${marker}:${m
 export const FIND_MARKED: string = `for gb_file in $(grep -sl "^Max file locks  *[^ ]*  *$gb_marker " /proc/[0-9]*/limits); do
     gb_pid=\${gb_file#/proc/}; gb_pid=\${gb_pid%/*}
     case " $gb_spared " in *" $gb_pid "*) continue ;; esac
-    read -r gb_stat 2>/dev/null <"/proc/$gb_pid/stat" || continue
+    ${READ_STAT}
     set -- /proc/$gb_pid/task/*
-    case $#\${gb_stat##*) } in 1[ZX]*) ;; *) gb_pids="$gb_pids $gb_pid" ;; esac
+    case $#:$gb_stat in *:|1:[ZX]*) ;; *) gb_pids="$gb_pids $gb_pid" ;; esac
   done`;
 
 /** Repeats, since a process may fork while it is being killed. It gives up on one that is stuck in the kernel. */

@@ -54,7 +54,7 @@ export async function collect(
 async function download(shells: Shells, paths: Buffer[], files: Pick<Files, 'save'>): Promise<Saved[]> {
   let saved: Saved[] = [];
   const reply = await shells.run('transfer', {
-    script: `unset TAR_OPTIONS; printf '%b\\0' ${paths.map(escaped).join(' ')} | tar -chP -f - --null -T -`,
+    script: `unset TAR_OPTIONS; printf '%b\\0' ${paths.map(escaped).join(' ')} | tar -cP -f - --null -T -`,
     receive: async (stdout) => {
       const archive = extract();
       [saved] = await Promise.all([saveEntries(archive, paths.length, files), pipeline(stdout, archive)]);

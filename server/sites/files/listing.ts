@@ -57,11 +57,13 @@ export async function listResults(
   };
   const receive = async (stdout: AsyncIterable<Buffer>): Promise<void> => {
     let task: Task | undefined;
+    let linked: Buffer | undefined;
     for await (const record of records(stdout)) {
       const name = textOf(record);
       if (/^\d+$/.test(name)) task = tasks[Number(name)];
       if (!task) throw new Error('the list of outputs is unreadable');
-      const bytes = Buffer.concat([Buffer.from(`${taskDirectory(task)}/`), record]);
+      const bytes = linked ?? Buffer.concat([Buffer.from(`${taskDirectory(task)}/`), record]);
+      linked = name.startsWith('/') ? record : undefined;
       if (name === 'stdout' || name === 'stderr') found.push({ task, bytes, log: name });
       const path = outputPath(name);
       if (path) sort(task, bytes, path);
@@ -72,9 +74,13 @@ export async function listResults(
   return { found, remains };
 }
 
-/** A link counts as the file that it leads to, if that is in the job's directory too. */
+/**
+ * A link counts as the file that it leads to, if that is in the job's directory too. That file is printed first, and is
+ * the one fetched, since through /proc a link may lead elsewhere for the next process.
+ */
 const INNER_LINKS = `for link; do
-  case $(readlink -f "$link") in "$(pwd -P)"/work/*) [ ! -f "$link" ] || printf '%s\\0' "$link" ;; esac
+  file=$(readlink -fn "$link"; echo .); file=\${file%.}
+  case $file in "$(pwd -P)"/work/*) [ ! -f "$file" ] || printf '%s\\0' "$file" "$link" ;; esac
 done`;
 
 /** What the job made unreadable is made readable, or its outputs could never be stored. */

@@ -6,7 +6,7 @@ import { supervisor } from './supervisor';
 
 export type { Dialect } from './dialect';
 export { readMarks, withdrawByClaim } from './marks';
-export { instruct } from './orders';
+export { instruct, READ_STAT } from './orders';
 export { MODULE_INIT } from './software';
 export { standaloneBody } from './standalone';
 export { GRACE_SECONDS } from './supervisor';

@@ -23,6 +23,9 @@ export function* instruct(tasks: Task[], order: Order): Conversation<void> {
   );
 }
 
+/** Sets `gb_stat` to the fields after the name of `gb_pid`, or to nothing. A job chooses that name, line breaks and all. */
+export const READ_STAT: string = `gb_stat=; while read -r gb_part; do gb_stat=\${gb_part##*) }; done 2>/dev/null <"/proc/$gb_pid/stat"`;
+
 /**
  * `gb_clock` sets `gb_now`, in hundredths of a second. `gb_report` writes the line that marks.ts reads. A process's cpu
  * time passes to the parent that waits for it, so the sum holds what has ended too.
@@ -35,8 +38,8 @@ gb_thaw() { gb_find; kill -CONT $gb_pids; gb_frozen=; }
 gb_report() {
   gb_find; gb_ticks=0 gb_pages=0 gb_page=\${gb_page:-$(getconf PAGESIZE)}
   for gb_pid in $gb_self $gb_runner $gb_pids; do
-    read -r gb_stat <"/proc/$gb_pid/stat" || continue
-    set -- \${gb_stat##*) }
+    ${READ_STAT}
+    set -- $gb_stat
     [ $# -lt 22 ] || gb_ticks=$((gb_ticks + \${12} + \${13} + \${14} + \${15})) gb_pages=$((gb_pages + \${22}))
   done
   gb_mark vitals "$gb_ticks $((gb_pages * gb_page)) \${gb_frozen:-0} \${gb_saved:-0} $gb_trouble"

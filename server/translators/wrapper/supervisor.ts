@@ -62,6 +62,7 @@ gb_task=$gb_launch/$gb_slot
 const MARK = `gb_line="$(date +%s.%N) $2"
   if [ $1 = exit ]; then echo "$gb_line" >claim/mark && mv claim/mark exit; else echo "$gb_line" >$1; fi`;
 
+/** The job's setup lines can write to `claim/progress`, so its status counts only if it is a number. */
 function functions({ findProcesses = 'gb_descend $gb_runner', mark = MARK }: Dialect): string {
   return `gb_mark() { ${mark}; }
 gb_descend() {
@@ -89,7 +90,7 @@ gb_conclude() {
   while read -r gb_word gb_rest; do
     case $gb_word in step) gb_step=$gb_rest ;; status) gb_status=$gb_rest ;; *) gb_how=signal ;; esac
   done <claim/progress
-  [ -n "$gb_status" ] || gb_status=137 gb_how=signal
+  case $gb_status in ''|*[!0-9]*) gb_status=137 gb_how=signal ;; esac
 }`;
 }
 
