@@ -113,6 +113,9 @@ it('checks a job against it at submission', async () => {
   await load({ departments: [{ name: 'physics', users: ['ADA@example.org'], projects: [] }] });
   const submit = (user: typeof ada, job: object) => user.api.jobs.submit.mutate({ job: { script: 'true', ...job } });
   await expect(submit(ada, { queue: 'smal' })).rejects.toThrow('there is no queue "smal"; choose from small');
+  await load({ departments: [{ name: 'visitors', users: [bob.email], queues: ['small'] }] });
+  await expect(submit(bob, {})).rejects.toThrow('may use only some queues');
+  await load({ departments: [{ name: 'visitors', queues: null }] });
   await expect(submit(bob, { queue: 'small' })).rejects.toThrow('may not use the queue "small"');
   await expect(submit(ada, { project: 'sky' })).rejects.toThrow('may not use the project "sky"');
   await expect(submit(ada, { queue: 'small', time: '2h' })).rejects.toThrow('allows a job 1h at most');

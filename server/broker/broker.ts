@@ -117,12 +117,14 @@ export class Broker {
 
   /** What would be sent to each target that fits. */
   candidates(demand: Demand, now: number): Dispatch[] {
-    return matchesOf(this.grid.ledger.shapeOf(demand), this.grid.advance(now))
+    const { ledger } = this.grid;
+    const spec = ledger.rules.timed(demand.spec);
+    return matchesOf(ledger.shapeOf({ ...demand, spec }), this.grid.advance(now))
       .filter(({ fits }) => fits)
       .map(({ target: { login, partition } }) => ({
         login,
         partition: partition.name,
-        spec: specAt(login, demand.spec),
+        spec: specAt(login, spec),
         jobs: [],
       }));
   }

@@ -167,8 +167,9 @@ export class Grid {
     const { spec } = job;
     const other = (text: string): Barrier => ({ kind: 'other', text });
     if (this.isForPilots(job, target)) return other('it is left for a pilot');
-    const left = ((login.endsAt ?? Infinity) - this.now) / 1000;
-    if ((spec.timeSeconds ?? 0) >= left) return { kind: 'ending', text: `it has only ${formatDuration(left)} left` };
+    if (this.isClosed(job.shape)) return other('its queue is closed');
+    if (this.endsTooSoon(job, target))
+      return { kind: 'ending', text: `it has only ${formatDuration(this.secondsLeft(login))} left` };
     const byPolicy = this.policyBarrier(job, target);
     if (byPolicy) return byPolicy;
 
@@ -190,6 +191,10 @@ export class Grid {
     );
   }
 
+  endsTooSoon({ spec }: Entry, { login }: Target): boolean {
+    return (spec.timeSeconds ?? 0) >= this.secondsLeft(login);
+  }
+
   policyBarrier(job: Entry, target: Target): Barrier | undefined {
     const booking = bookingAgainst(job, target, this.ledger, this.now);
     if (booking) return { kind: 'booking', text: describeBooking(booking, job) };
@@ -202,6 +207,10 @@ export class Grid {
     if (target.login.backlog) return true;
     const fits = ({ cpus, memoryBytes }: Space): boolean => cpus >= spec.cpus && memoryBytes >= (spec.memoryBytes ?? 0);
     return this.loadOf(target.login).spaces.some(fits) && this.holds.leavesCpus(spec, target, this.now);
+  }
+
+  private secondsLeft({ endsAt = Infinity }: Login): number {
+    return (endsAt - this.now) / 1000;
   }
 
   private updateVacancy(login: Login, mayHaveGained: boolean): void {

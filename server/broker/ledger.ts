@@ -1,4 +1,5 @@
 // The jobs that the broker has queued or placed, with everything that is counted over them.
+import type { JobSpec } from '../model/job';
 import type { Catalogue } from './catalogue';
 import { Gauges } from './gauges';
 import { obtain } from './matching/obtain';
@@ -9,6 +10,8 @@ import { siteOf } from './target';
 import type { Demand, Job, Place } from './types';
 
 export interface Entry extends Job {
+  /** The spec without what the policy adds to it. */
+  asked: JobSpec;
   shape: Shape;
   /** The same job, if it had named its planned resource. */
   planned?: Shape;
@@ -79,7 +82,7 @@ export class Ledger {
     for (const { id } of jobs) this.delete(id);
     this.rules = rules;
     this.shares.setPolicy(rules.policy, this.now);
-    for (const job of jobs) this.set(job);
+    for (const job of jobs) this.set({ ...job, spec: job.asked });
   }
 
   tick(now: number): void {
@@ -88,7 +91,8 @@ export class Ledger {
 
   /** For any job, whether or not it is in the ledger. */
   entryOf(job: Job): Entry {
-    const { id, submission, ownerId, spec, avoid, queuedAt, moves, place, top, preemptible, task } = job;
+    const { id, submission, ownerId, avoid, queuedAt, moves, place, top, preemptible, task } = job;
+    const spec = this.rules.timed(job.spec, place);
     const planned =
       task?.resource && !spec.resource
         ? this.shapeOf({ ownerId, avoid, spec: { ...spec, resource: task.resource } })
@@ -99,6 +103,7 @@ export class Ledger {
       submission,
       ownerId,
       spec,
+      asked: job.spec,
       avoid,
       queuedAt,
       moves,
@@ -106,7 +111,7 @@ export class Ledger {
       top,
       preemptible,
       task,
-      shape: this.shapeOf(job),
+      shape: this.shapeOf({ ownerId, spec, avoid }),
       planned,
       account,
     };

@@ -36,9 +36,11 @@ function tidy(line: Line): Line {
   return line;
 }
 
-/** The first batch of each line. */
-export function heads(grid: Grid): Batch[] {
-  return [...grid.ledger.lines.values()].flatMap((line) => tidy(line).batches[0] ?? []);
+/** The first wanted batch of each line. */
+export function heads(grid: Grid, isWanted: (job: Entry) => boolean = () => true): Batch[] {
+  return [...grid.ledger.lines.values()].flatMap(
+    (line) => tidy(line).batches.find(({ first }) => isWanted(first)) ?? [],
+  );
 }
 
 /**

@@ -32,7 +32,7 @@ export class Placing {
     const { holds, catalogue, now } = grid;
     holds.renew((job, target) => {
       const match = catalogue.matchAt(grid.shapeOf(job), target, now);
-      return !!match && isOpen(job, match, grid) && this.mayLeave(job) && grid.barrier(job, match)?.kind !== 'ending';
+      return !!match && isOpen(job, match, grid) && this.mayLeave(job) && !grid.endsTooSoon(job, target);
     }, now);
     for (const { batch } of holds.all()) {
       // What it waited for may have been a limit, which no machine's news tells of.

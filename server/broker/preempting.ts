@@ -18,10 +18,13 @@ export function choosePreemptions(grid: Grid): Decisions['preemptions'] {
   let lowest = Infinity;
   for (const job of ledger.preemptible) lowest = Math.min(lowest, priorityOf(job));
   if (lowest === Infinity) return [];
-  const urgent = heads(grid)
-    .filter(({ first }) => priorityOf(first) > lowest && first.shape.queue?.ordering !== 'fifo')
-    .filter(({ first }) => !grid.isClosed(first.shape) && grid.turnsLeft(first) > 0)
-    .sort((a, b) => priorityOf(b.first) - priorityOf(a.first));
+  const isUrgent = (job: Entry): boolean =>
+    priorityOf(job) > lowest &&
+    job.shape.queue?.ordering !== 'fifo' &&
+    !grid.isClosed(job.shape) &&
+    grid.turnsLeft(job) > 0 &&
+    grid.choices(job.shape) > 0;
+  const urgent = heads(grid, isUrgent).sort((a, b) => priorityOf(b.first) - priorityOf(a.first));
 
   for (const batch of urgent) {
     const job = batch.first;
@@ -31,7 +34,8 @@ export function choosePreemptions(grid: Grid): Decisions['preemptions'] {
       ...catalogue.machineMatches(shape, now, MACHINES_TRIED, ({ fits }) => fits),
     ];
     const [best] = matches
-      .filter((match) => isOpen(job, match, grid) && !bookingAgainst(job, match.target, ledger, now))
+      .filter((match) => isOpen(job, match, grid) && !grid.endsTooSoon(job, match.target))
+      .filter(({ target }) => !bookingAgainst(job, target, ledger, now))
       .flatMap(({ target }) => {
         const victims = victimsFor(job, target, grid);
         return victims?.length ? [{ target, victims, fresh: victims.filter(({ place }) => !place.leaving) }] : [];

@@ -12,7 +12,7 @@ import {
 } from '../model/policy';
 import { counted, formatDuration, formatSize } from '../model/units';
 import { obtain } from './matching/obtain';
-import type { Demand, User } from './types';
+import type { Demand, Place, User } from './types';
 
 /** A job's part of something that is counted. Claims with one key add up. */
 export interface Claim {
@@ -41,6 +41,8 @@ export class Rules {
   readonly users: Map<string, User>;
   private readonly limits = new Map<string | undefined, LimitRule[]>();
   private readonly departments = new Map<string, DepartmentRule[]>();
+  /** So that the jobs of an array still share one spec. */
+  private readonly timedSpecs = new WeakMap<JobSpec, JobSpec>();
 
   constructor(
     readonly policy: Policy = DEFAULT_POLICY,
@@ -57,6 +59,14 @@ export class Rules {
     return this.policy.queues.find(({ name }) => name === (spec.queue ?? this.policy.defaultQueue));
   }
 
+  /** A job that gives no time gets the most that its queue allows, and keeps what it was sent with. */
+  timed(spec: JobSpec, place?: Place): JobSpec {
+    const most = spec.timeSeconds ? undefined : this.queueOf(spec)?.maxTimeSeconds;
+    if (!most) return spec;
+    if (place && place.timeSeconds !== most) return { ...spec, timeSeconds: place.timeSeconds };
+    return obtain(this.timedSpecs, spec, () => ({ ...spec, timeSeconds: most }));
+  }
+
   /** Why the job can run nowhere as the policy stands. */
   refusal(demand: Demand): string | undefined {
     const { ownerId, spec } = demand;
@@ -67,6 +77,8 @@ export class Rules {
     if (queue && !(allows(queue.users, ownerId) && this.departmentAllows(ownerId, 'queues', queue.name))) {
       return `Its owner may not use the queue ${queue.name}`;
     }
+    if (!queue && !this.departmentAllows(ownerId, 'queues', ''))
+      return 'Its owner may use only some queues, and it names none';
     if (project && !(allows(project.users, ownerId) && this.departmentAllows(ownerId, 'projects', project.name))) {
       return `Its owner may not use the project ${project.name}`;
     }
@@ -128,14 +140,15 @@ export class Rules {
 }
 
 function pastQueueLimit(
-  { name, maxCpus, maxMemoryBytes, maxTimeSeconds }: QueueRule,
+  { name, slots, maxCpus, maxMemoryBytes, maxTimeSeconds }: QueueRule,
   spec: JobSpec,
 ): string | undefined {
   const takes = (most: string): string => `The queue ${name} takes only jobs of at most ${most}`;
+  if (slots === 0) return `The queue ${name} is closed: it has no slots`;
   if (maxCpus && spec.cpus > maxCpus) return takes(counted(maxCpus, 'cpu'));
   if (maxMemoryBytes && (totalMemory(spec) ?? 0) > maxMemoryBytes) return takes(formatSize(maxMemoryBytes));
-  if (!maxTimeSeconds || (spec.timeSeconds ?? Infinity) <= maxTimeSeconds) return undefined;
-  return takes(formatDuration(maxTimeSeconds)) + (spec.timeSeconds ? '' : ', and this one gives no time');
+  if (maxTimeSeconds && (spec.timeSeconds ?? 0) > maxTimeSeconds) return takes(formatDuration(maxTimeSeconds));
+  return undefined;
 }
 
 function tooLarge(claims: Claim[]): string | undefined {

@@ -142,7 +142,14 @@ describe('reasons', () => {
       false,
       'may not use the queue q',
     ],
-    [{ queues: [{ name: 'q', ordering: 'tickets', maxTimeSeconds: 60 }] }, { queue: 'q' }, false, 'gives no time'],
+    [
+      { queues: [{ name: 'q', ordering: 'tickets', maxTimeSeconds: 60 }] },
+      { queue: 'q', time: '2m' },
+      false,
+      'at most 1m',
+    ],
+    [{ queues: [{ name: 'q', ordering: 'tickets', slots: 0 }] }, { queue: 'q' }, false, 'q is closed'],
+    [{ departments: [{ name: 'd', users: ['ada'], queues: ['q'] }] }, {}, false, 'only some queues'],
     [{ departments: [{ name: 'd', users: ['ada'], resources: [] }] }, {}, false, 'department may not use it'],
   ])('%j holds %j', (policy, file, runnable, words) => {
     const grid = new Clock({ a: machine() }, policy);

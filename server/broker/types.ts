@@ -53,6 +53,8 @@ export interface Place {
   acceptedAt?: number;
   startedAt?: number;
   node?: string;
+  /** The time limit that it was sent with. */
+  timeSeconds?: number;
   /** Held at the site by its owner, so it waits for no room. */
   held?: boolean;
   /** Being withdrawn or cancelled. */

@@ -144,6 +144,52 @@ test('the room of a pre-empted job goes to no other while the rest take their ch
   expect(grid.start()).toEqual([urgent.id]);
 });
 
+test('a job that gives no time is sent with the most that its queue then allows', () => {
+  const queue = (maxTimeSeconds) => ({ queues: [{ name: 'q', ordering: 'tickets', maxTimeSeconds }] });
+  const grid = new Clock({ a: machine(2) }, queue(60));
+  const [job] = grid.submit({ queue: 'q' });
+  grid.configure(queue(120));
+  expect(grid.cycle().dispatches).toMatchObject([{ spec: { timeSeconds: 120 } }]);
+
+  grid.put(job.id, { startedAt: 0, timeSeconds: 120 });
+  grid.configure(queue(30));
+  const [wide] = grid.submit({ cpus: 2 });
+  grid.start();
+  expect(grid.why(wide).reservedStart).toBe(2 * MINUTE);
+});
+
+test('a pending job keeps its place while its queue is closed', () => {
+  const hours = [{ days: [4], from: 0, to: 10, timeZone: 'UTC' }];
+  const busy = { nodes: [{ freeCpus: 0 }] };
+  const grid = new Clock({ a: busy, b: busy }, { queues: [{ name: 'q', ordering: 'tickets', hours }] });
+  grid.submit({ queue: 'q' });
+  grid.cycle();
+  grid.now = 11 * MINUTE;
+  grid.survey('b', machine());
+  expect(grid.cycle().moves).toEqual([]);
+  grid.configure({ queues: [{ name: 'q', ordering: 'tickets' }] });
+  expect(grid.cycle().moves).toHaveLength(1);
+});
+
+test('no job is pre-empted on a machine that ends too soon for the urgent one', () => {
+  const grid = new Clock({ a: { nodes: [{ cpus: 1 }], login: { hasQueue: false, endsAt: 30 * MINUTE } } });
+  const [job] = grid.submit({ time: '10m' });
+  grid.start();
+  grid.set({ ...grid.jobs.get(job.id), preemptible: true });
+  grid.submit({ time: '1h', priority: 9 }, 1, 'root');
+  expect(grid.cycle().preemptions).toEqual([]);
+});
+
+test('an urgent job pre-empts also from behind one of its owner that can run nowhere', () => {
+  const grid = new Clock({ a: machine(1) });
+  const [job] = grid.submit();
+  grid.start();
+  grid.set({ ...grid.jobs.get(job.id), preemptible: true });
+  grid.submit({ cpus: 64, priority: 10 }, 1, 'root');
+  grid.submit({ priority: 9 }, 1, 'root');
+  expect(grid.cycle().preemptions).toHaveLength(1);
+});
+
 test('a user who is listed twice in a department counts once', () => {
   const grid = new Clock(
     { a: machine() },

@@ -110,6 +110,7 @@ export class Queue extends EventEmitter<QueueEvents> {
         acceptedAt,
         startedAt: attempt.startedAt,
         node: attempt.node,
+        timeSeconds: attempt.launch.spec.timeSeconds,
         held: state === 'held',
         leaving: progress.stop !== undefined,
       },

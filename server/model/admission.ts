@@ -1,14 +1,17 @@
 // What the policy lets a user ask for.
 import type { Problem } from './errors';
 import { type JobSpec, totalMemory } from './job';
-import type { Policy } from './policy';
+import type { DepartmentRule, Policy } from './policy';
 import type { Choices } from './sharing-views';
 import { formatDuration, formatSize } from './units';
 
 const MOST_OFFERED = 20;
 
+const departmentsOf = ({ departments }: Policy, userId: string): DepartmentRule[] =>
+  departments.filter(({ users }) => users.includes(userId));
+
 export function choicesFor(policy: Policy, userId: string): Choices {
-  const departments = policy.departments.filter(({ users }) => users.includes(userId));
+  const departments = departmentsOf(policy, userId);
   const open = (list: 'queues' | 'projects'): string[] =>
     policy[list]
       .filter(({ users }) => users?.includes(userId) ?? true)
@@ -39,6 +42,10 @@ export function objections(policy: Policy, userId: string, spec: JobSpec): Probl
     if (name === undefined || open.includes(name)) continue;
     const exists = policy[`${kind}s`].some((rule) => rule.name === name);
     refuse(kind, `${exists ? "the job's owner may not use the" : 'there is no'} ${kind} "${name}"`, open);
+  }
+  const departments = departmentsOf(policy, userId);
+  if (named.queue === undefined && departments.length && departments.every(({ queues }) => queues)) {
+    refuse('queue', "the department of the job's owner may use only some queues", choices.queues);
   }
   for (const name of Object.keys(spec.licences ?? {})) {
     if (!choices.licences.includes(name)) refuse('licences', `no limit counts the licence "${name}"`, choices.licences);
