@@ -291,11 +291,14 @@ describe('over random workloads', () => {
   test('backfilling never delays a reserved start', () => {
     let [promises, backfilled] = [0, 0];
     fc.assert(
-      fc.property(files, sizes, (arrivals, [slots, jobs, , seed]) => {
+      fc.property(files, sizes, (arrivals, [slots, jobs, cpus, seed]) => {
+        const reservations = [
+          { name: 'r', resource: 'a', cpus, from: 60 * MINUTE, to: 200 * MINUTE, users: ['bob'], projects: [] },
+        ];
         const limits = [limit({ jobs, per: ['user'] }), limit({ name: 'l', licences: { matlab: 2 } })];
         const grid = new Clock(
           { a: machine(), b: machine(6) },
-          { queues: [{ name: 'q', ordering: 'tickets', slots }], limits },
+          { queues: [{ name: 'q', ordering: 'tickets', slots }], limits, reservations },
         );
         grid.usedPart = seededRandom(seed);
         const promised = new Map();
