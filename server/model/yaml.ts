@@ -1,4 +1,5 @@
 import {
+  type Alias,
   type Document,
   type ErrorCode,
   isMap,
@@ -29,7 +30,7 @@ export function parseYaml(text: string, file?: string, mostBytes: number = LIMIT
   const source = text.replace(/\r\n?/g, '\n');
   // Scalars stay text, so that 007, 1.10 and "no" reach a job as they were typed.
   const lineCounter = new LineCounter();
-  const options = { schema: 'failsafe', customTags: ['null' as const], lineCounter, prettyErrors: false };
+  const options = { schema: 'failsafe', customTags: ['null' as const], merge: true, lineCounter, prettyErrors: false };
   // The library's own check for repeated keys takes quadratic time.
   const document = parseDocument(source, { ...options, uniqueKeys: false });
   const fault = firstFault(document, source);
@@ -42,6 +43,7 @@ export function parseYaml(text: string, file?: string, mostBytes: number = LIMIT
 
   let written: unknown;
   try {
+    expandAliases(document, mostBytes);
     settleNulls(document);
     written = document.toJS();
   } catch (error) {
@@ -60,6 +62,8 @@ const PLAINER: Partial<Record<ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'check the indentation, and put a value that holds ": " in quotes',
 };
 
+/** What a list or a mapping counts for, beside its content. */
+const NODE_BYTES = 16;
 const SHELL_KEYS = ['script', 'setup'];
 
 /** Bare lines that start below their key. A program that wraps a long value starts it beside the key. */
@@ -96,6 +100,28 @@ function firstFault(document: Document, source: string): { message: string; offs
     },
   });
   return faults[0] ?? document.warnings.map(({ message, pos }) => ({ message, offset: pos[0] }))[0];
+}
+
+/** The library allows an anchor only 100 uses, and takes quadratic time to find them. What counts here is the size. */
+function expandAliases(document: Document, mostBytes: number): void {
+  const [anchors, targets] = [new Map<string | undefined, Node>(), new Map<Alias, Node | undefined>()];
+  visit(document, {
+    Value: (_, node) => void anchors.set(node.anchor, node),
+    Alias(_, node, path) {
+      const target = anchors.get(node.source);
+      if (target && path.includes(target)) throw new Error(`*${node.source} is part of itself`);
+      targets.set(node, target);
+    },
+  });
+  if (!targets.size) return;
+  let size = 0;
+  visit(document, {
+    Alias: (_, node) => targets.get(node),
+    Value(_, node) {
+      size += isScalar(node) ? 1 + (node.source?.length ?? 0) : NODE_BYTES;
+      if (size > mostBytes) throw new Error(`with its aliases written out, it is larger than ${formatSize(mostBytes)}`);
+    },
+  });
 }
 
 /** A top-level key with no value is absent. Deeper down, as in `[ls, ~]`, YAML's null is what was typed. */
