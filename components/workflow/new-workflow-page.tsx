@@ -42,7 +42,9 @@ export function NewWorkflowPage(): ReactNode {
   if (!id) return <Editor start="" stored={[]} />;
   return (
     <Loaded query={earlier}>
-      {({ file, inputs }) => <Editor key={id} start={stringify(file)} stored={inputs} corrects={corrects} />}
+      {({ file, inputs }) => (
+        <Editor key={id} start={stringify(file, { lineWidth: 0 })} stored={inputs} corrects={corrects} />
+      )}
     </Loaded>
   );
 }

@@ -16,6 +16,7 @@ import { upload } from './upload';
 export interface WorkflowSource {
   workflow: WorkflowFile;
   inputs: { tasks: string[]; files: StoredFile[] }[];
+  flags: JobFlags;
 }
 
 /** Uploads the inputs, and hands the workflow to `send`. Problems get their place in the file. */
@@ -27,7 +28,9 @@ export async function sendWorkflow<Result>(
 ): Promise<Result> {
   const { written, value, locate } = readWorkflow(text, file);
   const workflow = withFlags(written, value.tasks, flags);
-  return located(locate, async () => send({ workflow, inputs: await sendInputs(value.tasks, dirname(resolve(file))) }));
+  return located(locate, async () =>
+    send({ workflow, flags, inputs: await sendInputs(value.tasks, dirname(resolve(file))) }),
+  );
 }
 
 /** The name and `after` are the workflow's. The other flags override every task. */

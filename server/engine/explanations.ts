@@ -6,7 +6,7 @@ import { type Explanation, targetName } from '../model/explanation';
 import { jobId } from '../model/ids';
 import type { JobSpec } from '../model/job';
 import { translatorFor } from '../sites/kinds';
-import type { JobRecord } from '../store/records';
+import { type JobRecord, taskIn } from '../store/records';
 import { launchOf } from './attempts';
 import { waitsFor } from './dependencies';
 import type { Engine } from './engine';
@@ -21,7 +21,11 @@ export function explainJob({ context: { queue, broker } }: Engine, id: string): 
   const job = queue.jobs.get(id);
   if (!job) return undefined;
   const explanation = broker.explain(queue.describe(job), Date.now());
-  return { ...explanation, summary: standing(job) ?? explanation.summary };
+  const summary = standing(job) ?? explanation.summary;
+  const task = taskIn(job);
+  // The rows treat the planned resource as one that the job asks for.
+  const planned = job.state === 'queued' && !task?.spec.resource && task?.planned?.resource;
+  return { ...explanation, summary: planned ? `${summary} The workflow's plan has it on ${planned}.` : summary };
 }
 
 /** Undefined for a job that only the broker keeps waiting. */

@@ -5,6 +5,7 @@ import { attemptId } from '../model/ids';
 import { GiB } from '../model/units';
 import { LoginError } from '../sites/site';
 import { takeLease } from '../store/lease';
+import { explainJob } from './explanations';
 import { Rig } from './testing';
 
 function fakeSite() {
@@ -305,4 +306,44 @@ test('an engine that has lost its lease commits nothing', async () => {
   await expect(journal.flush()).rejects.toThrow('Another engine');
   expect(await rig.store.db.event.count()).toBe(0);
   await rig.start();
+});
+
+const failTask = (id) => {
+  const job = [...site.jobs.values()].find(({ launch }) => launch.jobs[0].id === id);
+  Object.assign(job, { marks: { started, exit: { at: 0, code: 1 } }, status: { state: 'ended', verdict: 'finished' } });
+};
+
+test('a task that is lost after its workflow has stopped ends too', async () => {
+  const id = await rig.submitWorkflow({ onFailure: 'stop', tasks: { a: { script: 'a' }, b: { script: 'b' } } });
+  await until(() => site.jobs.size).toBe(2);
+  for (const job of site.jobs.values()) Object.assign(job, { marks: { started }, status: { state: 'running' } });
+  await becomes(`${id}.b`, { state: 'running' });
+  failTask(`${id}.a`);
+  await becomes(`${id}.a`, { state: 'failed' });
+  await rig.command({ kind: 'abandon', resource: 1, by: 'admin' });
+  await becomes(`${id}.b`, { state: 'cancelled' });
+});
+
+test('a restart while a failed task is collected starts nothing more of a workflow that stops', async () => {
+  const tasks = { a: { script: 'a' }, b: { script: 'b' } };
+  const id = await rig.submitWorkflow({ onFailure: 'stop', maxRunning: 1, algorithm: 'topological', tasks });
+  await becomes(`${id}.a`, { state: 'pending' });
+  site.collect.mockRejectedValue(new Error('timed out'));
+  failTask(`${id}.a`);
+  await becomes(`${id}.a`, { attempts: [{ phase: 'collecting' }] });
+  await rig.engine.stop();
+  site.collect.mockClear();
+  await rig.start();
+  await until(() => site.collect.mock.calls.length).toBeGreaterThan(1);
+  site.collect.mockReset();
+  await becomes(`${id}.b`, { state: 'cancelled', attemptCount: 0 });
+});
+
+test('an array that waits long at its planned resource has its plan weighed again', async () => {
+  const id = await rig.submitWorkflow({ maxRunning: 1, tasks: { a: { script: 'a', array: '1-2', estimate: '3s' } } });
+  await becomes(`${id}.a.1`, { state: 'pending' });
+  expect(explainJob(rig.engine, `${id}.a.2`)?.summary).toMatch(/its turn.* The workflow's plan has it on a\.$/);
+  await until(() =>
+    rig.store.db.event.count({ where: { message: { startsWith: 'Task a was to start' } } }),
+  ).toBeGreaterThan(0);
 });

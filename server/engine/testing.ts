@@ -4,13 +4,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import type { Command } from '../model/commands';
+import { validate } from '../model/fields';
 import type { JobFile } from '../model/job-file';
 import { type ResourceFile, splitResourceFile } from '../model/resource';
+import { type WorkflowFile, workflowFile } from '../model/workflow-file';
 import { addCommand } from '../store/commands';
 import { FileStore } from '../store/file-store';
 import { someJob, someUser } from '../store/fixtures';
 import { takeLease } from '../store/lease';
 import { addResource } from '../store/registry';
+import { addSubmission } from '../store/submissions';
 import { type TestDatabase, testDatabase } from '../store/testing';
 import type { Surroundings } from './context';
 import { Engine } from './engine';
@@ -54,6 +57,14 @@ export class Rig {
     const id = await someJob(this.store.db, this.ownerId, file);
     await this.engine.wake();
     return id;
+  }
+
+  async submitWorkflow(file: WorkflowFile): Promise<string> {
+    const { spec, settings, tasks } = validate(workflowFile, file);
+    const workflow = { settings, tasks: tasks.map((task) => ({ ...task, inputs: [] })) };
+    const id = await addSubmission(this.store.db, { ownerId: this.ownerId, spec, inputs: [], workflow });
+    await this.engine.wake();
+    return String(id);
   }
 
   async command(command: Command): Promise<void> {

@@ -7,6 +7,9 @@ export const LIMITS = {
   recordedWorkflowBytes: 256 * 1024 * 1024,
   workflowTasks: 100_000,
   workflowJobs: 200_000,
+  workflowEdges: 1_000_000,
+  /** The defaults, once for each task. */
+  workflowDefaultBytes: 128 * 1024 * 1024,
   workflowInputs: 500_000,
   comparedTasks: 5000,
   /** What one task may receive from those that it comes after. */

@@ -21,6 +21,7 @@ test.each([
     /w:4: .*both supply "o"/,
   ],
   ['a: {script: x, outputs: o}\n  b: {script: x, after: a, workdir: /w}', /w:3: .*cannot go into a workdir/],
+  ['a: {script: x, outputs: o}\n  b: {script: x, after: a, inputs: o}', /w:3: .*"o" comes from a/],
 ])('refuses %j', (tasks, message) => {
   expect(() => readWorkflow(`tasks:\n  ${tasks}\n`, 'w')).toThrow(message);
 });
@@ -34,6 +35,21 @@ test('tasks take the defaults that they do not override, and can be written back
   expect(tasks[1]).toMatchObject({ after: ['a'], spec: { memoryBytes: 2 ** 30, after: [] } });
   const written = Object.fromEntries(tasks.map((task) => [task.name, toTaskFile(task)]));
   expect(validate(workflowFile, { tasks: written }).tasks).toEqual(tasks);
+});
+
+test('anchors may be merged, and used by any number of tasks', () => {
+  const tasks = Array.from({ length: 500 }, (_, at) => `  t${at}: {<<: *first, after: first, cpus: 3}`);
+  const { value } = readWorkflow(['tasks:', '  first: &first {script: x, cpus: 2}', ...tasks].join('\n'));
+  expect(value.tasks.at(-1)).toMatchObject({ name: 't499', spec: { script: 'x', cpus: 3 } });
+});
+
+test('a small file cannot stand for gigabytes of tasks or edges', () => {
+  const names = Array.from({ length: 2002 }, (_, at) => `t${at}`);
+  const tasks = Object.fromEntries(names.map((name) => [name, { script: 'x' }]));
+  const defaults = { env: { A: 'a'.repeat(100_000) } };
+  expect(() => validate(workflowFile, { defaults, tasks })).toThrow(/defaults: .*128 MiB/);
+  for (const name of names.slice(1001)) Object.assign(tasks[name]!, { after: names.slice(0, 1001) });
+  expect(() => validate(workflowFile, { tasks })).toThrow('1,000,000 edges');
 });
 
 test('any graph is either put in order, or has a real cycle named', () => {

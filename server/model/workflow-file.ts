@@ -9,8 +9,8 @@ import type { JobSpec } from './job';
 import { type JobFile, jobFields, jobFile, toJobFile } from './job-file';
 import { LIMITS } from './limits';
 import { sum } from './lists';
-import { isPattern } from './paths';
-import { counted, exactDuration } from './units';
+import { innerPath, isPattern } from './paths';
+import { counted, exactDuration, formatSize } from './units';
 import { ALGORITHMS, FAILURE_POLICIES, jobCountOf, parentsOf, type TaskSpec, type WorkflowSpec } from './workflow';
 
 const MOST_PROBLEMS = 20;
@@ -82,6 +82,9 @@ function understand(file: z.output<typeof workflowFields>, problems: Problem[]):
     return refuse('tasks', `more than ${counted(LIMITS.workflowTasks, 'task')}`);
   const defaults = withoutBlanks(file.defaults ?? {});
   if (!parse(defaultFields, defaults, 'defaults')) return undefined;
+  if (JSON.stringify(defaults).length * entries.length > LIMITS.workflowDefaultBytes) {
+    return refuse('defaults', `come to more than ${formatSize(LIMITS.workflowDefaultBytes)} over all tasks`);
+  }
 
   const tasks: TaskSpec[] = [];
   for (const [name, written] of entries) {
@@ -92,13 +95,22 @@ function understand(file: z.output<typeof workflowFields>, problems: Problem[]):
     const { after, estimate, ...job } = withDefaults(defaults, withoutBlanks(written));
     const own = parse(ownFields, { after, estimate }, place);
     const spec = parse(jobFile, { name, ...job }, place);
-    if (own && spec) tasks.push({ name, spec, after: [...new Set(own.after)], estimateSeconds: own.estimate });
+    if (!own || !spec) continue;
+    const folders = [job.outputs]
+      .flat()
+      .map(String)
+      .filter((path) => path.endsWith('/'))
+      .map(innerPath);
+    tasks.push({ name, spec, after: [...new Set(own.after)], estimateSeconds: own.estimate, folders });
   }
   if (problems.length) return undefined;
   if (sum(tasks, jobCountOf) > LIMITS.workflowJobs) {
     return refuse('tasks', `more than ${counted(LIMITS.workflowJobs, 'job')} in all`);
   }
-  for (const problem of graphProblems(tasks, file)) if (problems.push(problem) >= MOST_PROBLEMS) break;
+  if (sum(tasks, ({ after }) => after.length) > LIMITS.workflowEdges) {
+    return refuse('tasks', `more than ${counted(LIMITS.workflowEdges, 'edge')} in all: join many tasks through one`);
+  }
+  for (const problem of graphProblems(tasks)) if (problems.push(problem) >= MOST_PROBLEMS) break;
 
   const { queue, project, priority } = (tasks[0] as TaskSpec).spec;
   const whole = jobFile.parse({ name: file.name ?? 'workflow', after: file.after, script: ':' });
@@ -118,15 +130,18 @@ export function withDefaults(defaults: TaskFile, task: TaskFile): TaskFile {
   return { ...defaults, ...task, env, memory, memoryPerCpu };
 }
 
-function* graphProblems(tasks: TaskSpec[], file: WorkflowFile): Generator<Problem> {
-  const byName = new Map(tasks.map((task) => [task.name, task]));
+function* graphProblems(tasks: TaskSpec[]): Generator<Problem> {
+  const byName = new Map(tasks.map((task) => [task.name, { ...task, claims: claimsOf(task) }]));
   for (const task of tasks) {
     for (const [at, name] of task.after.entries()) {
       if (byName.has(name)) continue;
       const message = `there is no task "${name}"; did you mean "${closest(name, [...byName.keys()])}"?`;
       yield { path: `tasks.${task.name}.after.${at}`, message };
     }
-    const message = handoverFault(task, byName, file);
+    const message = handoverFault(
+      task,
+      task.after.flatMap((name) => byName.get(name) ?? []),
+    );
     if (message) yield { path: `tasks.${task.name}.after`, message };
   }
 
@@ -136,15 +151,19 @@ function* graphProblems(tasks: TaskSpec[], file: WorkflowFile): Generator<Proble
   yield { path: `tasks.${names[0]}.after`, message: describeCycle(names) };
 }
 
-/** What can be told before anything has run. Patterns and folders are checked once their files exist. */
-function handoverFault(task: TaskSpec, byName: Map<string, TaskSpec>, file: WorkflowFile): string | undefined {
-  const suppliers = new Map<string, string>();
-  for (const { name, spec } of task.after.flatMap((name) => byName.get(name) ?? [])) {
+/** The paths that a task is known to supply. Patterns and folders are checked once their files exist. */
+function claimsOf({ spec, folders }: TaskSpec): string[] {
+  return spec.array ? [] : spec.outputs.filter((path) => !isPattern(path) && path !== '.' && !folders?.includes(path));
+}
+
+/** What can be told before anything has run. */
+function handoverFault(task: TaskSpec, parents: (TaskSpec & { claims: string[] })[]): string | undefined {
+  const [suppliers, inputs] = [new Map<string, string>(), new Set(task.spec.inputs)];
+  for (const { name, spec, claims } of parents) {
     if (spec.workdir || !spec.outputs.length) continue;
     if (task.spec.workdir) return `the outputs of ${name} cannot go into a workdir, where they could overwrite files`;
-    const written = [file.tasks[name]?.outputs ?? file.defaults?.outputs].flat();
-    for (const [at, path] of spec.array ? [] : spec.outputs.entries()) {
-      if (isPattern(path) || path === '.' || String(written[at]).endsWith('/')) continue;
+    for (const path of claims) {
+      if (inputs.has(path)) return `"${path}" comes from ${name} by itself: inputs are files from your own computer`;
       const other = suppliers.get(path) ?? name;
       if (other !== name) return `${other} and ${name} both supply "${path}"; if it is a folder, write "${path}/"`;
       suppliers.set(path, name);
@@ -153,7 +172,8 @@ function handoverFault(task: TaskSpec, byName: Map<string, TaskSpec>, file: Work
   return undefined;
 }
 
-export function toTaskFile({ name, spec, after, estimateSeconds }: TaskSpec): TaskFile {
-  const file = toJobFile({ ...spec, name: spec.name === name ? undefined : spec.name, after });
+export function toTaskFile({ name, spec, after, estimateSeconds, folders }: TaskSpec): TaskFile {
+  const outputs = spec.outputs.map((path) => (folders?.includes(path) ? `${path}/` : path));
+  const file = toJobFile({ ...spec, name: spec.name === name ? undefined : spec.name, after, outputs });
   return estimateSeconds ? { ...file, estimate: exactDuration(estimateSeconds) } : file;
 }

@@ -34,6 +34,8 @@ export interface WorkflowProgress {
 export interface WorkflowSource {
   file: WorkflowFile;
   inputs: StoredFile[];
+  /** Those that it was submitted with. `file` has them already. */
+  flags: Record<string, unknown>;
 }
 
 /** Graphs with more tasks are folded unless the viewer asks, and those above `most` always. */

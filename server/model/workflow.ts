@@ -12,6 +12,8 @@ export interface WorkflowSettings {
   maxRunning?: number;
   onFailure: (typeof FAILURE_POLICIES)[number];
   algorithm: Algorithm;
+  /** Those of the command line. They are part of the tasks already, and are kept to be laid over a corrected file. */
+  flags?: Record<string, unknown>;
 }
 
 export interface TaskSpec {
@@ -21,6 +23,8 @@ export interface TaskSpec {
   after: string[];
   /** Of one of its jobs. */
   estimateSeconds?: number;
+  /** The outputs that were written with a slash, which other tasks may fill too. */
+  folders?: string[];
 }
 
 /** A workflow as all code reads it. workflow-file.ts has the form that users write. */

@@ -1,4 +1,5 @@
 import { submissionOf } from '../model/ids';
+import { type JobSpec, jobName } from '../model/job';
 import type { TaskDefinition, WorkflowSettings } from '../model/workflow';
 import { json } from './columns';
 import { addCommand } from './commands';
@@ -9,6 +10,8 @@ import { write } from './rows';
 import { taskRow } from './workflows';
 
 export interface Correction {
+  /** Of the whole. */
+  spec: JobSpec;
   settings: WorkflowSettings;
   /** All of them, in their stored order. */
   tasks: TaskDefinition[];
@@ -19,7 +22,7 @@ export interface Correction {
 
 /** Returns how many jobs will run again, or undefined if the workflow has not ended, or is being retried already. */
 export function correctWorkflow(db: Database, id: number, correction: Correction): Promise<number | undefined> {
-  const { settings, tasks, outdated, by } = correction;
+  const { spec, settings, tasks, outdated, by } = correction;
   return db.$transaction(async (tx) => {
     // This comes first, to lock out another correction; and the jobs are read last, since a command becomes them.
     const { workflow } = await tx.submission.update({ where: { id }, data: { id }, select: { workflow: true } });
@@ -37,7 +40,8 @@ export function correctWorkflow(db: Database, id: number, correction: Correction
     const jobs = rows.filter(({ state, taskId }) => state !== 'succeeded' || outdated.has(taskId ?? ''));
     const taskRows = tasks.map((task, position) => taskRow(id, position, task));
     await write(tx, 'Task', taskRows, ['id']);
-    await tx.submission.update({ where: { id }, data: { workflow: json(settings) }, select: { id: true } });
+    const data = { name: jobName(spec), spec: json(spec), workflow: json(settings) };
+    await tx.submission.update({ where: { id }, data, select: { id: true } });
     if (jobs.length) await addCommand(tx, { kind: 'retry', jobs: jobs.map(({ id }) => id), by, isCorrected: true });
     return jobs.length;
   });

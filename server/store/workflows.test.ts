@@ -40,7 +40,7 @@ test('a stored workflow gives back its outputs, run times and plans, and takes a
   expect(await jobRows(db, ['1', '1.b'])).toMatchObject([{ isWorkflow: true, jobCount: 3 }, { jobCount: 2 }]);
   expect([...(await ownersOf(db, ['1.b', '1.c'])).keys()]).not.toContain('1.c');
 
-  const correct = () => correctWorkflow(db, 1, { settings, tasks, outdated: new Set(), by: 'ada' });
+  const correct = () => correctWorkflow(db, 1, { spec, settings, tasks, outdated: new Set(), by: 'ada' });
   expect(await correct()).toBeUndefined();
   await db.job.updateMany({ where: { taskId: '1.b' }, data: { state: 'failed' } });
   expect([await correct(), await correct()]).toEqual([2, undefined]);

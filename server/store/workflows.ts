@@ -18,8 +18,8 @@ export function fingerprintOf({ command, script, env, cpus, image }: JobSpec): s
 }
 
 export function taskRow(submissionId: number, position: number, task: TaskDefinition): Row {
-  const { name, spec, after, estimateSeconds, inputs } = task;
-  const definition = JSON.stringify({ name, spec, after, estimateSeconds, inputs });
+  const { name, spec, after, estimateSeconds, folders, inputs } = task;
+  const definition = JSON.stringify({ name, spec, after, estimateSeconds, folders, inputs });
   return { id: taskId(submissionId, name), submissionId, position, fingerprint: fingerprintOf(spec), definition };
 }
 

@@ -42,6 +42,7 @@ export const workflowRecords = {
 
   source: ownJobProcedure.query(async ({ ctx: { db }, input }): Promise<WorkflowSource> => {
     const { spec, workflow } = await storedWorkflow(db, submissionOf(input.id));
+    const { flags = {}, ...settings } = workflow.settings;
     const tasks = Object.fromEntries(workflow.tasks.map((task) => [task.name, toTaskFile(task)]));
     const byPath = groupBy(
       workflow.tasks.flatMap((task) => task.inputs),
@@ -50,7 +51,8 @@ export const workflowRecords = {
     // A path under which tasks had different files is left out, so that none gets another's.
     const agreed = [...byPath.values()].filter((files) => new Set(files.map(({ hash }) => hash)).size === 1);
     return {
-      file: { name: spec.name, after: spec.after.length ? spec.after : undefined, ...workflow.settings, tasks },
+      file: { name: spec.name, after: spec.after.length ? spec.after : undefined, ...settings, tasks },
+      flags,
       inputs: agreed.flatMap((files) => files.slice(0, 1)),
     };
   }),

@@ -23,7 +23,7 @@ import { storedWorkflow, workflowRecords } from './workflow-records';
 const workflow = inputs.document<WorkflowFile>();
 /** Tasks that have the same inputs share an entry. */
 const taskInputs = z.array(field.fields({ tasks: z.array(z.string().regex(TASK_PATTERN)), files: inputFiles }));
-const written = { workflow, inputs: taskInputs.default([]) };
+const written = { workflow, inputs: taskInputs.default([]), flags: z.record(z.string(), z.unknown()).optional() };
 
 export const workflows = {
   ...workflowRecords,
@@ -52,6 +52,10 @@ export const workflows = {
       const before = (await storedWorkflow(db, id)).workflow;
       const work = workFrom(input);
       await checkWork(db, viewer, work);
+      // Only a later job could be waiting for this one in turn.
+      if (work.spec.after.some((other) => submissionOf(other) >= id)) {
+        throw invalid('after', 'a retry can wait only for jobs that were submitted before the workflow');
+      }
       const tasks = matched(before.tasks, work.workflow.tasks);
 
       const changed = [...tasks.keys()].filter((at) => !isDeepStrictEqual(effect(tasks[at]), effect(before.tasks[at])));
@@ -62,14 +66,20 @@ export const workflows = {
           (at) => taskId(id, tasks[at]?.name ?? ''),
         ),
       );
-      const count = await correctWorkflow(db, id, { ...work.workflow, tasks, outdated, by: viewer.name });
+      const count = await correctWorkflow(db, id, {
+        ...work.workflow,
+        spec: work.spec,
+        tasks,
+        outdated,
+        by: viewer.name,
+      });
       if (count === undefined) throw conflict(`Workflow ${id} has not ended. Wait for it, or cancel it.`);
       const skipped = count ? [] : [{ id: input.id, reason: 'Every task has succeeded, and none was changed.' }];
       return { count, skipped, applied: !count || (await wake(engine)) };
     }),
 };
 
-function workFrom(input: { workflow: WorkflowFile; inputs: z.output<typeof taskInputs> }): Required<Work> {
+function workFrom(input: z.output<z.ZodObject<typeof written>>): Required<Work> {
   const { spec, settings, tasks } = field.validate(workflowFile, input.workflow);
   const files = new Map(input.inputs.flatMap(({ tasks, files }) => tasks.map((name) => [name, files] as const)));
   const names = new Set(tasks.map(({ name }) => name));
@@ -79,7 +89,7 @@ function workFrom(input: { workflow: WorkflowFile; inputs: z.output<typeof taskI
     throw invalid('inputs', `the tasks have more than ${counted(LIMITS.workflowInputs, 'input')} in all`);
   }
   const definitions = tasks.map((task) => ({ ...task, inputs: files.get(task.name) ?? [] }));
-  return { spec, inputs: [], workflow: { settings, tasks: definitions } };
+  return { spec, inputs: [], workflow: { settings: { ...settings, flags: input.flags }, tasks: definitions } };
 }
 
 /** The corrected tasks in the order of the stored ones. Their jobs exist already, so the set of jobs cannot change. */
@@ -104,5 +114,6 @@ function matched(stored: TaskDefinition[], corrected: TaskDefinition[]): TaskDef
 function effect(task: TaskDefinition | undefined): unknown {
   const { command, script, env, outputs, mpi, ranks, modules, setup, image, workdir } = task?.spec ?? {};
   const work = { command, script, env, outputs, mpi, ranks, modules, setup, image, workdir };
-  return JSON.parse(JSON.stringify({ ...work, after: task?.after.toSorted(), inputs: task?.inputs }));
+  const inputs = Object.fromEntries(task?.inputs.map((file) => [file.path, file]) ?? []);
+  return JSON.parse(JSON.stringify({ ...work, after: task?.after.toSorted(), inputs }));
 }

@@ -4,6 +4,7 @@ import { counted } from '../../model/units';
 import type { Controlled } from '../../model/views';
 import { api } from '../client';
 import { readUserFile } from '../files';
+import { flagFor } from '../job-flags';
 import { type JsonOption, print, tell } from '../output';
 import { badInput } from '../problems';
 
@@ -59,10 +60,16 @@ async function correct(
   file: string,
   { failed, memory, time }: RetryOptions,
 ): Promise<Controlled> {
-  if (!id || other || failed || memory || time) throw badInput('takes one workflow, and no other option', '--file');
+  if (!id || other || failed) throw badInput('takes one workflow, and cannot go with --failed', '--file');
   const { sendWorkflow } = await import('../workflow-source');
   const text = await readUserFile(file, LIMITS.workflowBytes);
-  return sendWorkflow(file, text, {}, (source) => api.workflows.correct.mutate({ id, ...source }));
+  const { flags: earlier } = await api.workflows.source.query({ id });
+  const given = { ...(memory && { memory, memoryPerCpu: undefined }), ...(time && { time }) };
+  const kept = Object.keys(earlier).filter((key) => !(key in given));
+  if (kept.length) tell(`As at the submission, these override the file: ${kept.map(flagFor).sort().join(', ')}.`);
+  return sendWorkflow(file, text, { ...earlier, ...given }, (source) =>
+    api.workflows.correct.mutate({ id, ...source }),
+  );
 }
 
 function report(verb: string, result: Controlled, options: JsonOption): void {

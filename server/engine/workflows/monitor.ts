@@ -207,7 +207,8 @@ function delayIn({ submission }: Run, { weighed }: Watch): string | undefined {
   let news: string | undefined;
   for (const job of submission.jobs) {
     const task = taskIn(job);
-    if (!task?.planned || task.spec.array || !['queued', 'pending', 'running'].includes(job.state)) continue;
+    if (!task?.planned || !['queued', 'pending', 'running'].includes(job.state)) continue;
+    if (task.spec.array && !task.planned.resource) continue;
     const { start, end } = task.planned;
     const [seconds, expected] = [(now - (job.startedAt ?? start)) / 1000, (end - start) / 1000];
     if (!isLate(seconds, expected) || seconds < 2 * (weighed.get(job.id) ?? 0)) continue;

@@ -65,8 +65,9 @@ export async function whatIsLeft(context: Context, stations: Stations, run: Run)
 export function asPlanned(problem: Problem, { workflow }: Run): Problem | undefined {
   const tasks: Prospect[] = [];
   for (const task of problem.tasks) {
-    const resource = workflow.tasks.get(task.name)?.planned?.resource;
-    if (task.settled || !task.resources.length || (!resource && task.jobs > 1)) tasks.push(task);
+    const { planned, spec } = workflow.tasks.get(task.name) as TaskRecord;
+    const resource = planned?.resource;
+    if (task.settled || !task.resources.length || (!resource && spec.array)) tasks.push(task);
     else if (resource && task.resources.includes(resource)) tasks.push({ ...task, resources: [resource] });
     else return undefined;
   }

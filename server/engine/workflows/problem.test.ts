@@ -25,3 +25,15 @@ test('a task that no resource could run holds up only its successors', () => {
   const { tasks } = plan([task('odd', { resources: [] }), task('next', { after: ['odd'] })]);
   expect(tasks.map(({ resource }) => resource)).toEqual([undefined, 'a']);
 });
+
+test('a large array is not kept to the one resource that has room for all its parts', () => {
+  const cpus = new Map(Object.entries({ a: 64, b: 64 }));
+  const { tasks } = solve({ tasks: [task('x', { jobs: 10_000 })], at: 0, algorithm: 'heft', cpus });
+  expect(tasks).toMatchObject([{ resource: undefined }]);
+});
+
+test('arrays with many edges between them are planned in fewer parts', () => {
+  const after = Array.from({ length: 300 }, (_, at) => `a${at}`);
+  const tasks = after.flatMap((name) => [task(name, { jobs: 16 }), task(`after-${name}`, { jobs: 16, after })]);
+  expect(plan(tasks).makespanSeconds).toBeCloseTo((600 * 16 * 10) / 4, 0);
+});

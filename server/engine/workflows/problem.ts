@@ -1,5 +1,6 @@
 // Puts the grid in the planner's terms, where a machine runs one task at a time, and reads its answer back.
 import { type Machine, planWorkflow, type Slot, type Task } from '../../broker/planning';
+import { LIMITS } from '../../model/limits';
 import { groupBy, sum } from '../../model/lists';
 import type { Algorithm, PlannedTask, WorkflowPlan } from '../../model/workflow';
 
@@ -56,8 +57,9 @@ export function solve(problem: Problem): Solution {
     allowed.set(key, ids);
     return ids;
   };
+  const mostParts = partsAfforded(problem.tasks);
   const partsOf = (task: Prospect): string[] =>
-    Array.from({ length: Math.min(task.jobs, MOST_PARTS) }, (_, part) => `${task.name}#${part}`);
+    Array.from({ length: Math.min(task.jobs, mostParts) }, (_, part) => `${task.name}#${part}`);
   const sent = new Map(
     problem.tasks.map((task) => {
       const parts = partsOf(task);
@@ -66,7 +68,8 @@ export function solve(problem: Problem): Solution {
   );
   const tasks = problem.tasks.flatMap((task): Task[] => {
     const after = task.settled ? [] : task.after.flatMap((name) => sent.get(name) ?? []);
-    const width = Math.max(MOST_PARTS, machinesFor(task).length);
+    // Where parts are scarce, arrays are many, and none has all the machines to itself.
+    const width = mostParts < MOST_PARTS ? mostParts : Math.max(MOST_PARTS, machinesFor(task).length);
     const machines = task.settled ? undefined : machinesFor(task);
     return partsOf(task).map((id, part) => ({
       id,
@@ -78,12 +81,14 @@ export function solve(problem: Problem): Solution {
 
   const progress = { now: 0, fixed: fixedSlots(problem.tasks) };
   const plan = planWorkflow(tasks, { machines, ...LINKS }, { algorithm, effort, progress });
+  const folded = new Set(problem.tasks.filter(({ jobs }) => jobs > mostParts).map(({ name }) => name));
   const planned = Array.from(groupBy(plan.tasks, ({ id }) => nameIn(id))).flatMap(([name, slots]): PlannedTask[] => {
     const [resource, other] = new Set(slots.map(({ machine }) => nameIn(machine)));
     const [start, end] = [slots[0]?.start ?? 0, Math.max(...slots.map(({ end }) => end))];
     const times = { start: Math.round(at + start * 1000), end: Math.round(at + end * 1000) };
-    // An array that spreads over resources is left to the broker, job by job.
-    return [{ name, resource: other === undefined && resource ? resource : undefined, ...times }];
+    // An array that spreads over resources, or whose parts stand for more machines than their own, is left to the broker.
+    const isPinned = resource && other === undefined && !folded.has(name);
+    return [{ name, resource: isPinned ? resource : undefined, ...times }];
   });
   const finished = new Set(problem.tasks.filter(({ settled }) => settled?.end === 0).map(({ name }) => name));
   return {
@@ -91,6 +96,16 @@ export function solve(problem: Problem): Solution {
     criticalPath: [...new Set(plan.criticalPath.tasks.map(nameIn))],
     tasks: planned.filter(({ name }) => !finished.has(name)),
   };
+}
+
+/** Fewer where the edges between the parts would be more than a workflow may have. */
+function partsAfforded(tasks: Prospect[]): number {
+  const jobs = new Map(tasks.map((task) => [task.name, task.jobs]));
+  let parts = MOST_PARTS;
+  const width = (name: string): number => Math.min(jobs.get(name) ?? 0, parts);
+  while (parts > 1 && sum(tasks, ({ name, after }) => width(name) * sum(after, width)) > LIMITS.workflowEdges)
+    parts /= 2;
+  return parts;
 }
 
 /** A resource has as many machines as it has room for tasks of the mean size. Each gets its first before any a second. */

@@ -33,6 +33,7 @@ export class Runner {
     const run = this.runs.get(submission.id) ?? new Run(submission, submission.workflow);
     this.runs.set(submission.id, run);
     run.add(task, job);
+    if (job.attempt?.phase === 'collecting') this.pauseFor(job.attempt);
     this.lookAt(run, [task]);
     this.monitor.wake();
   }
@@ -52,6 +53,7 @@ export class Runner {
     const { job, outcome, outputs = [] } = attempt;
     const [run, task] = [this.runs.get(job.submission.id), taskIn(job)];
     if (run?.doubts.delete(attempt)) this.lookAt(run, run.tasks);
+    else if (run?.stoppedBy && task) this.lookAt(run, [task]);
     if (!task || outcome?.cause !== 'success') return;
     for (const file of outputs) task.supplies.push(supplyOf(job.id, job.index, task.spec, file));
   }
