@@ -7,9 +7,9 @@ import { formatDuration } from '../model/units';
 import { chooseLogin, specAt } from './access';
 import { otherChecks } from './checks';
 import { Findings } from './findings';
-import { type Offer, Pool } from './matching';
+import { type Offer, Pool, type Search } from './matching';
 import type { Shape } from './shape';
-import { siteOf, type Target, targetsOf } from './target';
+import { keeperOf, siteOf, type Target, targetsOf } from './target';
 import type { Login, Probe } from './types';
 
 /** A target whose ad and the job's accept each other. */
@@ -81,7 +81,7 @@ export class Catalogue {
       [...(this.sites.get(siteOf(login)) ?? []), login].sort((a, b) => a.id - b.id),
     );
     this.targets.set(login.id, targets);
-    for (const target of targets) this.pool.set(target, target.ad);
+    for (const target of targets) this.pool.set(target, target.ad, keeperOf(login));
     if (!login.hasQueue) return;
     this.clusters.set(login.id, login);
     this.fingerprints.set(login.id, fingerprint(login, targets));
@@ -117,7 +117,7 @@ export class Catalogue {
     const version = shape.spec.requirements || shape.spec.rank ? this.versions.load : this.versions.rest;
     if (shape.clusters?.version !== version) {
       const among = [...this.clusters.keys()].flatMap((login) => this.targetsOf(login));
-      const matches = among.length ? this.complete(shape, this.pool.matches(shape.ad, now, { among })) : [];
+      const matches = among.length ? this.complete(shape, this.search(shape, now, { among })) : [];
       const byLogin = groupBy(matches, ({ target }) => target.login.id);
       shape.clusters = {
         version,
@@ -130,7 +130,7 @@ export class Catalogue {
   /** Undefined if the ads do not accept each other, or the target is gone. */
   matchAt(shape: Shape, target: Target, now: number): Match | undefined {
     if (!this.targetsOf(target.login.id).includes(target)) return undefined;
-    return this.complete(shape, this.pool.matches(shape.ad, now, { among: [target] }))[0];
+    return this.complete(shape, this.search(shape, now, { among: [target] }))[0];
   }
 
   /** The best `count` that are wanted, and any better ones that are not. By default all machines are searched. */
@@ -139,7 +139,7 @@ export class Catalogue {
     now: number,
     count: number,
     isWanted: (match: Match) => boolean,
-    search: (limit: number) => Offer<Target>[] = (limit) => this.pool.matches(shape.ad, now, { limit }),
+    search: (limit: number) => Offer<Target>[] = (limit) => this.search(shape, now, { limit }),
   ): Match[] {
     for (let limit = count + 4; ; limit *= 8) {
       const offers = search(limit);
@@ -186,6 +186,10 @@ export class Catalogue {
       obstacleAt(login) ??
       (isDown ? (login.message ?? 'Down') : unknown && `Looking for the ${unknown.kind} ${unknown.name}`);
     return { target, checks, fits: checks.every(({ ok }) => ok), obstacle };
+  }
+
+  private search({ ad, user }: Shape, now: number, scope: Search<Target>): Offer<Target>[] {
+    return this.pool.matches(ad, now, { ...scope, user: user?.id });
   }
 
   private complete(shape: Shape, offers: Offer<Target>[]): Match[] {

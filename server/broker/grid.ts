@@ -12,7 +12,7 @@ import { Vacancies } from './matching';
 import type { Space } from './packing';
 import { isWithin } from './rules';
 import type { Shape } from './shape';
-import { siteOf, type Target } from './target';
+import { keeperOf, siteOf, type Target } from './target';
 import type { Login } from './types';
 
 const DEFAULT_ALLOWANCE = 10;
@@ -219,7 +219,7 @@ export class Grid {
     for (const target of this.catalogue.targetsOf(login.id)) {
       const hasRoom = load.freeCpus(target) > load.pendingCpus(target) || load.pending < (login.backlog ?? 0);
       if (!hasRoom || obstacleAt(login)) this.vacancies.close(target);
-      else if (mayHaveGained) this.vacancies.open(target, target.ad);
+      else if (mayHaveGained) this.vacancies.open(target, target.ad, keeperOf(login));
     }
   }
 }

@@ -41,7 +41,7 @@ export function offersFor(job: Entry, grid: Grid, count: number, since?: number)
   const isTaker = (match: Match): boolean => isOpen(job, match, grid) && !grid.barrier(job, match);
   const isWanted = grid.ledger.gauges.shortOf(shape.claims) ? isUsable : isTaker;
   const machines = catalogue.machineMatches(shape, now, count, isWanted, (limit) =>
-    vacancies.search(shape.ad, now, limit, since),
+    vacancies.search(shape.ad, now, limit, since, shape.user?.id),
   );
   return rankOffers(job, [...catalogue.clusterMatches(shape, now), ...machines], grid);
 }

@@ -32,6 +32,10 @@ function roughly(bytes: number | undefined): number | undefined {
 /** Logins with the same site share its capacity. */
 export const siteOf = ({ machine, resource }: Login): string => machine ?? resource.name;
 
+/** The only user whose jobs a private machine takes. Its policy, which may be costly, is put to no one else's. */
+export const keeperOf = ({ sharing, grants, ownerId }: Login): string | undefined =>
+  sharing === 'private' && !grants.length ? ownerId : undefined;
+
 /** A resource without a queue offers what the registry says, where that is given. */
 export function nodesOf({ survey, hasQueue, resource }: Login): SiteNode[] {
   const nodes = survey?.nodes ?? [];
@@ -75,7 +79,7 @@ export function targetsOf(login: Login): Target[] {
 
 function targetAd({ login, partition, nodes, cpus, largest, gpuTypes, maxNodes }: Omit<Target, 'ad'>): Ad {
   const { resource, survey } = login;
-  const values = {
+  const known = {
     Name: `${resource.name}/${partition.name}`,
     Resource: resource.name,
     Partition: partition.name,
@@ -94,8 +98,15 @@ function targetAd({ login, partition, nodes, cpus, largest, gpuTypes, maxNodes }
     MaxCpus: Math.min(cpus, partition.maxCpus ?? Infinity),
     MaxMemory: mebibytes(partition.maxMemoryBytes),
     Speed: resource.speed ?? 1,
-    ...survey?.attributes,
-    ...partition.attributes,
+  };
+  // Or a machine could draw the jobs that name another resource.
+  const taken = new Set(
+    Object.entries(known).flatMap(([name, value]) => (value === undefined ? [] : name.toLowerCase())),
+  );
+  const claimed = Object.entries({ ...survey?.attributes, ...partition.attributes });
+  const values = {
+    ...known,
+    ...Object.fromEntries(claimed.filter(([name]) => !taken.has(name.toLowerCase()))),
     ...resource.attributes,
   };
   const requirements = [resource.requirements, partition.requirements].filter(Boolean).map(

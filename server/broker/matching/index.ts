@@ -2,5 +2,5 @@ export { type Analysis, analyse, type Suggestion } from './analyse';
 export { clausesOf } from './clauses';
 export type { JobGroup } from './lens';
 export { type Match, Matchmaker } from './matchmaker';
-export { type Offer, Pool } from './pool';
+export { type Offer, Pool, type Search } from './pool';
 export { Vacancies } from './vacancies';

@@ -66,6 +66,16 @@ test('a search can be kept to some machines', () => {
   expect(pool.matches(parseAd('[ Requirements = true ]'), 0, { among: [35, 99] }).map(({ id }) => id)).toEqual([35]);
 });
 
+test('a machine that is kept for a user is put to no one else', () => {
+  const pool = poolOf('[ Requirements = true ]');
+  pool.set(1, parseAd('[ Requirements = true ]'), 'ada');
+  const found = (search: object) => pool.matches(parseAd('[ Requirements = true ]'), 0, search).map(({ id }) => id);
+  expect([found({ user: 'ada' }), found({ user: 'bela' }), found({})]).toEqual([[0, 1], [0], [0]]);
+  expect([found({ user: 'ada', among: [1] }), found({ user: 'bela', among: [1] })]).toEqual([[1], []]);
+  pool.set(1, parseAd('[ Requirements = true ]'), 'bela');
+  expect([found({ user: 'ada' }), found({ user: 'bela' })]).toEqual([[0], [0, 1]]);
+});
+
 test('jobs are one group until a machine looks at how they differ', () => {
   const pool = poolOf('[ Requirements = TARGET.Cpus < 4 ]');
   const jobs = ['ada', 'bela'].map((Owner) => makeAd({ Owner, Cpus: 1 }, { Requirements: parseExpression('true') }));

@@ -5,6 +5,7 @@ import { clausesOf } from './clauses';
 import { Definitions } from './definitions';
 import type { JobGroup, Lens } from './lens';
 import { Memo, type Question } from './memo';
+import { obtain } from './obtain';
 import { Policies } from './policies';
 import { Rows } from './rows';
 
@@ -21,6 +22,8 @@ export interface Search<Id> {
   limit?: number;
   /** Only these machines. */
   among?: Iterable<Id>;
+  /** Also the machines that are kept for this user. */
+  user?: string;
 }
 
 /** Past this novelty, a clause is put only to the best machines, since other jobs gain little from its answers. */
@@ -35,7 +38,9 @@ export class Pool<Id> {
   private readonly ids: Id[] = [];
   private readonly ads: Ad[] = [];
   private readonly vacant: number[] = [];
-  private readonly occupied = new Rows();
+  /** By row. */
+  private readonly keepers: (string | undefined)[] = [];
+  private readonly byKeeper = new Map<string | undefined, Rows>();
   private readonly definitions = new Definitions();
   private readonly requirements = new Policies();
   private readonly ranks = new Policies();
@@ -56,14 +61,15 @@ export class Pool<Id> {
     return this.rows.has(id);
   }
 
-  /** Adds a machine, or replaces its ad. */
-  set(id: Id, ad: Ad): void {
+  /** Adds a machine, or replaces its ad. With a `keeper`, it is there only for that user's searches. */
+  set(id: Id, ad: Ad, keeper?: string): void {
     this.delete(id);
     const row = this.takeRow();
     this.rows.set(id, row);
     this.ids[row] = id;
     this.ads[row] = ad;
-    this.occupied.add(row);
+    this.keepers[row] = keeper;
+    this.keptFor(keeper).add(row);
     for (const clause of clausesOf(ad)) this.requirements.add(row, clause);
     const rank = ad.get('rank');
     if (rank) this.ranks.add(row, rank);
@@ -79,7 +85,7 @@ export class Pool<Id> {
     if (row === undefined) return;
     this.rows.delete(id);
     this.vacant.push(row);
-    this.occupied.delete(row);
+    this.keptFor(this.keepers[row]).delete(row);
   }
 
   /** Jobs that get the same group have the same matches, ranks and priority, until `version` changes. */
@@ -88,10 +94,10 @@ export class Pool<Id> {
   }
 
   /** The machines that accept the job and that it accepts: by the job's Rank, and then by the machine's. */
-  matches(job: Ad, now: number, { limit = this.size, among }: Search<Id> = {}): Offer<Id>[] {
+  matches(job: Ad, now: number, { limit = this.size, among, user }: Search<Id> = {}): Offer<Id>[] {
     const { memo } = this.index();
     const answers = <Answers>(question: Question<Answers>): Answers => memo.answers(question, job, now);
-    const rows = among ? this.rowsOf(among) : this.occupied.copy();
+    const rows = among ? this.rowsOf(among, user) : this.rowsFor(user);
     const novel: Question<Verdicts>[] = [];
     for (const clause of memo.clauses([...clausesOf(job), ...this.requirements.all()])) {
       if (clause.novelty > NOVEL) novel.push(clause);
@@ -122,11 +128,21 @@ export class Pool<Id> {
     return row;
   }
 
-  private rowsOf(ids: Iterable<Id>): Rows {
+  private keptFor(keeper: string | undefined): Rows {
+    return obtain(this.byKeeper, keeper, () => new Rows());
+  }
+
+  private rowsFor(user: string | undefined): Rows {
+    const rows = this.keptFor(undefined).copy();
+    if (user) rows.addAll(this.keptFor(user));
+    return rows;
+  }
+
+  private rowsOf(ids: Iterable<Id>, user: string | undefined): Rows {
     const rows = new Rows();
     for (const id of ids) {
       const row = this.rows.get(id);
-      if (row !== undefined) rows.add(row);
+      if (row !== undefined && (this.keepers[row] ?? user) === user) rows.add(row);
     }
     return rows;
   }

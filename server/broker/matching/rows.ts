@@ -26,6 +26,10 @@ export class Rows {
     return new Rows(this.words.slice());
   }
 
+  addAll({ words }: Rows): void {
+    for (let at = 0; at < words.length; at++) this.words[at] = (this.words[at] ?? 0) | (words[at] as number);
+  }
+
   list(): number[] {
     const rows: number[] = [];
     for (let at = 0; at < this.words.length; at++) {

@@ -13,8 +13,8 @@ export class Vacancies<Id> {
   }
 
   /** Also for a machine that is open already, and has changed. */
-  open(id: Id, ad: Ad): void {
-    this.pool.set(id, ad);
+  open(id: Id, ad: Ad, keeper?: string): void {
+    this.pool.set(id, ad, keeper);
     if (this.opened.length > 2 * this.pool.size + 100) {
       this.forgotten = this.clock;
       this.opened = [];
@@ -32,8 +32,8 @@ export class Vacancies<Id> {
     return false;
   }
 
-  search(job: Ad, now: number, limit: number, since = -1): Offer<Id>[] {
-    return this.hasNews(since) ? this.pool.matches(job, now, { limit, among: this.news(since) }) : [];
+  search(job: Ad, now: number, limit: number, since = -1, user?: string): Offer<Id>[] {
+    return this.hasNews(since) ? this.pool.matches(job, now, { limit, among: this.news(since), user }) : [];
   }
 
   /** Undefined for all. */
