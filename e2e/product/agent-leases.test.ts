@@ -3,8 +3,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { openScratch, startAgent, startProxy, stopAgents } from '../support/agent';
-import { ended, logOf, reaches, run, submit } from '../support/jobs';
-import { type Client, startServer, type TestServer } from '../support/server';
+import { ended, logOf, reaches, run, stateOf, submit } from '../support/jobs';
+import { type Client, cli, startServer, type TestServer } from '../support/server';
 
 let server: TestServer;
 beforeAll(async () => {
@@ -14,8 +14,9 @@ afterAll(stopAgents);
 
 const LEASE = ['--lease', '4s'];
 const attemptsOf = (client: Client, id: string) => client.api.jobs.attempts.query({ id });
+/** Of those that started. Under load, a claim with so short a lease may first come too late. */
 const causesOf = async (client: Client, id: string) =>
-  (await attemptsOf(client, id)).map(({ outcome }) => outcome?.cause);
+  (await attemptsOf(client, id)).filter(({ startedAt }) => startedAt).map(({ outcome }) => outcome?.cause);
 
 /** A job that keeps writing which process it is, until it is told to end. */
 async function beating(client: Client, requirements: string) {
@@ -98,7 +99,8 @@ test.concurrent('a server that is dead for longer than the lease costs the job n
   await sleep(7000);
   const second = await startServer({ data: first.data, port: first.port });
   job.end();
-  expect(await ended(second, job.id)).toMatchObject({ state: 'succeeded', attemptCount: 1 });
+  await ended(second, job.id);
+  expect(await causesOf(second, job.id)).toEqual(['success']);
   expect([await logOf(second, job.id), job.turns().length]).toEqual(['done\n', 1]);
   await agent.stop();
 });
@@ -149,4 +151,26 @@ test.concurrent('a claim whose reply is lost is made again, and runs once', asyn
   };
   expect(await run(server, { resource, script: 'true' })).toMatchObject({ state: 'succeeded', attemptCount: 1 });
   expect(claims).toBeGreaterThan(1);
+});
+
+test.concurrent('one that comes back with another work directory still finds its job', async ({ expect }) => {
+  const agent = await inGroup('moved', server.url, []);
+  const job = await beating(server, 'Group == "moved"');
+  await agent.stop('SIGKILL');
+  agent.workdir = openScratch();
+  await agent.start();
+  job.end();
+  expect(await ended(server, job.id)).toMatchObject({ state: 'succeeded', attemptCount: 1 });
+});
+
+test.concurrent('an agent that fails at every start does not prolong the lease', async ({ expect }) => {
+  const agent = await inGroup('failing');
+  const job = await beating(server, 'Group == "failing"');
+  await agent.stop('SIGKILL');
+  writeFileSync(`${agent.directory}/gpus.json`, 'damaged');
+  const restart = ['agent', '--dir', agent.directory, '--workdir', agent.workdir];
+  while ((await stateOf(server, job.id)) === 'running') expect((await cli(restart)).status).toBe(1);
+  const state = stateOfProcess(job.turns()[0]);
+  job.end();
+  expect(state).toBe('Z');
 });

@@ -32,7 +32,7 @@ const running = new Set<TestAgent>();
 
 export class TestAgent {
   readonly directory: string = scratch();
-  readonly workdir: string = openScratch();
+  workdir: string = openScratch();
   name = '';
   /** What it has written to standard error. */
   log = '';

@@ -217,7 +217,7 @@ export class Agent {
 
   private offer(): Pick<MachineAd, 'requirements' | 'rank' | 'closed'> {
     const terms = this.terms.policy().terms(this.machine);
-    return { ...terms, closed: this.leaving?.reason ?? terms.closed };
+    return { ...terms, closed: this.leaving?.reason ?? terms.closed ?? this.work.rest.reason };
   }
 
   private termsText(): string {

@@ -29,6 +29,7 @@ export class Home {
   readonly policyFile: string;
   private readonly identityFile: string;
   private readonly gpuFile: string;
+  private readonly workdirFile: string;
   private readonly claims: string;
   private readonly lock: number;
 
@@ -38,6 +39,7 @@ export class Home {
     this.policyFile = join(path, 'policy.yaml');
     this.identityFile = join(path, 'identity.json');
     this.gpuFile = join(path, 'gpus.json');
+    this.workdirFile = join(path, 'workdir.json');
     this.claims = join(path, 'claims');
     mkdirSync(this.claims, { recursive: true, mode: 0o700 });
     const { uid, mode } = statSync(path);
@@ -78,6 +80,14 @@ export class Home {
 
   removeClaim(claim: Claim): Promise<void> {
     return rm(this.fileOf(claim), { force: true });
+  }
+
+  /** The one that is wanted, unless an earlier run has left jobs in another, where alone they can be found. */
+  async chooseWorkdir(workdir: string | undefined): Promise<string | undefined> {
+    if (existsSync(this.workdirFile) && this.savedClaims().length)
+      return JSON.parse(readFileSync(this.workdirFile, 'utf8')).workdir;
+    await save(this.workdirFile, { workdir });
+    return workdir;
   }
 
   /** For each GPU, the attempt that was last given it. */

@@ -1,7 +1,7 @@
 // For how long the jobs may run without a word from the server, and the guard that ends them if the agent cannot.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { anyMarkerIn, FIND_MARKED, KILL_MARKED, STOP_MARKED } from '../executor/processes';
 
@@ -26,13 +26,14 @@ export class Lease {
   private guardedUntil = 0;
   private isOver = false;
 
-  /** Starts as lapsed, and takes over from the guard of an earlier run. */
+  /** Starts as lapsed, and takes over from the guard of an earlier run, whose deadline stands until the jobs are frozen. */
   constructor(
     readonly seconds: number,
     private readonly file: string,
     private readonly workRoot: string,
   ) {
-    this.keepFrozen();
+    const inherited = existsSync(file) && Number(readFileSync(file, 'utf8').split(' ')[1]);
+    this.guardUntil(Math.min((inherited || Infinity) - GUARD_DELAY_SECONDS, Lease.now() + seconds));
     this.startGuard();
   }
 

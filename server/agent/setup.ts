@@ -133,7 +133,7 @@ async function openWorkplace(home: Home, file: OwnerPolicy, joined: Joined, work
   const account = isRoot ? (file.account ?? 'nobody') : undefined;
   const route = new LocalRoute(account);
   const shell = await route.command();
-  const root = await makeWorkRoot(home, account, workdir);
+  const root = await makeWorkRoot(home, account, await home.chooseWorkdir(workdir));
   const ownerHome = process.env.SUDO_USER && isRoot ? (await accountNamed(process.env.SUDO_USER)).home : homedir();
   const sandbox = hasSandbox ? new Sandbox(file, [ownerHome, home.path, root]) : undefined;
   const workplace = new Workplace(route, shell, root, sandbox);

@@ -12,6 +12,7 @@ import type { Home } from './home';
 import { type Batch, type Imposed, type Job, tasksOf } from './job';
 import type { Lease } from './lease';
 import type { Link } from './link';
+import { Rest } from './rest';
 import { bareReport, Results } from './results';
 import type { Capacity, Slots } from './slots';
 import type { Workplace } from './workplace';
@@ -46,6 +47,7 @@ export class Work extends EventEmitter<{ news: [] }> {
   /** All that the server is told of. */
   readonly jobs: Map<string, Job> = new Map();
   readonly running: Set<Job> = new Set();
+  readonly rest: Rest = new Rest();
   private readonly waiting = new Set<Job>();
   private readonly ahead: Backlog;
   private readonly results: Results;
@@ -94,7 +96,7 @@ export class Work extends EventEmitter<{ news: [] }> {
     if (reason === undefined) void this.stage(batch);
     else {
       this.parts.say(`Refused job ${claim.launch.submission}. ${reason}`);
-      this.giveBack([...batch.jobs], `The machine refused the claim. ${reason}`);
+      this.refuse(batch, `The machine refused the claim. ${reason}`);
     }
   }
 
@@ -171,6 +173,7 @@ export class Work extends EventEmitter<{ news: [] }> {
       if (!slot) return;
       this.waiting.delete(job);
       this.movedAt = job.startedAt = Date.now();
+      this.rest.noteStart();
       if (slot.gpus.length) home.saveGpuHolder(job.task.id, slot.gpus);
       void this.follow(job, slot, workplace.run(job.task, job.batch.launch, slot.gpus));
       this.tellSoon();
@@ -187,11 +190,16 @@ export class Work extends EventEmitter<{ news: [] }> {
     return batch;
   }
 
+  private refuse({ jobs }: Batch, message: string): void {
+    this.rest.begin(message);
+    this.giveBack(jobs, message);
+  }
+
   private async stage(batch: Batch): Promise<void> {
     try {
       await this.parts.batches.stage(batch);
     } catch (error) {
-      this.giveBack(batch.jobs, `The machine could not make it ready: ${messageOf(error).slice(0, 1000)}`);
+      this.refuse(batch, `The machine could not make it ready: ${messageOf(error).slice(0, 1000)}`);
     }
     if (!this.waiting.size) this.movedAt = Date.now();
     for (const job of batch.jobs) {

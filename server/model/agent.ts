@@ -23,6 +23,8 @@ export const INLINE_LOG_BYTES: number = 4 * KiB;
 
 export const MOST_OUTPUTS = 100_000;
 const LONGEST_OUTPUT_BYTES = 2048;
+/** In characters, of all together. Each renewal of an ad is stored. */
+const LONGEST_ATTRIBUTES = 32_000;
 
 /** How often an agent renews its ad and its lease. */
 export const renewalSeconds = (leaseSeconds: number): number => Math.min(25, leaseSeconds / 4);
@@ -111,7 +113,8 @@ const ad = z.object({
   gpuType: words.optional(),
   attributes: z
     .record(z.string().regex(/^[A-Za-z_]\w{0,99}$/), attribute)
-    .refine((values) => Object.keys(values).length <= 200, 'has too many attributes'),
+    .refine((values) => Object.keys(values).length <= 200, 'has too many attributes')
+    .refine((values) => JSON.stringify(values).length <= LONGEST_ATTRIBUTES, 'has attributes that are too long'),
   /** The owner's policy. */
   requirements: field.expression,
   rank: field.expression.optional(),
