@@ -347,3 +347,11 @@ test('an array that waits long at its planned resource has its plan weighed agai
     rig.store.db.event.count({ where: { message: { startsWith: 'Task a was to start' } } }),
   ).toBeGreaterThan(0);
 });
+
+test('a workflow tells a drained resource from a lost one', async () => {
+  const { db } = rig.store;
+  await becomes(`${await rig.submitWorkflow({ tasks: { a: { script: 'a' } } })}.a`, { state: 'pending' });
+  await db.resource.updateMany({ data: { drained: true } });
+  await rig.command({ kind: 'registry' });
+  await until(() => db.event.count({ where: { message: { startsWith: 'a was drained.' } } })).toBe(1);
+});

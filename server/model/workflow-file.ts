@@ -153,7 +153,8 @@ function* graphProblems(tasks: TaskSpec[]): Generator<Problem> {
 
 /** The paths that a task is known to supply. Patterns and folders are checked once their files exist. */
 function claimsOf({ spec, folders }: TaskSpec): string[] {
-  return spec.array ? [] : spec.outputs.filter((path) => !isPattern(path) && path !== '.' && !folders?.includes(path));
+  const shared = new Set(folders).add('.');
+  return spec.array ? [] : spec.outputs.filter((path) => !isPattern(path) && !shared.has(path));
 }
 
 /** What can be told before anything has run. */
@@ -173,7 +174,8 @@ function handoverFault(task: TaskSpec, parents: (TaskSpec & { claims: string[] }
 }
 
 export function toTaskFile({ name, spec, after, estimateSeconds, folders }: TaskSpec): TaskFile {
-  const outputs = spec.outputs.map((path) => (folders?.includes(path) ? `${path}/` : path));
+  const shared = new Set(folders);
+  const outputs = spec.outputs.map((path) => (shared.has(path) ? `${path}/` : path));
   const file = toJobFile({ ...spec, name: spec.name === name ? undefined : spec.name, after, outputs });
   return estimateSeconds ? { ...file, estimate: exactDuration(estimateSeconds) } : file;
 }

@@ -122,7 +122,7 @@ export class Monitor {
     const held = gone.size ? [...run.submission.jobs].flatMap(({ attempt }) => attempt?.launch.resource ?? []) : [];
     const lost = [...new Set([...needed, ...held])].filter((name) => gone.has(name));
     const joined = [...this.usable].filter((name) => !known.has(name));
-    if (lost.length) return this.recover(run, `${listed(lost)} ${lost.length > 1 ? 'were' : 'was'} lost.`);
+    if (lost.length) return this.recover(run, lossOf(lost, this.stations.logins()));
     if (!isWorthWatching(run.workflow.plan, Date.now())) return;
     const news = joined.length ? `${listed(joined)} joined.` : delayIn(run, watch);
     if (news && run.tasks.some(({ jobs }) => [...jobs].some(({ startedAt }) => !startedAt)))
@@ -197,6 +197,12 @@ export class Monitor {
 
 const listed = (names: string[]): string =>
   names.length > 3 ? counted(names.length, 'resource') : new Intl.ListFormat('en').format(names);
+
+function lossOf(names: string[], logins: Login[]): string {
+  const drained = new Set(logins.filter((login) => login.drained).map(({ resource }) => resource.name));
+  const fate = names.every((name) => drained.has(name)) ? 'drained' : 'lost';
+  return `${listed(names)} ${names.length > 1 ? 'were' : 'was'} ${fate}.`;
+}
 
 const describe = ({ algorithm, tasks, makespanSeconds }: Solution): string =>
   `Planned by ${algorithm}: ${counted(tasks.length, 'task')} in about ${formatDuration(makespanSeconds)}.`;
