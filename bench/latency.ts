@@ -7,7 +7,7 @@ import { scratch, startServer } from '../e2e/support/server';
 import { runAs, runAsResource, SETUP } from '../e2e/support/testbed';
 import { median, type Row } from './report';
 
-const ROUNDS = 21;
+const ROUNDS = 11;
 
 const BY_HAND = {
   local: 'setsid -f sh job.sh',
@@ -28,7 +28,7 @@ export async function run(): Promise<Row[]> {
 
   async function toStart(submit: () => Promise<unknown>): Promise<number> {
     // Schedulers work in cycles, so no fixed rhythm may favour one side.
-    await sleep(1000 + Math.random() * 1000);
+    await sleep(300 + Math.random() * 1000);
     const { size } = statSync(`${stamps}/started`);
     const submittedAt = Date.now();
     await submit();
