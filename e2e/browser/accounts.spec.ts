@@ -26,6 +26,7 @@ test('an invited user sees the queue but no secrets, and manages their own accou
     'Queue',
     'Gantt',
     'Registry',
+    'Accounting',
     'Settings',
   ]);
 
