@@ -33,6 +33,16 @@ test.concurrent('a machine that keeps refusing a job does not use it up', async 
   expect([state, attemptCount < 6]).toEqual(['succeeded', true]);
 });
 
+test.concurrent('a machine can miss only the outputs that the job names', async ({ expect }) => {
+  const proxy = await startProxy(server.url);
+  const { name: resource } = await agentWith({ url: proxy.url });
+  proxy.meddle = ({ claims }) => {
+    for (const { launch } of claims) launch.spec.outputs.push('invented');
+  };
+  const { reason } = await run(server, { resource, script: 'true', outputs: 'absent' });
+  expect(reason).toBe('Exited with status 0, but did not write "absent".');
+});
+
 test.concurrent('an ad with very long attributes is refused', async ({ expect }) => {
   const agent = await agentWith();
   const attributes = Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`A${n}`, 'x'.repeat(400)]));

@@ -52,7 +52,8 @@ export function noteReport(context: Context, attempt: AttemptRecord, report: Rep
     absentMilliseconds: Infinity,
     stop: attempt.job.progress.stop ?? imposed,
   }) as Outcome;
-  attempts.finish(attempt, requireOutputs(withUnfit(outcome, report), report.unmatched), exit?.at);
+  const unmatched = attempt.launch.spec.outputs.filter((pattern) => report.unmatched.includes(pattern));
+  attempts.finish(attempt, requireOutputs(withUnfit(outcome, report), unmatched), exit?.at);
   for (const [path, log] of Object.entries(report.logs)) {
     const file = 'base64' in log ? inline(log.base64) : log;
     journal.file(attempt, 'log', { ...file, path, executable: false });
