@@ -27,7 +27,9 @@ test('the queue follows jobs, and holds, releases, cancels and pages them', asyn
   await expect(field(page, 'State')).toHaveValue('running');
 
   await page.goto('/jobs/1.2');
-  await expect(card(page, 'Why it waits').getByRole('table')).toContainText(/local.*9,?999.*Does not fit/);
+  await expect(card(page, 'Why it waits').getByRole('table', { name: 'Targets' })).toContainText(
+    /local.*9,?999.*Does not fit/,
+  );
   await page.goto('/jobs/1');
   await press(page, 'Next');
   await expect(row(page, '1.60')).toBeVisible();
