@@ -158,7 +158,7 @@ test("a job in Grid Engine's error state is withdrawn with the site's reason, an
 
 test('a job that the site holds is withdrawn', async () => {
   const server = await serverWith({ ...runAsResource('slurm'), directives: '--begin=now+1day' });
-  const id = await submit(server, { script: 'true' });
+  const id = await submit(server, { script: 'true', resource: 'slurm' });
   await reaches(server, id, 'pending');
   asOperator('slurm', `scontrol hold ${await nativeId(server, id)}`);
   expect(await ended(server, id)).toMatchObject({ state: 'failed', reason: expect.stringMatching(/held/i) });
