@@ -43,9 +43,7 @@ export function JoinDialog({ onClose }: { onClose(): void }): ReactNode {
       </FieldRow>
       {isAdmin && <AudienceFields label="Whose jobs it takes" ownerId={id} value={audience} onChange={setAudience} />}
       {(audience.sharing !== 'private' || audience.grants.length > 0) && (
-        <Notice>
-          Others' jobs run in a sandbox or under a separate account. Whoever controls the machine can read them.
-        </Notice>
+        <Notice>Others' jobs run in a sandbox. Whoever controls the machine can read them.</Notice>
       )}
     </FormDialog>
   );

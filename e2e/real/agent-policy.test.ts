@@ -1,5 +1,5 @@
-// The owner's policy, and what other users' jobs can see. Needs root and bubblewrap.
-import { chmodSync, readFileSync, utimesSync } from 'node:fs';
+// The owner's policy, and what other users' jobs can see. Needs root, bubblewrap and keyutils.
+import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { afterAll, beforeAll, test } from 'vitest';
 import { openScratch, startAgent, startProxy, stopAgents } from '../support/agent';
 import { ended, logOf, outputsOf, reaches, run, stateOf, submit } from '../support/jobs';
@@ -94,10 +94,9 @@ test.concurrent('a machine that prefers a user gets their job', async ({ expect 
 
 test.concurrent.for([
   ['a sandbox', {}],
-  ['a separate account', { account: 'griduser2' }],
+  ['a sandbox under a named account', { account: 'griduser2' }],
 ] as const)("in %s a job reads neither the owner's files nor another user's", async ([, policy], { expect }) => {
-  // Only an account depends on the home's permissions.
-  const home = 'account' in policy ? scratch({ diary: 'secret' }) : openScratch({ diary: 'secret' });
+  const home = openScratch({ diary: 'secret' });
   const agent = await shared({ ...policy, cpus: 2 }, { env: { HOME: home } });
   const resource = agent.name;
   const cwd = scratch({
@@ -119,10 +118,39 @@ ln -s ${home}/diary link; echo own >own; echo end`;
   expect((await ended(server, first)).state).toBe('succeeded');
 });
 
-test.concurrent("an account that can enter the owner's home is refused", async ({ expect }) => {
-  const home = scratch();
-  chmodSync(home, 0o755);
-  await expect(shared({ account: 'griduser2' }, { env: { HOME: home } })).rejects.toThrow(`jobs could read ${home}`);
+test.concurrent("under an account, a job leaves neither a process nor a file for the next user's turn", async ({
+  expect,
+}) => {
+  const { name: resource, workdir } = await shared({ account: 'griduser2' });
+  const outside = openScratch();
+  // Lowering the limit on file locks sheds the mark by which the executor knows a job's processes.
+  const script = `mkdir -p ${outside}; echo left >${outside}/note; ulimit -x 5
+for n in $(seq 50); do grep -rhx secret ${workdir} >>${outside}/seen; sleep 0.2; done &>/dev/null &`;
+  expect((await run(ada, { resource, script: `#!/bin/bash\n${script}` })).state).toBe('succeeded');
+  const next = `echo secret >own; sleep 1; cat ${outside}/note ${outside}/seen; echo end`;
+  expect(await logOf(server, (await run(bob, { resource, script: next })).id)).toBe('end\n');
+  expect(readdirSync(outside)).toEqual([]);
+});
+
+test.concurrent('an account without the sandbox serves only the owner', async ({ expect }) => {
+  const policy = { account: 'griduser2', sandbox: false };
+  await expect(shared(policy)).rejects.toThrow("other users' jobs need the sandbox");
+  const { name: resource } = await shared({ ...policy, trusted: [] });
+  expect(await logOf(server, (await run(server, { resource, script: 'id -un' })).id)).toBe('griduser2\n');
+  await expect(submit(ada, { resource, script: 'true' })).rejects.toThrow(/OwnerId/);
+});
+
+test.concurrent.for([
+  ['are closed to a job in a sandbox', {}, 'end\n'],
+  ["stay open to the owner's job without one", { trusted: [] }, 'secret\nlisted\nadded\nend\n'],
+] as const)("the keys of the owner's session %s", async ([, policy, log], { expect }) => {
+  // The key is the jobs' account's, as it is when the owner runs the agent without root.
+  const addKey = 'keyctl chown "$(keyctl add user diary secret @s)" "$(id -u nobody)"';
+  const under = ['keyctl', 'session', '-', 'sh', '-c', `${addKey} && exec "$@"`, 'sh'];
+  const { name: resource } = await shared(policy, { under });
+  const script = `keyctl print "$(keyctl request user diary)"; grep -q diary /proc/keys && echo listed
+keyctl add user note text @s >&2 && echo added; echo end`;
+  expect(await logOf(server, (await run(server, { resource, script })).id)).toBe(log);
 });
 
 test.concurrent('a job in a sandbox gets its period of grace, and is held to its time', async ({ expect }) => {

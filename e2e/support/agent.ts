@@ -18,6 +18,7 @@ export interface AgentOptions {
   terms?: RouterInputs['agents']['createToken'];
   policy?: object;
   args?: string[];
+  under?: string[];
   env?: Record<string, string>;
 }
 
@@ -48,10 +49,10 @@ export class TestAgent {
 
   /** Without a token, as the member that it already is. Resolves once the server has its ad. */
   async start(token?: string): Promise<this> {
-    const { by, url, args = [], env } = this.options;
+    const { by, url, args = [], env, under } = this.options;
     const places = ['--server', url, '--dir', this.directory, '--workdir', this.workdir];
     const startedAt = Date.now();
-    this.child = spawnCli(['agent', '--json', ...places, ...args], { env: { ...env, GRIDBROKER_JOIN: token } });
+    this.child = spawnCli(['agent', '--json', ...places, ...args], { under, env: { ...env, GRIDBROKER_JOIN: token } });
     running.add(this);
     this.child.stderr.on('data', (chunk) => {
       this.log += chunk;

@@ -18,6 +18,8 @@ export const PROGRAM: string = fileURLToPath(new URL('../../bin/gridbroker.js', 
 type Env = Record<string, string | undefined>;
 
 export interface CliOptions {
+  /** A command that becomes the program, whose words follow it. */
+  under?: string[];
   cwd?: string;
   input?: string | Buffer;
   env?: Env;
@@ -102,8 +104,9 @@ function environment(env: Env = {}): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(inherited), GRIDBROKER_DATA: '/nonexistent', ...env } as Env as NodeJS.ProcessEnv;
 }
 
-export function spawnCli(args: string[], { cwd, env }: CliOptions = {}) {
-  return spawn(process.execPath, [PROGRAM, ...args], { cwd, env: environment(env) });
+export function spawnCli(args: string[], { cwd, env, under = [] }: CliOptions = {}) {
+  const [program, ...words] = [...under, process.execPath, PROGRAM, ...args];
+  return spawn(program!, words, { cwd, env: environment(env) });
 }
 
 /** Runs a command that finds no server unless `env` names one. */

@@ -1,5 +1,4 @@
 // The claims that the agent has, and their files: recorded and staged before a job starts, removed once it is reported.
-import { EventEmitter, once } from 'node:events';
 import { jobAd } from '../broker/checks';
 import type { Claim } from '../model/agent';
 import { messageOf } from '../model/errors';
@@ -12,22 +11,16 @@ import type { Workplace } from './workplace';
 
 const REMOVAL_MILLISECONDS = 250;
 
-export class Batches extends EventEmitter<{ removed: [] }> {
-  /** In the order of their claims. */
+export class Batches {
   private readonly byToken = new Map<string, Batch>();
   private spent: Job[] = [];
 
-  /** With `takesTurns`, users share an account, so no two have files here at once. */
   constructor(
     private readonly home: Home,
     private readonly workplace: Workplace,
     private readonly link: Link,
-    private readonly takesTurns: boolean,
     private readonly say: (text: string) => void,
-  ) {
-    super();
-    this.setMaxListeners(0);
-  }
+  ) {}
 
   get isEmpty(): boolean {
     return !this.byToken.size;
@@ -47,14 +40,9 @@ export class Batches extends EventEmitter<{ removed: [] }> {
 
   async stage(batch: Batch): Promise<void> {
     const wanted = (): Job | undefined => [...batch.jobs].find(({ phase }) => phase === 'staging');
-    while (this.takesTurns && wanted() && this.followsAnotherUser(batch)) await once(this, 'removed');
     if (!wanted()) return;
     const fetch = (hashes: string[]) => this.link.inputs(wanted()?.task.id ?? '', hashes);
-    const staging = (async () => {
-      if (this.takesTurns) await this.workplace.keepOnly(batch.launch.workdir);
-      await this.workplace.stage(batch.launch, fetch);
-    })();
-    const steps = [staging, this.home.saveClaim(batch.claim)];
+    const steps = [this.workplace.stage(batch.launch, fetch), this.home.saveClaim(batch.claim)];
     batch.staged = Promise.allSettled(steps);
     await Promise.all(steps);
   }
@@ -64,11 +52,6 @@ export class Batches extends EventEmitter<{ removed: [] }> {
     void job.batch.staged.then(() => {
       if (this.spent.push(job) === 1) setTimeout(() => this.remove(), REMOVAL_MILLISECONDS);
     });
-  }
-
-  private followsAnotherUser(batch: Batch): boolean {
-    const all = [...this.byToken.values()];
-    return all.slice(0, all.indexOf(batch)).some(({ claim }) => claim.user.id !== batch.claim.user.id);
   }
 
   private async remove(): Promise<void> {
@@ -86,6 +69,5 @@ export class Batches extends EventEmitter<{ removed: [] }> {
       this.say(messageOf(error));
     }
     for (const { launch } of done) this.byToken.delete(launch.token);
-    this.emit('removed');
   }
 }

@@ -126,20 +126,20 @@ async function openWorkplace(home: Home, file: OwnerPolicy, joined: Joined, work
   if (file.account && !isRoot)
     throw refuse('account', 'needs an agent that runs as root; without root, use the sandbox');
   const servesOthers = trustedBy(file, joined).length > 0;
-  const hasSandbox = file.sandbox ?? (servesOthers && !file.account);
-  if (servesOthers && !hasSandbox && !file.account) {
-    throw refuse('sandbox', "other users' jobs need the sandbox or an account; to take none, write trusted: []");
+  const hasSandbox = file.sandbox ?? servesOthers;
+  // Under an account alone, a job could leave a process or a file behind for the next user's.
+  if (servesOthers && !hasSandbox) {
+    throw refuse('sandbox', "other users' jobs need the sandbox; to take none, write trusted: []");
   }
   const account = isRoot ? (file.account ?? 'nobody') : undefined;
   const route = new LocalRoute(account);
   const shell = await route.command();
   const root = await makeWorkRoot(home, account, await home.chooseWorkdir(workdir));
   const ownerHome = process.env.SUDO_USER && isRoot ? (await accountNamed(process.env.SUDO_USER)).home : homedir();
-  const sandbox = hasSandbox ? new Sandbox(file, [ownerHome, home.path, root]) : undefined;
+  const sandbox = hasSandbox ? new Sandbox(file, root, [ownerHome, home.path]) : undefined;
   const workplace = new Workplace(route, shell, root, sandbox);
-  await workplace.check(file.account && !hasSandbox ? [ownerHome, home.path] : []);
-  const isIsolated = hasSandbox || Boolean(file.account);
-  return { workplace, account: account ?? userInfo().username, isIsolated, takesTurns: isIsolated && !hasSandbox };
+  await workplace.prepare();
+  return { workplace, account: account ?? userInfo().username, isIsolated: hasSandbox };
 }
 
 /** Throws what would keep the agent from starting. */
@@ -155,7 +155,7 @@ export async function openAgent(
 ): Promise<Agent> {
   const { url, credential, joined, transient } = member;
   const file = readPolicy(home, settings);
-  const { workplace, account, isIsolated, takesTurns } = await openWorkplace(home, file, joined, settings.workdir);
+  const { workplace, account, isIsolated } = await openWorkplace(home, file, joined, settings.workdir);
   const link = new Link(url, credential);
   const slots = new Slots({
     cpus: settings.cpus ?? file.cpus ?? availableParallelism(),
@@ -164,7 +164,7 @@ export async function openAgent(
   });
   const policy = followPolicy(home, settings, (written) => new Policy(written, joined, isIsolated), say);
   const lease = new Lease(settings.leaseSeconds ?? LEASE_SECONDS.usual, home.leaseFile, workplace.root);
-  const batches = new Batches(home, workplace, link, takesTurns, say);
+  const batches = new Batches(home, workplace, link, say);
   const { goneBy, exitIdleSeconds } = settings;
   return new Agent(
     { home, link, lease, slots, workplace, batches, say },

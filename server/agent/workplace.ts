@@ -138,24 +138,13 @@ export class Workplace {
     await this.must('cannot remove what the jobs left', `${REMOVE}\nremove ${quoteAll(paths)}`);
   }
 
-  /** Removes what other users' jobs have left, for an account that users take turns with. */
-  async keepOnly(workdir: string): Promise<void> {
-    const script = `for folder in ${quote(this.root)}/*; do [ "$folder" = ${quote(workdir)} ] || remove "$folder" || exit; done`;
-    await this.must("cannot remove another user's files", `${REMOVE}\n${script}`);
-    for (const other of this.prunedAt.keys()) if (other !== workdir) this.prunedAt.delete(other);
-  }
-
-  /** Throws unless jobs can start, and can read none of these paths. */
-  async check(secrets: string[]): Promise<void> {
+  /** Throws unless jobs can start. */
+  async prepare(): Promise<void> {
     await this.shells.converse('control', executor.survey({}));
     await this.must(`Jobs cannot use ${this.root}`, `cd ${quote(this.root)} && [ -O . ] && chmod 700 .`);
-    const tests = secrets.map(
-      (path) => `[ ! -x ${quote(path)} ] || { echo jobs could read ${quote(path)} >&2; exit 1; }`,
-    );
-    const failure = this.sandbox
-      ? 'Cannot make a sandbox (is bubblewrap installed?)'
-      : "Other users' jobs cannot be kept apart";
-    await this.must(failure, this.enclosed([':', ...tests].join('\n')));
+    if (!this.sandbox) return;
+    const trial = `${this.sandbox.preparation} && ${this.enclosed(':')}`;
+    await this.must('Cannot make a sandbox (is bubblewrap installed?)', trial);
   }
 
   private enclosed(script: string): string {
