@@ -7,7 +7,8 @@ import { runAsResource } from '../e2e/support/testbed';
 import { sum } from '../server/model/lists';
 import type { Row } from './report';
 
-const SECONDS = 120;
+/** Two whole rounds of surveys. */
+const SECONDS = 300;
 const TICKS_PER_SECOND = 100;
 
 function family(pid: number): number[] {

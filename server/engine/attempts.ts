@@ -118,11 +118,12 @@ export class Attempts extends EventEmitter<AttemptEvents> {
   run(attempt: AttemptRecord, phase: 'running' | 'suspended', node?: string, at: number = Date.now()): void {
     const { job, launch } = attempt;
     const before = attempt.phase;
-    if (before === phase && (attempt.node || !node)) return;
+    const isTooLateToWithdraw = job.progress.stop?.unlessStarted;
+    if (before === phase && (attempt.node || !node) && !isTooLateToWithdraw) return;
     attempt.node ??= node;
     attempt.phase = job.state = phase;
     job.startedAt = attempt.startedAt ??= clamp(at, attempt.createdAt, Date.now());
-    if (job.progress.stop?.unlessStarted) job.progress.stop = undefined;
+    if (isTooLateToWithdraw) job.progress.stop = undefined;
     if (!job.progress.stop) job.reason = undefined;
     const resumed = launch.jobs[attempt.slot - 1]?.checkpoint ? ' from its checkpoint' : '';
     const started = `Started on ${attempt.node ?? launch.resource}${resumed}${job.progress.hold ? ' before the hold took effect' : ''}.`;

@@ -13,7 +13,8 @@ import type { RegisteredLogin } from '../store/registry-snapshot';
 import type { Context } from './context';
 import { backOff, Loop } from './loop';
 
-const SURVEY_MILLISECONDS = 60_000;
+/** A new job with a choice asks for a survey of its own. */
+const SURVEY_MILLISECONDS = { withJobs: 60_000, idle: 150_000 };
 const INTERVAL_MILLISECONDS = { ssh: 5000, here: 2000, noQueue: 20 };
 const WAITS_FOR_A_PERSON: LoginState[] = ['needsLogin', 'refused', 'hostKey'];
 
@@ -157,7 +158,7 @@ export class Connection extends EventEmitter<{ changed: [] }> {
       Object.assign(this, { survey, surveyedAt: askedAt, hasAnswered: true, surveyFailures: 0 });
       this.silences.delete('survey');
       this.publish();
-      return askedAt + SURVEY_MILLISECONDS;
+      return askedAt + SURVEY_MILLISECONDS[this.context.attempts.at(this.login.id).length ? 'withJobs' : 'idle'];
     } catch (error) {
       this.note(error, site, 'survey');
       return Date.now() + backOff(++this.surveyFailures);
