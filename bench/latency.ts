@@ -13,7 +13,7 @@ const BY_HAND = {
   local: 'setsid -f sh job.sh',
   slurm: `${SETUP.slurm}; sbatch -o /dev/null job.sh`,
   sge: `${SETUP.sge}; qsub -o /dev/null -j y job.sh`,
-  condor: `${SETUP.condor}; condor_submit executable=job.sh should_transfer_files=NO -queue 1 /dev/null`,
+  condor: `${SETUP.condor}; condor_submit job.sub`,
   torque: `${SETUP.torque}; qsub -o /dev/null -e /dev/null job.sh`,
 };
 
@@ -21,7 +21,11 @@ export async function run(): Promise<Row[]> {
   const server = await startServer();
   const stamps = scratch();
   const script = `#!/bin/sh\ndate +%s%3N >>${stamps}/started\n`;
-  const cwd = scratch({ 'job.sh': script, 'job.json': JSON.stringify({ script }) });
+  const cwd = scratch({
+    'job.sh': script,
+    'job.sub': 'executable = job.sh\nshould_transfer_files = NO\nqueue\n',
+    'job.json': JSON.stringify({ script }),
+  });
   for (const path of [stamps, cwd, `${cwd}/job.sh`]) chmodSync(path, 0o777);
   runAs('griduser', `umask 0; : >${stamps}/started`);
   const [uid, gid] = runAs('griduser', 'id -u; id -g').split('\n').map(Number);
