@@ -140,12 +140,13 @@ export class Catalogue {
     count: number,
     isWanted: (match: Match) => boolean,
     search: (limit: number) => Offer<Target>[] = (limit) => this.search(shape, now, { limit }),
+    isOfUse: (target: Target) => boolean = () => true,
   ): Match[] {
     for (let limit = count + 4; ; limit *= 8) {
       const offers = search(limit);
       const matches = this.complete(
         shape,
-        offers.filter(({ id }) => !id.login.hasQueue),
+        offers.filter(({ id }) => !id.login.hasQueue && isOfUse(id)),
       );
       if (offers.length < limit || matches.filter(isWanted).length >= count) return matches;
     }

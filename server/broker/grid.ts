@@ -203,7 +203,7 @@ export class Grid {
   }
 
   /** By numbers alone, and never wrongly false. */
-  mayHaveRoom({ spec }: Entry, target: Target): boolean {
+  mayHaveRoom({ spec }: Shape, target: Target): boolean {
     if (target.login.backlog) return true;
     const fits = ({ cpus, memoryBytes }: Space): boolean => cpus >= spec.cpus && memoryBytes >= (spec.memoryBytes ?? 0);
     return this.loadOf(target.login).spaces.some(fits) && this.holds.leavesCpus(spec, target, this.now);

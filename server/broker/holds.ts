@@ -18,6 +18,8 @@ export interface Hold {
   startAt: number;
   /** By the key of each claim: what is left over at that start. */
   spare: Map<string, number>;
+  /** That of the target's own cpus. */
+  cpusKey: string;
 }
 
 /** Each counted thing has one holder at most, who keeps the hold until it is placed. */
@@ -54,7 +56,7 @@ export class Holds {
 
   leavesCpus(spec: JobSpec, target: Target, now: number): boolean {
     const hold = this.byTarget.get(target);
-    return !hold || !outlasts({ spec }, hold, now) || spec.cpus <= (hold.spare.get(cpusKey(target.login)) ?? Infinity);
+    return !hold || !outlasts({ spec }, hold, now) || spec.cpus <= (hold.spare.get(hold.cpusKey) ?? Infinity);
   }
 
   /** Takes the target where the job can start soonest. */
@@ -89,10 +91,10 @@ export class Holds {
   against(job: Entry, claims: Claim[], now: number): Hold | undefined {
     for (const { key, amount } of claims) {
       const hold = this.byKey.get(key);
-      if (!hold || hold.job === job.id || !outlasts(job, hold, now)) continue;
+      if (!hold || !outlasts(job.shape, hold, now) || hold.job === job.id) continue;
       if (amount > (hold.spare.get(key) ?? 0)) return hold;
       const { batch, target, startAt: start } = hold;
-      const isThere = key === cpusKey(target.login);
+      const isThere = key === hold.cpusKey;
       if (isThere && bookingAgainst(this.ledger.nextOf(batch), target, this.ledger, now, { start, beside: job }))
         return hold;
     }
@@ -120,7 +122,7 @@ export class Holds {
     const kept = startAt < Infinity ? claims : short;
     if (kept.some(({ key }) => this.byKey.has(key))) return undefined;
     const spare = new Map(kept.map((claim) => [claim.key, gauges.freeAt(claim, startAt, now) - claim.amount]));
-    return { batch, job: job.id, target, startAt, spare };
+    return { batch, job: job.id, target, startAt, spare, cpusKey: cpusKey(target.login) };
   }
 
   /** The first start from `earliest` on at which enough jobs have ended to leave others' reservations their cpus. */
@@ -141,7 +143,7 @@ export class Holds {
 
   private add(hold: Hold): void {
     this.holds = [...this.holds, hold];
-    if (hold.spare.has(cpusKey(hold.target.login))) this.byTarget.set(hold.target, hold);
+    if (hold.spare.has(hold.cpusKey)) this.byTarget.set(hold.target, hold);
     for (const key of hold.spare.keys()) this.byKey.set(key, hold);
   }
 }

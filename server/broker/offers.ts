@@ -4,7 +4,7 @@ import { counted } from '../model/units';
 import { isUsable, type Match } from './catalogue';
 import type { Barrier, Grid } from './grid';
 import type { Entry } from './ledger';
-import { siteOf } from './target';
+import { siteOf, type Target } from './target';
 
 /** Stands for the length of a job that gives no time, and of other people's jobs. */
 const TYPICAL_SECONDS = 3600;
@@ -34,15 +34,20 @@ export function rankOffers(job: Entry, matches: Match[], grid: Grid): Offer[] {
     .map(({ offer }) => offer);
 }
 
+/** Leaves out machines that the job has seen since they last changed, and those that cannot help it. */
+interface Narrowing {
+  since?: number;
+  isOfUse?(target: Target): boolean;
+}
+
 /** The clusters, and the best `count` of the machines with room that would take the job. */
-export function offersFor(job: Entry, grid: Grid, count: number, since?: number): Offer[] {
+export function offersFor(job: Entry, grid: Grid, count: number, { since, isOfUse }: Narrowing = {}): Offer[] {
   const { catalogue, vacancies, now } = grid;
   const shape = grid.shapeOf(job);
   const isTaker = (match: Match): boolean => isOpen(job, match, grid) && !grid.barrier(job, match);
   const isWanted = grid.ledger.gauges.shortOf(shape.claims) ? isUsable : isTaker;
-  const machines = catalogue.machineMatches(shape, now, count, isWanted, (limit) =>
-    vacancies.search(shape.ad, now, limit, since, shape.user?.id),
-  );
+  const search = (limit: number) => vacancies.search(shape.ad, now, limit, since, shape.user?.id);
+  const machines = catalogue.machineMatches(shape, now, count, isWanted, search, isOfUse);
   return rankOffers(job, [...catalogue.clusterMatches(shape, now), ...machines], grid);
 }
 

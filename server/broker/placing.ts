@@ -6,6 +6,7 @@ import { claimsAt } from './holds';
 import type { Batch, Entry } from './ledger';
 import { isOpen, type Offer, offersFor } from './offers';
 import { inOrder } from './ordering';
+import type { Claim } from './rules';
 import type { Shape } from './shape';
 import type { Target } from './target';
 import type { Dispatch } from './types';
@@ -41,7 +42,7 @@ export class Placing {
     }
     grid.reopen();
     for (const [batch, most] of inOrder(grid, (batch) => this.isHopeful(batch))) {
-      if (!this.serve(batch, most)) this.giveUp(batch);
+      if (!this.serve(batch, most, this.usefulTo(grid.shapeOf(batch.first)))) this.giveUp(batch);
     }
     return [...this.sent].flatMap(([{ first }, byTarget]) =>
       [...byTarget].flatMap(([target, jobs]) => chunks(first, target, jobs)),
@@ -60,9 +61,9 @@ export class Placing {
   /** Cheap, since it is asked of every batch. */
   private isHopeful(batch: Batch): boolean {
     const { grid } = this;
-    const job = batch.first;
-    const shape = batch.shape ?? grid.shapeOf(job);
+    const shape = batch.shape ?? grid.shapeOf(batch.first);
     if (shape.blockedIn === this || !batch.jobs.size || this.done.has(batch)) return false;
+    const job = batch.first;
     if (!this.hasChance(job, shape)) shape.blockedIn = this;
     return shape.blockedIn !== this && this.mayLeave(job) && this.isReady(job);
   }
@@ -72,14 +73,31 @@ export class Placing {
     const { grid } = this;
     const { holds, vacancies, ledger, now } = grid;
     const short = ledger.gauges.shortOf(shape.claims);
-    if (short ? !holds.isWorthHolding(short) : holds.against(job, shape.claims, now)) return false;
+    if (short ? !this.mayWaitFor(shape.claims) : holds.against(job, shape.claims, now)) return false;
     if (grid.catalogue.clusters.size && grid.clustersFor(shape).length) return true;
-    const mayHold = holds.hasPlaceFor(shape.claims);
-    const isOfUse = (target: Target): boolean =>
-      (mayHold && !holds.isHeld(target)) || (!short && grid.mayHaveRoom(job, target));
-    if (vacancies.hasNews(this.stuckSince(shape), isOfUse)) return true;
+    if (vacancies.hasNews(this.stuckSince(shape), this.usefulTo(shape))) return true;
     if (!short) this.markStuck(shape);
     return false;
+  }
+
+  /** Whether all that is lacking is worth a reserved start. */
+  private mayWaitFor(claims: Claim[]): boolean {
+    const { holds, ledger } = this.grid;
+    return claims.every((claim) => ledger.gauges.free(claim) >= claim.amount || holds.isWorthHolding(claim));
+  }
+
+  /** Tells, by numbers alone, the open machines where the job might get a place or a reserved start. */
+  private usefulTo(shape: Shape): (target: Target) => boolean {
+    const { grid } = this;
+    const { holds, ledger } = grid;
+    const mayHold = holds.hasPlaceFor(shape.claims);
+    const mayStart = !ledger.gauges.shortOf(shape.claims);
+    return (target) => {
+      const isHoldable = mayHold && !holds.isHeld(target);
+      if (!isHoldable && !(mayStart && grid.mayHaveRoom(shape, target))) return false;
+      const claims = shape.rules.claims(shape, target.login.resource.name);
+      return !ledger.gauges.shortOf(claims) || (isHoldable && this.mayWaitFor(claims));
+    };
   }
 
   private markStuck(shape: Shape): void {
@@ -96,13 +114,13 @@ export class Placing {
   }
 
   /** Whether any job was placed. */
-  private serve(batch: Batch, most: number): boolean {
+  private serve(batch: Batch, most: number, isOfUse?: (target: Target) => boolean): boolean {
     const { grid } = this;
     const job = grid.ledger.nextOf(batch);
     const shape = grid.shapeOf(job);
     const wanted = Math.min(batch.jobs.size, grid.turnsLeft(job), most);
     const since = this.stuckSince(shape);
-    const offers = offersFor(job, grid, Math.max(FEWEST_COMPARED, Math.min(wanted, MOST_AT_ONCE)), since);
+    const offers = offersFor(job, grid, Math.max(FEWEST_COMPARED, Math.min(wanted, MOST_AT_ONCE)), { since, isOfUse });
 
     let placed = 0;
     for (const offer of offers) {

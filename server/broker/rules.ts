@@ -39,6 +39,7 @@ export function isWithin({ days, from, to, timeZone }: OpeningHours, now: number
 
 export class Rules {
   readonly users: Map<string, User>;
+  private readonly keys = new Map<string, string>();
   private readonly limits = new Map<string | undefined, LimitRule[]>();
   private readonly departments = new Map<string, DepartmentRule[]>();
   /** So that the jobs of an array still share one spec. */
@@ -121,6 +122,11 @@ export class Rules {
   /** The resources whose jobs some limit counts together with this one's. */
   sharingLimitsWith(resource: string): string[] {
     return this.limitsAt(resource).flatMap(({ only, per }) => (per.includes('resource') ? [] : (only.resource ?? [])));
+  }
+
+  /** One copy of each key, since a map finds the very same string much faster than an equal one. */
+  shared(key: string): string {
+    return obtain(this.keys, key, () => key);
   }
 
   private limitsAt(resource: string | undefined): LimitRule[] {

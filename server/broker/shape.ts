@@ -56,7 +56,7 @@ export class Shape implements Demand {
     this.ad = jobAd(demand.spec, this.user);
     this.needs = needsOf(demand.spec);
     this.refusal = rules.refusal(demand);
-    this.claims = rules.claims(demand);
+    this.claims = rules.claims(demand).map((claim) => ({ ...claim, key: rules.shared(claim.key) }));
   }
 
   /** All that it counts against when it is sent under this login. */
