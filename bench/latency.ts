@@ -1,4 +1,4 @@
-// From submission to the job's first instruction, through the broker and by hand, taking turns.
+// From submission until the scheduler has the job, and to its first instruction: through the broker and by hand, taking turns.
 import { execFile } from 'node:child_process';
 import { chmodSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -7,7 +7,13 @@ import { scratch, startServer } from '../e2e/support/server';
 import { runAs, runAsResource, SETUP } from '../e2e/support/testbed';
 import { median, type Row } from './report';
 
-const ROUNDS = 11;
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 11);
+
+/** Milliseconds since the submission. The wait for a scheduler's cycle varies widely, and only `start` includes it. */
+interface Times {
+  acceptance: number;
+  start: number;
+}
 
 const BY_HAND = {
   local: 'setsid -f sh job.sh',
@@ -30,36 +36,56 @@ export async function run(): Promise<Row[]> {
   runAs('griduser', `umask 0; : >${stamps}/started`);
   const [uid, gid] = runAs('griduser', 'id -u; id -g').split('\n').map(Number);
 
-  async function toStart(submit: () => Promise<unknown>): Promise<number> {
+  /** `submit` gives a way to learn when the scheduler had the job. */
+  async function time(submit: () => Promise<() => Promise<number>>): Promise<Times> {
     // Schedulers work in cycles, so no fixed rhythm may favour one side.
     await sleep(300 + Math.random() * 1000);
     const { size } = statSync(`${stamps}/started`);
     const submittedAt = Date.now();
-    await submit();
+    const acceptedAt = await submit();
     while (statSync(`${stamps}/started`).size === size) await sleep(20);
-    return Number(readFileSync(`${stamps}/started`, 'utf8').slice(size)) - submittedAt;
+    const startedAt = Number(readFileSync(`${stamps}/started`, 'utf8').slice(size));
+    return { start: startedAt - submittedAt, acceptance: (await acceptedAt()) - submittedAt };
   }
+
+  const acceptanceOf = (id: string) => async (): Promise<number> => {
+    for (;;) {
+      const event = (await server.api.events.list.query({ id })).find(({ state }) => state === 'pending');
+      if (event) return event.at;
+      await sleep(20);
+    }
+  };
 
   const rows: Row[] = [];
   for (const [resource, command] of Object.entries(BY_HAND)) {
     const kind = resource as keyof typeof BY_HAND;
     if (kind !== 'local') await server.api.resources.add.mutate({ file: runAsResource(kind) });
-    const times = { hand: [] as number[], API: [] as number[], 'command line': [] as number[] };
+    const ways = {
+      async hand() {
+        await promisify(execFile)('sh', ['-c', command], { cwd, uid, gid });
+        const at = Date.now();
+        return async () => at;
+      },
+      API: async () => acceptanceOf((await server.api.jobs.submit.mutate({ job: { script, resource } })).id),
+      'command line': async () =>
+        acceptanceOf((await server.cli(['submit', 'job.json', '--resource', resource], { cwd })).stdout.trim()),
+    };
+    const times = { hand: [] as Times[], API: [] as Times[], 'command line': [] as Times[] };
     for (let round = 0; round < ROUNDS; round++) {
-      times.hand.push(await toStart(() => promisify(execFile)('sh', ['-c', command], { cwd, uid, gid })));
-      times.API.push(await toStart(() => server.api.jobs.submit.mutate({ job: { script, resource } })));
-      times['command line'].push(
-        await toStart(() => server.cli(['submit', 'job.json', '--resource', resource], { cwd })),
-      );
+      for (const way of ['hand', 'API', 'command line'] as const) times[way].push(await time(ways[way]));
     }
-    for (const way of ['API', 'command line'] as const) {
-      rows.push({
-        measure: `Submission to start on ${resource}, by ${way}`,
-        ours: median(times[way]),
-        peer: { name: 'by hand', value: median(times.hand) },
-        unit: 'ms',
-        target: 'at most 100 ms more',
-      });
+    for (const moment of ['start', 'acceptance'] as const) {
+      const typical = (way: keyof typeof times): number => median(times[way].map((each) => each[moment]));
+      for (const way of ['API', 'command line'] as const) {
+        const peer = { name: 'by hand', value: typical('hand') };
+        rows.push({
+          measure: `Submission to ${moment} on ${resource}, by ${way}`,
+          ours: typical(way),
+          peer,
+          unit: 'ms',
+          target: 'at most 100 ms more',
+        });
+      }
     }
   }
   await server.stop();
