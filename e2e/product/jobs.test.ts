@@ -152,7 +152,7 @@ test.each([
   ['script: a\nmemory: lots', [], '-:2: memory: "lots" is not a size'],
   ['script: a', ['--time', '5'], '--time: '],
   ['script: a\nenv: text', ['--env', 'A=1'], '-:2: env: expected a mapping'],
-  ['script: a\nneeds: &self [*self]', [], '-:2: needs.0: expected a single value'],
+  ['script: a\nneeds: &self [*self]', [], '-:2: malformed YAML: *self is part of itself'],
   ['---\n- script: a', [], '-: expected a mapping'],
 ])('%j %j, which has no inputs, is refused alike with and without a server', async (input, flags, message) => {
   for (const data of [server.data, scratch()]) {

@@ -78,13 +78,15 @@ function firstFault(document: Document, source: string): { message: string; offs
   if (error) return { message: PLAINER[error.code] ?? error.message, offset: error.pos[0] };
   const faults: { message: string; offset: number }[] = [];
   const add = (node: Node, message: string): unknown => faults.push({ message, offset: node.range?.[0] ?? 0 });
-  const anchors = new Set<string | undefined>();
+  const anchors = new Map<string | undefined, Node>();
   visit(document, {
-    Alias(_, node) {
-      if (!anchors.has(node.source)) add(node, `put *${node.source} in quotes, or YAML takes it for an alias`);
+    Alias(_, node, path) {
+      const target = anchors.get(node.source);
+      if (!target) add(node, `put *${node.source} in quotes, or YAML takes it for an alias`);
+      else if (path.includes(target)) add(node, `*${node.source} is part of itself`);
     },
     Value(_, node) {
-      anchors.add(node.anchor);
+      anchors.set(node.anchor, node);
       // YAML would silently drop the ! of `requirements: ! IsDesktop`.
       if (node.tag?.startsWith('!')) add(node, 'put text that starts with ! in quotes, or YAML takes it for a tag');
       if (!isMap(node)) return;
@@ -107,11 +109,7 @@ function expandAliases(document: Document, mostBytes: number): void {
   const [anchors, targets] = [new Map<string | undefined, Node>(), new Map<Alias, Node | undefined>()];
   visit(document, {
     Value: (_, node) => void anchors.set(node.anchor, node),
-    Alias(_, node, path) {
-      const target = anchors.get(node.source);
-      if (target && path.includes(target)) throw new Error(`*${node.source} is part of itself`);
-      targets.set(node, target);
-    },
+    Alias: (_, node) => void targets.set(node, anchors.get(node.source)),
   });
   if (!targets.size) return;
   let size = 0;
