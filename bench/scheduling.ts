@@ -1,13 +1,15 @@
 // The live broker's cycle on long queues. Each case is a process of its own, so that its peak memory can be read.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
+import { buildSync } from 'esbuild';
 import type { Row } from './report';
 
+/** Bundled as the server is. tsx wraps every closure to keep its name, which nearly doubles a cycle. */
 function measure(...args: (string | number)[]): Record<string, number> {
-  const program = join(import.meta.dirname, 'scheduling-case.ts');
-  return JSON.parse(
-    execFileSync(process.execPath, ['--import', 'tsx', program, ...args.map(String)], { encoding: 'utf8' }),
-  );
+  const entryPoints = [join(import.meta.dirname, 'scheduling-case.ts')];
+  const [bundle] = buildSync({ entryPoints, bundle: true, platform: 'node', format: 'esm', write: false }).outputFiles;
+  const command = ['--input-type=module', '-', ...args.map(String)];
+  return JSON.parse(execFileSync(process.execPath, command, { input: bundle?.text, encoding: 'utf8' }));
 }
 
 export async function run(): Promise<Row[]> {

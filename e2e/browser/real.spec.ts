@@ -53,7 +53,7 @@ test('from first start through registering Slurm to the output and the Gantt bar
   await expect(page.getByText('Slurm on this machine · Edited')).toBeVisible();
   await choose(page, 'More actions', 'Remove');
   await press(page, 'Remove');
-  await expect(page.getByRole('heading', { level: 2 })).toHaveText(['local']);
+  await expect(page.getByRole('heading', { level: 2 })).toHaveText(['local', 'Machines']);
 });
 
 test('a user connects their own login to a site that asks for a typed code', { tag: '@real' }, async ({
