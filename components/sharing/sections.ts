@@ -193,4 +193,26 @@ export const settingsRows = (serverTimeZone: string): FormField[][] => [
   ],
   [weight('share', 'Weight of share'), weight('functional', 'Weight of functional tickets')],
   [weight('waiting', 'Weight of waiting'), weight('deadline', 'Weight of deadlines')],
+  [
+    {
+      key: 'patience.factor',
+      label: 'Acceptable wait: factor',
+      placeholder: String(DEFAULT_POLICY.patience.factor),
+      hint: "Times the job's length",
+    },
+    {
+      key: 'patience.base',
+      label: 'Acceptable wait: base',
+      placeholder: exactDuration(DEFAULT_POLICY.patience.baseSeconds),
+      hint: 'Added to that. It may be negative.',
+    },
+  ],
+  [
+    {
+      key: 'patience.steepness',
+      label: 'Steepness of satisfaction',
+      placeholder: String(DEFAULT_POLICY.patience.steepness),
+      hint: 'With 1 it halves when a job takes twice the acceptable time to end',
+    },
+  ],
 ];

@@ -15,7 +15,7 @@ export function SharingFields({ form: { field, uses } }: { form: Form<JobFile> }
     <Fold
       title="Queue and priority"
       summary="Queue, project, deadline, licences"
-      reveal={uses('queue', 'project', 'priority', 'deadline', 'licences')}
+      reveal={uses('queue', 'project', 'priority', 'deadline', 'acceptableWait', 'licences')}
     >
       <FieldRow>
         <Select
@@ -33,6 +33,9 @@ export function SharingFields({ form: { field, uses } }: { form: Form<JobFile> }
           hint="Its priority grows until then"
           {...field('deadline')}
         />
+      </FieldRow>
+      <FieldRow>
+        <Input label="Acceptable wait" placeholder="By its length" hint="Such as 2h" {...field('acceptableWait')} />
         <Input label="Licences" placeholder="matlab:1" suggestions={licences} {...field('licences')} />
       </FieldRow>
     </Fold>

@@ -20,6 +20,7 @@ const SINGLE = {
   project: ['--project <name>', 'the project that it counts for'],
   priority: ['--priority <number>', 'from -1023 to 0, or for operators to 1024'],
   deadline: ['--deadline <date>', 'when it should have ended, such as "2027-03-01 08:00"'],
+  acceptableWait: ['--acceptable-wait <time>', 'the longest wait that you would be content with'],
   requirements: ['--requirements <expression>', 'a ClassAd expression that the target must satisfy'],
   rank: ['--rank <expression>', 'a ClassAd expression; higher is better'],
   retries: ['--retries <count>', 'further tries after a failure'],

@@ -75,6 +75,15 @@ export function wholeNumber(least: number, most: number): Field<number> {
   });
 }
 
+export function decimal(least: number, most: number): Field<number> {
+  return scalar((value) => {
+    if (!value.trim() || !(Number(value) >= least && Number(value) <= most)) {
+      throw new RangeError(`"${value}" is not a number from ${least} to ${most}`);
+    }
+    return Number(value);
+  });
+}
+
 /** POSIX priority. */
 export const priority: Field<number> = wholeNumber(-1023, 1024);
 

@@ -56,6 +56,7 @@ export const jobFields = field.fields({
   deadline: field
     .scalar((text) => parseMoment(field.checkText(text, LIMITS.nameLength), localTimeZone(), 'end'))
     .optional(),
+  acceptableWait: field.duration.optional(),
   licences: field.counts(1).optional(),
   retries: field.wholeNumber(0, LIMITS.retries).optional(),
   rerun: field.flag.optional(),
@@ -79,7 +80,7 @@ export const jobFields = field.fields({
 export type JobFile = z.input<typeof jobFields>;
 
 export const jobFile: z.ZodType<JobSpec, JobFile> = jobFields.transform((file, context): JobSpec => {
-  const { memory, memoryPerCpu, disk, time, setup, ...same } = file;
+  const { memory, memoryPerCpu, disk, time, acceptableWait, setup, ...same } = file;
   const spec: JobSpec = {
     ...same,
     env: file.env ?? {},
@@ -89,6 +90,7 @@ export const jobFile: z.ZodType<JobSpec, JobFile> = jobFields.transform((file, c
     memoryPerCpuBytes: memoryPerCpu,
     diskBytes: disk,
     timeSeconds: time,
+    acceptableWaitSeconds: acceptableWait,
     hardware: file.hardware ?? {},
     inputs: file.inputs ?? [],
     outputs: file.outputs ?? [],
@@ -132,6 +134,7 @@ export function toJobFile(spec: JobSpec): JobFile {
     gpus: gpus && (gpus.type ? `${gpus.type}:${gpus.count}` : gpus.count),
     array: array && formatArray(array),
     deadline: spec.deadline && exactMoment(spec.deadline),
+    acceptableWait: spec.acceptableWaitSeconds && exactDuration(spec.acceptableWaitSeconds),
     retries: spec.retries || undefined,
     rerun: spec.rerun ? spec.invitesRerun : false,
     checkpoint: spec.checkpoint && toCheckpointFile(spec.checkpoint),

@@ -52,6 +52,7 @@ export interface JobSpec {
   priority?: number;
   /** Epoch milliseconds. */
   deadline?: number;
+  acceptableWaitSeconds?: number;
   licences?: Record<string, number>;
   retries: number;
   rerun: boolean;

@@ -1,5 +1,6 @@
 // How the grid is shared, as the broker reads it: users are ids, sizes are bytes and times are epoch milliseconds.
 // A list that is absent restricts nothing.
+import { DEFAULT_PATIENCE, type Patience } from './satisfaction';
 
 export const ORDERINGS = ['tickets', 'priority', 'fifo'] as const;
 export type Ordering = (typeof ORDERINGS)[number];
@@ -98,6 +99,7 @@ export interface Policy {
   halfLifeSeconds: number;
   /** The share of all jobs without a project, beside the top projects. */
   defaultTickets: number;
+  patience: Patience;
 }
 
 export const DEFAULT_POLICY: Policy = {
@@ -109,6 +111,7 @@ export const DEFAULT_POLICY: Policy = {
   weights: { share: 1000, functional: 1000, waiting: 10, deadline: 200 },
   halfLifeSeconds: 7 * 86_400,
   defaultTickets: 100,
+  patience: DEFAULT_PATIENCE,
 };
 
 /** In points. The highest total goes first. */

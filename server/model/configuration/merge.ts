@@ -13,7 +13,7 @@ type Entry = Tree & { name: string };
 
 const LISTS: string[] = [...SECTION_NAMES, 'resources'];
 /** Their keys are settings of their own. Any other mapping is one value. */
-const GROUPS = ['weights', 'ssh'];
+const GROUPS = ['weights', 'patience', 'ssh'];
 
 const anyValues = (shape: object): z.ZodRawShape =>
   Object.fromEntries(Object.keys(shape).map((key) => [key, z.unknown().optional()]));

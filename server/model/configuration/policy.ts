@@ -12,6 +12,12 @@ export function toPolicy(configuration: Configuration, userIds: ReadonlyMap<stri
   const timeZone = timeZoneOf(configuration);
   const ids = (emails?: string[]): string[] | undefined => emails?.map((email) => userIds.get(email) ?? email);
   const windows: Configuration['reservations'] = [...reservations, ...maintenance];
+  const { patience } = DEFAULT_POLICY;
+  const {
+    factor = patience.factor,
+    base = patience.baseSeconds,
+    steepness = patience.steepness,
+  } = configuration.patience ?? {};
   return {
     queues: queues.map(({ policy = 'tickets', users, maxMemory, maxTime, hours, ...same }) => ({
       ...same,
@@ -44,6 +50,7 @@ export function toPolicy(configuration: Configuration, userIds: ReadonlyMap<stri
       projects,
     })),
     weights: { ...DEFAULT_POLICY.weights, ...configuration.weights },
+    patience: { factor, baseSeconds: base, steepness },
     halfLifeSeconds: configuration.halfLife ?? DEFAULT_POLICY.halfLifeSeconds,
     defaultTickets: configuration.defaultTickets ?? DEFAULT_TICKETS,
   };

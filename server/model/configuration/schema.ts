@@ -6,6 +6,7 @@ import * as field from '../fields';
 import { LIMITS } from '../limits';
 import { LIMIT_SCOPES, ORDERINGS } from '../policy';
 import { ruleFile } from '../rules';
+import { parseDuration } from '../units';
 
 const MOST_USERS = 20_000;
 const MOST_POINTS = 1_000_000_000;
@@ -23,6 +24,11 @@ const zoned = (parse: (text: string, timeZone: string) => unknown): field.Field<
     parse(field.checkText(text, LIMITS.nameLength), 'UTC');
     return text;
   });
+
+const signedDuration = field.scalar((text) => {
+  const typed = field.checkText(text, LIMITS.nameLength).trim();
+  return typed.startsWith('-') ? -parseDuration(typed.slice(1)) : parseDuration(typed);
+});
 
 const window = { name, resource: name, from: zoned(parseMoment), to: zoned(parseMoment) };
 
@@ -86,6 +92,13 @@ const settingsShape = {
   defaultTickets: points.optional(),
   halfLife: field.duration.optional(),
   timeZone: field.scalar(parseTimeZone).optional(),
+  patience: field
+    .fields({
+      factor: field.decimal(0, 1000).optional(),
+      base: signedDuration.optional(),
+      steepness: field.decimal(0.1, 10).optional(),
+    })
+    .optional(),
   weights: field
     .fields({
       share: points.optional(),
