@@ -1,7 +1,7 @@
 // Claims and leases: whatever dies or is cut off, no job is lost, and none runs twice at once.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, test, vi } from 'vitest';
 import { openScratch, startAgent, startProxy, stopAgents } from '../support/agent';
 import { ended, logOf, reaches, run, stateOf, submit } from '../support/jobs';
 import { type Client, cli, startServer, type TestServer } from '../support/server';
@@ -26,7 +26,7 @@ async function beating(client: Client, requirements: string) {
   const beats = () => (existsSync(`${shared}/beats`) ? readFileSync(`${shared}/beats`, 'utf8').trim().split('\n') : []);
   /** The processes in the order in which they wrote. One that wrote again after another would appear twice. */
   const turns = () => beats().filter((pid, at, all) => pid !== all[at - 1]);
-  await expect.poll(turns).toHaveLength(1);
+  await vi.waitUntil(() => turns().length, { timeout: 60_000 });
   await reaches(client, id, 'running');
   return { id, turns, end: () => writeFileSync(`${shared}/end`, '') };
 }

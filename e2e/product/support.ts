@@ -1,6 +1,6 @@
 import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import type { JobFile } from '../../server/model/job-file';
 import { type Client, scratch } from '../support/server';
 
@@ -20,7 +20,8 @@ export async function submit(client: Client, job: JobFile): Promise<string> {
 }
 
 export async function reaches(client: Client, id: string, state: string): Promise<void> {
-  await expect.poll(async () => (await client.api.jobs.status.query({ id })).state).toBe(state);
+  // Not `expect.poll`, which fails when a concurrent test has just ended.
+  await vi.waitFor(async () => expect((await client.api.jobs.status.query({ id })).state).toBe(state), 60_000);
 }
 
 /** A job that runs `wait` stands still until the test calls `open`, or ends and takes the directory away. */
