@@ -14,6 +14,9 @@ export const LIMITS = {
   comparedTasks: 5000,
   /** What one task may receive from those that it comes after. */
   receivedFiles: 100_000,
+  /** A trace, unpacked. */
+  traceBytes: 500 * 1024 * 1024,
+  traceJobs: 5_000_000,
   arrayIndex: 2 ** 31 - 1,
   inputFiles: 10_000,
   listItems: 1_000,

@@ -1,0 +1,62 @@
+// What the simulator is given, and what it answers. Times are seconds on the trace's clock.
+
+export interface TraceJob {
+  id: number;
+  submit: number;
+  width: number;
+  /** The requested time, at which the job is killed. */
+  estimate: number;
+  /** At most the estimate. No policy is shown it before the job has ended. */
+  run: number;
+  /** -1 where unknown. */
+  user: number;
+  /** As logged, with -1 for an unknown wait. */
+  loggedWait: number;
+  loggedRun: number;
+}
+
+export interface Trace {
+  processors: number;
+  /** In the order of submission. */
+  jobs: TraceJob[];
+  /** The trace's zero in epoch seconds, and the IANA zone of its users. */
+  startTime?: number;
+  timeZone?: string;
+  skipped: { reason: string; count: number }[];
+}
+
+/** A source of submissions, which may depend on when earlier jobs end. */
+export interface Workload {
+  /** The time of the next submission as things stand, or Infinity. Never before the last time that it was told. */
+  nextAt(): number;
+  /** That submission. Its `submit` is that time. */
+  take(): TraceJob;
+  /** Given the very object that `take` returned. */
+  ended?(job: TraceJob, at: number): void;
+}
+
+export interface Site {
+  name: string;
+  processors: number;
+  /** Jobs of the site's own users, in the order of submission. They run only there, and are not in the schedule. */
+  background?: TraceJob[];
+}
+
+export const POLICIES = ['balanced', 'easy', 'fcfs', 'milp', 'tickets', 'functional'] as const;
+export type PolicyName = (typeof POLICIES)[number];
+
+export interface Scenario {
+  workload: Workload;
+  sites: Site[];
+  policy: PolicyName;
+  /** Called now and then. It may throw to stop the run. */
+  onProgress?(jobsEnded: number): void;
+}
+
+/** A job as it ran. */
+export interface Run {
+  job: TraceJob;
+  start: number;
+  /** An index into the scenario's sites. */
+  site: number;
+}
