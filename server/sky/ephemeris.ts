@@ -1,0 +1,79 @@
+// What is the same for every site and target. Computed on the hour and interpolated, which errs by less than an
+// arcsecond and lets a planner look at every minute of several nights.
+
+import {
+  BaryState,
+  Body,
+  C_AUDAY,
+  GeoMoon,
+  GeoVector,
+  Illumination,
+  MakeTime,
+  Rotation_EQD_EQJ,
+  SiderealTime,
+} from 'astronomy-engine';
+import { between, dot, plus, scaled, type Vector, wrapped } from './vectors';
+
+const HOUR = 3_600_000;
+const KEPT_HOURS = 20_000;
+
+/** Vectors are geocentric, along the axes of J2000; lengths are in astronomical units. */
+export interface Ephemeris {
+  /** The axes of the true equator and equinox of date. */
+  axes: readonly [Vector, Vector, Vector];
+  /** At Greenwich, in degrees. */
+  siderealTime: number;
+  /** The Earth's, as a share of the speed of light. */
+  velocity: Vector;
+  sun: Vector;
+  moon: Vector;
+  moonIllumination: number;
+}
+
+const onTheHour = new Map<number, Ephemeris>();
+
+function compute(hour: number): Ephemeris {
+  const time = MakeTime(new Date(hour * HOUR));
+  const { vx, vy, vz } = BaryState(Body.Earth, time);
+  const sun = GeoVector(Body.Sun, time, true);
+  const moon = GeoMoon(time);
+  return {
+    axes: Rotation_EQD_EQJ(time).rot as unknown as Ephemeris['axes'],
+    siderealTime: SiderealTime(time) * 15,
+    velocity: scaled([vx, vy, vz], 1 / C_AUDAY),
+    sun: [sun.x, sun.y, sun.z],
+    moon: [moon.x, moon.y, moon.z],
+    moonIllumination: Illumination(Body.Moon, time).phase_fraction,
+  };
+}
+
+function atHour(hour: number): Ephemeris {
+  if (onTheHour.size > KEPT_HOURS) onTheHour.clear();
+  const ephemeris = onTheHour.get(hour) ?? compute(hour);
+  onTheHour.set(hour, ephemeris);
+  return ephemeris;
+}
+
+export function ephemerisAt(time: number): Ephemeris {
+  const hour = Math.floor(time / HOUR);
+  const share = time / HOUR - hour;
+  const before = atHour(hour);
+  if (share === 0) return before;
+  const after = atHour(hour + 1);
+  return {
+    axes: before.axes,
+    siderealTime: before.siderealTime + wrapped(after.siderealTime - before.siderealTime) * share,
+    velocity: before.velocity,
+    sun: between(before.sun, after.sun, share),
+    moon: between(before.moon, after.moon, share),
+    moonIllumination: before.moonIllumination + (after.moonIllumination - before.moonIllumination) * share,
+  };
+}
+
+export function toAxesOfDate({ axes }: Ephemeris, vector: Vector): Vector {
+  return [dot(axes[0], vector), dot(axes[1], vector), dot(axes[2], vector)];
+}
+
+export function fromAxesOfDate({ axes }: Ephemeris, [x, y, z]: Vector): Vector {
+  return plus(plus(scaled(axes[0], x), scaled(axes[1], y)), scaled(axes[2], z));
+}

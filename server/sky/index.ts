@@ -1,0 +1,18 @@
+export { formatDec, formatRa, parseCoordinates, parseDec, parseRa } from './angles';
+export { altitudeCurve, type CurvePoint, darkSpans, nightAt, type Span } from './night';
+export {
+  airmassAt,
+  altitudeAtAirmass,
+  type Coordinates,
+  type Position,
+  positionAt,
+  type Site,
+  type Sky,
+  separation,
+  skyAt,
+  TWILIGHTS,
+  type Twilight,
+  toJ2000,
+  toOfDate,
+  zenithAt,
+} from './positions';
