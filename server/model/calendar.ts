@@ -64,10 +64,15 @@ function offsetMinutes(text: string): number {
   return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
 }
 
+/** For any moment, the milliseconds by which clocks in the zone are ahead of UTC. */
+export function zoneOffsets(timeZone: string): (at: number) => number {
+  const format = new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
+  return (at) => offsetMinutes(format.format(at)) * MINUTE;
+}
+
 /** The first moment at which clocks in the zone show this reading. */
 function momentOf(reading: number, timeZone: string): number | undefined {
-  const format = new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
-  const offsetAt = (at: number): number => offsetMinutes(format.format(at)) * MINUTE;
+  const offsetAt = zoneOffsets(timeZone);
   return [-1, 1]
     .map((days) => reading - offsetAt(reading + days * DAY_MINUTES * MINUTE))
     .find((at) => at + offsetAt(at) === reading);
