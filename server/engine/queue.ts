@@ -14,6 +14,8 @@ interface QueueEvents {
   waiting: [SubmissionRecord];
   adopted: [JobRecord];
   ended: [JobRecord];
+  /** A job that observes has changed. */
+  observation: [JobRecord];
   /** Its job has succeeded. */
   checkpointSpent: [Checkpoint];
 }
@@ -122,8 +124,12 @@ export class Queue extends EventEmitter<QueueEvents> {
     if (job.progress.left && !job.attempt) this.migrating.add(job);
     else this.migrating.delete(job);
     const isInBroker = job.attempt ? job.attempt.phase !== 'collecting' : job.state === 'queued';
+    const isObservation = workOf(job).spec.observe !== undefined;
+    if (isObservation) this.emit('observation', job);
     this.broker.apply(
-      isInBroker ? { kind: 'job', job: this.describe(job) } : { kind: 'left', id: job.id, at: Date.now() },
+      isInBroker && !isObservation
+        ? { kind: 'job', job: this.describe(job) }
+        : { kind: 'left', id: job.id, at: Date.now() },
     );
     if (job.state === 'waiting' && isDependent(job)) this.emit('waiting', job.submission);
     this.emit('changed');

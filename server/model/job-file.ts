@@ -8,6 +8,8 @@ import { ID_PATTERN } from './ids';
 import type { JobSpec, StoredFile } from './job';
 import { BATCH_KINDS } from './kinds';
 import { LIMITS } from './limits';
+import type { Observation } from './observation';
+import { observationFile, toObservationFile } from './observation-file';
 import { innerPath, remotePath } from './paths';
 import { exactDuration, exactSize } from './units';
 
@@ -22,7 +24,7 @@ const directive = field.scalar((text) => {
   return text;
 });
 
-export const jobFields = field.fields({
+const computingFields = field.fields({
   name: field.text(LIMITS.nameLength).optional(),
   command: z
     .array(field.text(), { error: 'expected a list such as [python3, fit.py]; shell text goes under "script"' })
@@ -76,10 +78,27 @@ export const jobFields = field.fields({
     .optional(),
 });
 
+const { name, after, array, ...reductionShape } = computingFields.shape;
+
+export const jobFields = field.fields({
+  ...computingFields.shape,
+  observe: observationFile.optional(),
+  reduce: field
+    .fields(reductionShape)
+    .transform((file, context): JobSpec => understand(file, context))
+    .optional(),
+});
+
 /** A job as users write it, in a file, the form or the API. */
 export type JobFile = z.input<typeof jobFields>;
 
-export const jobFile: z.ZodType<JobSpec, JobFile> = jobFields.transform((file, context): JobSpec => {
+export const jobFile: z.ZodType<JobSpec, JobFile> = jobFields.transform(understand);
+
+type Fields = z.output<typeof computingFields> & Pick<JobSpec, 'observe' | 'reduce'>;
+
+const OBSERVING_KEYS = 'name observe reduce after requirements resource project queue retries'.split(' ');
+
+function understand(file: Fields, context: z.RefinementCtx): JobSpec {
   const { memory, memoryPerCpu, disk, time, acceptableWait, setup, ...same } = file;
   const spec: JobSpec = {
     ...same,
@@ -102,13 +121,30 @@ export const jobFile: z.ZodType<JobSpec, JobFile> = jobFields.transform((file, c
     modules: file.modules ?? [],
     setup: setup?.join('\n'),
   };
-  for (const [path, message] of contradictions(spec)) context.addIssue({ code: 'custom', path: [path], message });
-  return spec;
-});
+  for (const [path, message] of file.observe ? misplaced(file) : contradictions(spec)) {
+    context.addIssue({ code: 'custom', path: [path], message });
+  }
+  return file.observe ? { ...spec, cpus: 0, array: visitsOf(file.observe) } : spec;
+}
+
+/** A series is an array, with a job for each visit. */
+function visitsOf({ repeat }: Observation): JobSpec['array'] {
+  return repeat && !repeat.visit ? { ranges: [{ first: 1, last: repeat.count, step: 1 }] } : undefined;
+}
+
+function* misplaced(file: Fields): Generator<[path: string, message: string]> {
+  for (const [key, value] of Object.entries(file)) {
+    if (value === undefined || OBSERVING_KEYS.includes(key)) continue;
+    const home =
+      key === 'priority' ? 'give one from 1 to 10 under "observe"' : 'work on its frames goes under "reduce"';
+    yield [key, `does not apply to an observation: ${home}`];
+  }
+}
 
 function* contradictions(spec: JobSpec): Generator<[path: string, message: string]> {
   const { cpus, nodes = 1, ranks, escalate } = spec;
   if (!spec.command && !spec.script) yield ['command', 'give a command or a script'];
+  if (spec.reduce) yield ['reduce', 'needs an observation under "observe"'];
   if (spec.command && spec.script) yield ['script', 'give a command or a script, not both'];
   if (spec.memoryBytes && spec.memoryPerCpuBytes) yield ['memoryPerCpu', 'give memory or memoryPerCpu, not both'];
   if (nodes > (ranks ?? cpus)) yield ['nodes', `${nodes} nodes need at least ${nodes} ${ranks ? 'ranks' : 'cpus'}`];
@@ -126,13 +162,16 @@ export function toJobFile(spec: JobSpec): JobFile {
   const { memoryBytes, memoryPerCpuBytes, diskBytes, timeSeconds, gpus, array, ...same } = spec;
   const file: JobFile = {
     ...same,
+    observe: spec.observe && toObservationFile(spec.observe),
+    reduce: spec.reduce && toJobFile(spec.reduce),
+    cpus: spec.cpus || undefined,
     mpi: spec.mpi || undefined,
     memory: memoryBytes && exactSize(memoryBytes),
     memoryPerCpu: memoryPerCpuBytes && exactSize(memoryPerCpuBytes),
     disk: diskBytes && exactSize(diskBytes),
     time: timeSeconds && exactDuration(timeSeconds),
     gpus: gpus && (gpus.type ? `${gpus.type}:${gpus.count}` : gpus.count),
-    array: array && formatArray(array),
+    array: array && !spec.observe ? formatArray(array) : undefined,
     deadline: spec.deadline && exactMoment(spec.deadline),
     acceptableWait: spec.acceptableWaitSeconds && exactDuration(spec.acceptableWaitSeconds),
     retries: spec.retries || undefined,

@@ -1,6 +1,7 @@
 import type { JobArray } from './array';
 import type { CheckpointSpec } from './checkpoint';
 import type { BatchKind } from './kinds';
+import type { Observation } from './observation';
 
 /** What remains of a job script or submit file once its directives have become fields. */
 export interface Origin {
@@ -14,11 +15,14 @@ export interface Origin {
 /** A job as it is stored and as all code reads it. job-file.ts has the form that users write. */
 export interface JobSpec {
   name?: string;
-  /** Exactly one of `command` and `script` is set. */
+  /** Exactly one of `command`, `script` and `observe` is set. */
   command?: string[];
   script?: string;
+  observe?: Observation;
+  /** Run on the frames of each visit. Never stored: such a job is submitted as a workflow. */
+  reduce?: JobSpec;
   env: Record<string, string>;
-  /** In all. */
+  /** In all. None for an observation. */
   cpus: number;
   /** When absent: one, or as many as it takes for a job with `ranks` or `mpi`. */
   nodes?: number;

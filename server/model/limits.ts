@@ -26,6 +26,9 @@ export const LIMITS = {
   expressionLength: 10_000,
   cpus: 1_000_000,
   retries: 100,
+  /** Of one visit. */
+  frames: 2000,
+  visits: 1000,
   sizeBytes: 2 ** 50,
   timeSeconds: 366 * 86_400,
 } as const;

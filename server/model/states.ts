@@ -49,6 +49,7 @@ export const CAUSE_LABELS = {
   rejected: 'Rejected by the resource',
   siteError: 'Could not start',
   withdrawn: 'Withdrawn',
+  missed: 'Not observed in its window',
   cancelled: 'Cancelled',
   predecessor: 'A predecessor did not succeed',
 } as const;

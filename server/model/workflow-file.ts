@@ -16,7 +16,7 @@ import { ALGORITHMS, FAILURE_POLICIES, jobCountOf, parentsOf, type TaskSpec, typ
 const MOST_PROBLEMS = 20;
 const TASK_NAME = 'a task name of up to 100 letters, digits, _ and -';
 
-const { name, after, command, script, array, ...shareable } = jobFields.shape;
+const { name, after, command, script, array, observe, reduce, ...shareable } = jobFields.shape;
 const estimate = field.duration.optional();
 
 const defaultFields = field.fields({ ...shareable, estimate });
@@ -95,6 +95,7 @@ function understand(file: z.output<typeof workflowFields>, problems: Problem[]):
     const { after, estimate, ...job } = withDefaults(defaults, withoutBlanks(written));
     const own = parse(ownFields, { after, estimate }, place);
     const spec = parse(jobFile, { name, ...job }, place);
+    if (spec?.reduce) refuse(`${place}.reduce`, 'is not for a task: add a task that comes after this one');
     if (!own || !spec) continue;
     const folders = [job.outputs]
       .flat()
@@ -125,10 +126,15 @@ function withoutBlanks<Fields extends object>(fields: Fields): Fields {
 
 /** The task's own fields win. Variables are merged, and either kind of memory replaces both. */
 export function withDefaults(defaults: TaskFile, task: TaskFile): TaskFile {
+  if (task.observe) return { ...forTelescopes(defaults), ...task };
+  if (defaults.observe) return { ...defaults, ...forTelescopes(task) };
   const { memory, memoryPerCpu } = (task.memory ?? task.memoryPerCpu) === undefined ? defaults : task;
   const env = isMapping(task.env) ? { ...defaults.env, ...task.env } : (task.env ?? defaults.env);
   return { ...defaults, ...task, env, memory, memoryPerCpu };
 }
+
+/** What is said of all tasks is meant for computers, except for these. */
+const forTelescopes = ({ project, queue, retries }: TaskFile): TaskFile => withoutBlanks({ project, queue, retries });
 
 function* graphProblems(tasks: TaskSpec[]): Generator<Problem> {
   const byName = new Map(tasks.map((task) => [task.name, { ...task, claims: claimsOf(task) }]));

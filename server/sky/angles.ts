@@ -65,6 +65,13 @@ export function parseDec(text: string): number {
   throw new Error(`a declination is from -90 to +90 degrees, not "${text.trim()}"`);
 }
 
+/** A latitude or longitude, from "-17.8792" or "-17 52 45". */
+export function parseDegrees(text: string): number {
+  const { value, unit } = read(text, 'an angle such as -17.8792 or -17:52:45');
+  if (unit === 'hours') throw new Error(`"${text.trim()}" is in hours, not degrees`);
+  return value;
+}
+
 /** Both in one line, as catalogues print them: "05 34 31.9 +22 00 52", "83.633, 22.0145". */
 export function parseCoordinates(text: string): Coordinates {
   const line = plain(text.slice(0, 2 * LONGEST + 1));

@@ -1,4 +1,4 @@
-export { formatDec, formatRa, parseCoordinates, parseDec, parseRa } from './angles';
+export { formatDec, formatRa, parseCoordinates, parseDec, parseDegrees, parseRa } from './angles';
 export { altitudeCurve, type CurvePoint, darkSpans, nightAt, type Span } from './night';
 export {
   airmassAt,
