@@ -23,6 +23,8 @@ interface ChartProps {
   onOpen?(bar: Bar): void;
   /** Moments to point out. */
   markers?: { at: number; label: string; title: string }[];
+  /** What the bars are, if not attempts or planned tasks. */
+  noun?: string;
 }
 
 const KEYS: Record<string, (view: TimeWindow) => TimeWindow> = {
@@ -38,7 +40,7 @@ const SLACK = 3;
 
 const isPlanned = (bar: Bar | undefined): boolean => bar !== undefined && bar.shade in PLAN_SHADES;
 
-export function GanttChart({ bars, view, now, onView, onOpen, markers = [] }: ChartProps): ReactNode {
+export function GanttChart({ bars, view, now, onView, onOpen, markers = [], noun }: ChartProps): ReactNode {
   const bands = useMemo(() => layOut(bars), [bars]);
   const height = Math.max(
     120,
@@ -112,7 +114,7 @@ export function GanttChart({ bars, view, now, onView, onOpen, markers = [] }: Ch
             <p className="truncate text-xs text-muted">
               {counted(
                 lanes.reduce((sum, lane) => sum + lane.length, 0),
-                isPlanned(lanes[0]?.[0]) ? 'task' : 'attempt',
+                noun ?? (isPlanned(lanes[0]?.[0]) ? 'task' : 'attempt'),
               )}
             </p>
           </div>
@@ -145,7 +147,7 @@ export function GanttChart({ bars, view, now, onView, onOpen, markers = [] }: Ch
           className="relative block w-full touch-pan-y -outline-offset-2"
           tabIndex={0}
           role="img"
-          aria-label={`${counted(bars.length, bars.some(isPlanned) ? 'bar' : 'attempt')} from ${formatMoment(view.from)} to ${formatMoment(view.to)}. Arrow keys pan; plus and minus zoom.`}
+          aria-label={`${counted(bars.length, noun ?? (bars.some(isPlanned) ? 'bar' : 'attempt'))} from ${formatMoment(view.from)} to ${formatMoment(view.to)}. Arrow keys pan; plus and minus zoom.`}
           onKeyDown={onKeyDown}
           onPointerMove={onPointerMove}
           onPointerLeave={() => setHover(undefined)}

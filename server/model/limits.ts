@@ -17,6 +17,14 @@ export const LIMITS = {
   /** A trace, unpacked. */
   traceBytes: 500 * 1024 * 1024,
   traceJobs: 5_000_000,
+  simulationSeeds: 20,
+  /** Of a simulation on the server. */
+  simulationJobs: 1_000_000,
+  simulationBytes: 2 * 1024 * 1024 * 1024,
+  simulationSeconds: 3600,
+  /** For each user. */
+  unfinishedSimulations: 3,
+  keptSimulations: 50,
   arrayIndex: 2 ** 31 - 1,
   inputFiles: 10_000,
   listItems: 1_000,

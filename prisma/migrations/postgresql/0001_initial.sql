@@ -136,6 +136,23 @@ CREATE TABLE "Upload" (
 );
 
 -- CreateTable
+CREATE TABLE "Simulation" (
+    "id" SERIAL NOT NULL,
+    "ownerId" TEXT NOT NULL,
+    "traceName" TEXT NOT NULL,
+    "traceHash" TEXT NOT NULL,
+    "plan" JSONB NOT NULL,
+    "state" TEXT NOT NULL DEFAULT 'queued',
+    "progress" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "error" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "reportedAt" TIMESTAMP(3) NOT NULL,
+    "result" JSONB,
+
+    CONSTRAINT "Simulation_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Resource" (
     "id" SERIAL NOT NULL,
     "name" TEXT NOT NULL,
@@ -384,6 +401,9 @@ CREATE UNIQUE INDEX "Attempt_jobId_number_key" ON "Attempt"("jobId", "number");
 CREATE INDEX "Event_submissionId_jobId_idx" ON "Event"("submissionId", "jobId");
 
 -- CreateIndex
+CREATE INDEX "Simulation_ownerId_idx" ON "Simulation"("ownerId");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Resource_name_key" ON "Resource"("name");
 
 -- CreateIndex
@@ -436,6 +456,9 @@ ALTER TABLE "Attempt" ADD CONSTRAINT "Attempt_jobId_fkey" FOREIGN KEY ("jobId") 
 
 -- AddForeignKey
 ALTER TABLE "AttemptFile" ADD CONSTRAINT "AttemptFile_attemptId_fkey" FOREIGN KEY ("attemptId") REFERENCES "Attempt"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Simulation" ADD CONSTRAINT "Simulation_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Login" ADD CONSTRAINT "Login_resourceId_fkey" FOREIGN KEY ("resourceId") REFERENCES "Resource"("id") ON DELETE CASCADE ON UPDATE CASCADE;

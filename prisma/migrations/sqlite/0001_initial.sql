@@ -125,6 +125,22 @@ CREATE TABLE "Upload" (
 );
 
 -- CreateTable
+CREATE TABLE "Simulation" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "ownerId" TEXT NOT NULL,
+    "traceName" TEXT NOT NULL,
+    "traceHash" TEXT NOT NULL,
+    "plan" JSONB NOT NULL,
+    "state" TEXT NOT NULL DEFAULT 'queued',
+    "progress" REAL NOT NULL DEFAULT 0,
+    "error" TEXT,
+    "createdAt" DATETIME NOT NULL,
+    "reportedAt" DATETIME NOT NULL,
+    "result" JSONB,
+    CONSTRAINT "Simulation_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateTable
 CREATE TABLE "Resource" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "name" TEXT NOT NULL,
@@ -351,6 +367,9 @@ CREATE UNIQUE INDEX "Attempt_jobId_number_key" ON "Attempt"("jobId", "number");
 
 -- CreateIndex
 CREATE INDEX "Event_submissionId_jobId_idx" ON "Event"("submissionId", "jobId");
+
+-- CreateIndex
+CREATE INDEX "Simulation_ownerId_idx" ON "Simulation"("ownerId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Resource_name_key" ON "Resource"("name");
