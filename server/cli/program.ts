@@ -42,9 +42,13 @@ function offline(parent: Command, usage: string, description: string): Command {
   return parent.command(usage).description(description).option('--json', 'print one JSON value and nothing else');
 }
 
-function online(parent: Command, usage: string, description: string): Command {
+function dataOption(): Option {
   const data = "the server's data directory (default: $GRIDBROKER_DATA or ~/.local/share/gridbroker)";
-  return offline(parent, usage, description).option('--data <directory>', data);
+  return new Option('--data <directory>', data);
+}
+
+function online(parent: Command, usage: string, description: string): Command {
+  return offline(parent, usage, description).addOption(dataOption());
 }
 
 program.commandsGroup('Jobs:');
@@ -167,6 +171,13 @@ online(program, 'accounting', 'sum up who has used what')
   .option('--to <date>', 'up to and including this date (default: now)')
   .option('--csv', 'print CSV')
   .action(run('accounting', 'accounting'));
+program
+  .command('history')
+  .description('print the jobs that have run here as a trace in SWF')
+  .addOption(dataOption())
+  .option('--from <date>', 'only those that ended on this date or later')
+  .option('--to <date>', 'up to and including this date')
+  .action(run('history', 'history'));
 online(program, 'audit', 'list what admins and operators have done, the latest first')
   .option('--limit <count>', 'the most rows to show', positive, 50)
   .action(run('config', 'audit'));

@@ -6,6 +6,7 @@ const MODULES = {
   config: () => import('./commands/config'),
   control: () => import('./commands/control'),
   fetch: () => import('./commands/fetch'),
+  history: () => import('./commands/history'),
   list: () => import('./commands/list'),
   login: () => import('./commands/login'),
   logs: () => import('./commands/logs'),

@@ -121,20 +121,23 @@ function traceOf(all: TraceJob[], header: Map<string, string>, given?: number): 
   };
 }
 
-export function writeSwf({ processors, jobs, startTime, timeZone }: Omit<Trace, 'skipped'>): string {
+export function swfHeader({ processors, startTime, timeZone }: Omit<Trace, 'jobs' | 'skipped'>, jobs: number): string {
   const header = {
     Version: '2.2',
-    MaxJobs: jobs.length,
+    MaxJobs: jobs,
     MaxProcs: processors,
     UnixStartTime: startTime,
     TimeZoneString: timeZone,
   };
-  const comments = Object.entries(header).flatMap(([key, value]) =>
-    value === undefined ? [] : `; ${key}: ${value}\n`,
-  );
-  const lines = jobs.map(
-    ({ id, submit, loggedWait, loggedRun, width, estimate, user }) =>
-      `${id} ${submit} ${loggedWait} ${loggedRun} ${width} -1 -1 ${width} ${estimate} -1 -1 ${user} -1 -1 -1 -1 -1 -1\n`,
-  );
-  return comments.join('') + lines.join('');
+  return Object.entries(header)
+    .map(([key, value]) => (value === undefined ? '' : `; ${key}: ${value}\n`))
+    .join('');
+}
+
+export function swfLine({ id, submit, loggedWait, loggedRun, width, estimate, user }: Omit<TraceJob, 'run'>): string {
+  return `${id} ${submit} ${loggedWait} ${loggedRun} ${width} -1 -1 ${width} ${estimate} -1 -1 ${user} -1 -1 -1 -1 -1 -1\n`;
+}
+
+export function writeSwf(trace: Omit<Trace, 'skipped'>): string {
+  return swfHeader(trace, trace.jobs.length) + trace.jobs.map(swfLine).join('');
 }

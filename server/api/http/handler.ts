@@ -15,6 +15,7 @@ import type { Services } from '../services';
 import { accountingCsv } from './accounting';
 import { callAsAgent } from './agents';
 import { archive, checkpoint, output } from './downloads';
+import { historyFile } from './history';
 import { logs } from './logs';
 import { checkOrigin } from './origins';
 import type { Call } from './route';
@@ -78,6 +79,7 @@ async function callRoute(services: Services, request: Request, { pathname, searc
   const call = { ...services, request, viewer, query: Object.fromEntries(searchParams) };
   if (request.method === 'POST' && pathname === '/api/uploads') return upload(call);
   if (request.method === 'GET' && pathname === '/api/accounting.csv') return accountingCsv(call);
+  if (request.method === 'GET' && pathname === '/api/history.swf') return historyFile(call);
 
   const [, job, rest = ''] = /^\/api\/jobs\/([^/]+)\/(.+)$/.exec(pathname) ?? [];
   const route = JOB_ROUTES.get(rest);

@@ -15,7 +15,7 @@ interface Options extends JsonOption {
   csv?: boolean;
 }
 
-function moment(text: string, flag: '--from' | '--to'): number {
+export function moment(text: string, flag: '--from' | '--to'): number {
   try {
     return parseMoment(text, localTimeZone(), flag === '--to' ? 'end' : 'start');
   } catch (error) {
