@@ -7,7 +7,7 @@ export default function NotFound(): ReactNode {
   return (
     <Doorway>
       <PageHeader title="No such page" description="Check the address." />
-      <LinkButton href="/queue">Go to the queue</LinkButton>
+      <LinkButton href="/">Go to the overview</LinkButton>
     </Doorway>
   );
 }

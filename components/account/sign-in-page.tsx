@@ -10,7 +10,7 @@ import { PageHeader } from '../ui/page-header';
 /** Back to the page that asked for the sign-in, but never to another site. */
 function goOn(): void {
   const next = new URLSearchParams(location.search).get('next');
-  location.replace(location.origin + (next?.startsWith('/') ? next : '/queue'));
+  location.replace(location.origin + (next?.startsWith('/') ? next : '/'));
 }
 
 export function SignInPage(): ReactNode {

@@ -1,10 +1,9 @@
 import type { ReactNode } from 'react';
-import { Bar, BarChart, CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts';
+import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import type { SharePoint, UsageRow } from '@/server/model/sharing-views';
 import { Legend } from '../gantt/legend';
-import { tickLabel, ticks } from '../gantt/window';
+import { StepLines } from '../gantt/step-lines';
 import { AXIS, colour, seriesColour, TIP } from '../ui/chart-style';
-import { formatMoment } from '../ui/time';
 
 const MOST_BARS = 12;
 const LONGEST_LABEL = 16;
@@ -71,47 +70,20 @@ export function ShareLines({ points }: { points: SharePoint[] }): ReactNode {
   const projects = [...new Set(points.flatMap(({ shares }) => shares.map(({ project }) => project)))].sort();
   if (!projects.length) return <p className="text-muted">No project had work in this period.</p>;
   const view = { from: points[0]?.at ?? 0, to: points.at(-1)?.at ?? 0 };
+  const lines = projects.flatMap((project, index) =>
+    (['used', 'entitled'] as const).map((measure) => ({
+      name: `${nameOf(project)}, ${measure}`,
+      colour: seriesColour(index),
+      dashed: measure === 'entitled',
+      valueAt({ shares }: SharePoint) {
+        const share = shares.find((candidate) => candidate.project === project);
+        return share && Math.round(1000 * share[measure]) / 10;
+      },
+    })),
+  );
   return (
     <>
-      <LineChart
-        responsive
-        aria-label="Share against entitlement"
-        data={points}
-        width="100%"
-        height={220}
-        margin={{ top: 8, right: 24 }}
-      >
-        <CartesianGrid vertical={false} stroke={colour('line')} />
-        <XAxis
-          {...AXIS}
-          dataKey="at"
-          type="number"
-          domain={[view.from, view.to]}
-          ticks={ticks(view, 6)}
-          tickFormatter={tickLabel}
-        />
-        <YAxis {...AXIS} width={48} unit="%" domain={[0, 100]} />
-        <Tooltip contentStyle={TIP} isAnimationActive={false} labelFormatter={(at) => formatMoment(Number(at))} />
-        {projects.flatMap((project, index) =>
-          (['used', 'entitled'] as const).map((measure) => (
-            <Line
-              key={`${project} ${measure}`}
-              name={`${nameOf(project)}, ${measure}`}
-              unit="%"
-              dataKey={({ shares }: SharePoint) => {
-                const share = shares.find((candidate) => candidate.project === project);
-                return share && Math.round(1000 * share[measure]) / 10;
-              }}
-              type="stepAfter"
-              stroke={seriesColour(index)}
-              strokeWidth={measure === 'used' ? 2 : 1.5}
-              strokeDasharray={measure === 'used' ? undefined : '4 4'}
-              dot={false}
-              isAnimationActive={false}
-            />
-          )),
-        )}
-      </LineChart>
+      <StepLines title="Share against entitlement" {...{ view, points, lines }} height={220} percent />
       <Legend entries={projects.map((project, index) => [nameOf(project), seriesColour(index)])} />
     </>
   );

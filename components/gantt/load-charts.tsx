@@ -1,14 +1,13 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { memo, type ReactNode } from 'react';
-import { CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts';
 import type { LoadPoint } from '@/server/model/views';
 import { api, ownPace } from '../api';
 import { Card } from '../ui/card';
-import { AXIS, colour, seriesColour, TIP } from '../ui/chart-style';
+import { colour, seriesColour } from '../ui/chart-style';
 import { Loaded } from '../ui/loaded';
-import { formatMoment } from '../ui/time';
 import { Legend } from './legend';
-import { type TimeWindow, tickLabel, ticks } from './window';
+import { StepLines } from './step-lines';
+import type { TimeWindow } from './window';
 
 interface Series {
   name: string;
@@ -64,49 +63,17 @@ interface LinesProps {
 }
 
 function Lines({ title, view, series, percent, measure }: LinesProps): ReactNode {
-  const values = series.map(
-    ({ points }) => new Map(points.map((point) => [point.at, Math.round(10 * measure(point)) / 10])),
-  );
-  const moments = [...new Set(values.flatMap((byTime) => [...byTime.keys()]))]
+  const lines = series.map(({ points, ...look }) => {
+    const values = new Map(points.map((point) => [point.at, Math.round(10 * measure(point)) / 10]));
+    return { ...look, valueAt: ({ at }: { at: number }) => values.get(at) };
+  });
+  const points = [...new Set(series.flatMap((one) => one.points.map(({ at }) => at)))]
     .filter((at) => at <= Date.now())
-    .sort((a, b) => a - b);
-  const unit = percent ? '%' : undefined;
+    .sort((a, b) => a - b)
+    .map((at) => ({ at }));
   return (
     <>
-      <LineChart
-        responsive
-        aria-label={title}
-        data={moments.map((at) => ({ at }))}
-        width="100%"
-        height={180}
-        margin={{ top: 8, right: 16 }}
-      >
-        <CartesianGrid vertical={false} stroke={colour('line')} />
-        <XAxis
-          {...AXIS}
-          dataKey="at"
-          type="number"
-          domain={[view.from, view.to]}
-          allowDataOverflow
-          ticks={ticks(view, 6)}
-          tickFormatter={tickLabel}
-        />
-        <YAxis {...AXIS} width={48} unit={unit} allowDecimals={false} domain={[0, percent ? 100 : 'auto']} />
-        <Tooltip contentStyle={TIP} isAnimationActive={false} labelFormatter={(at) => formatMoment(Number(at))} />
-        {series.map(({ name, colour }, index) => (
-          <Line
-            key={name}
-            name={name}
-            unit={unit}
-            dataKey={({ at }: { at: number }) => values[index]?.get(at)}
-            type="stepAfter"
-            stroke={colour}
-            strokeWidth={2}
-            dot={false}
-            isAnimationActive={false}
-          />
-        ))}
-      </LineChart>
+      <StepLines {...{ title, view, points, lines, percent }} height={180} />
       <Legend entries={series.map(({ name, colour }) => [name, colour])} />
     </>
   );

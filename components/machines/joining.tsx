@@ -1,17 +1,15 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { joinLine } from '@/server/model/agent';
 import { PILOT_PREFIX } from '@/server/model/pilots';
 import { api } from '../api';
 import { type Audience, AudienceFields } from '../logins/audience';
 import { useViewer } from '../shell/viewer';
-import { IconButton } from '../ui/button';
-import { Card, Columns, Table } from '../ui/card';
 import { Code } from '../ui/code';
 import { Dialog, FormDialog } from '../ui/dialog';
 import { FieldRow, Input } from '../ui/field';
 import { Notice, toastError } from '../ui/notice';
+import { OpenOffers } from '../ui/offers';
 import { Moment } from '../ui/time';
 import { whoseJobs } from './standing';
 
@@ -74,31 +72,19 @@ export function JoinTokens(): ReactNode {
   const tokens = useQuery(api.agents.tokens.queryOptions()).data?.filter(({ name }) => !name?.startsWith(PILOT_PREFIX));
   const people = useQuery(api.users.people.queryOptions()).data ?? [];
   const revoke = useMutation(api.agents.revokeToken.mutationOptions({ onError: toastError }));
-  if (!tokens?.length) return null;
   return (
-    <Card title="Lines not used yet" flush>
-      <Table label="Join tokens">
-        <Columns names={['Machine', 'Owner', 'Takes jobs of', 'Expires', '']} />
-        <tbody>
-          {tokens.map(({ id, name, owner, sharing, grants, expiresAt }) => (
-            <tr key={id}>
-              <td className="font-medium">{name ?? 'Any name'}</td>
-              <td>{owner.name}</td>
-              <td>{whoseJobs({ owner, sharing, grants: people.filter((person) => grants.includes(person.id)) })}</td>
-              <td className="text-muted">
-                <Moment at={expiresAt} />
-              </td>
-              <td className="text-right">
-                <IconButton
-                  label={`Revoke the line for ${name ?? 'any name'}`}
-                  icon={Trash2}
-                  onClick={() => revoke.mutate({ id })}
-                />
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </Table>
-    </Card>
+    <OpenOffers
+      title="Lines not used yet"
+      label="Join tokens"
+      offers={tokens}
+      columns={{
+        Machine: ({ name }) => name ?? 'Any name',
+        Owner: ({ owner }) => owner.name,
+        'Takes jobs of': (token) =>
+          whoseJobs({ ...token, grants: people.filter(({ id }) => token.grants.includes(id)) }),
+      }}
+      revokeLabel={({ name }) => `Revoke the line for ${name ?? 'any name'}`}
+      onRevoke={revoke.mutate}
+    />
   );
 }

@@ -102,7 +102,7 @@ export function Row(props: RowProps): ReactNode {
   );
 }
 
-function Progress({ row }: { row: JobRow }): ReactNode {
+export function Progress({ row }: { row: JobRow }): ReactNode {
   if (row.isArray) {
     return (
       <div className="flex min-w-0 flex-1 items-center gap-2 text-xs whitespace-nowrap text-muted max-sm:hidden">

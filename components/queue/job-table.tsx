@@ -3,8 +3,9 @@ import clsx from 'clsx';
 import { ArrowDown, ArrowUp, ChevronLeft, ChevronRight, ChevronsUpDown } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { JobState } from '@/server/model/states';
-import type { JobRow, JobSort } from '@/server/model/views';
+import { JOB_SORTS, type JobRow, type JobSort } from '@/server/model/views';
 import { api } from '../api';
+import { setInAddress, useAddress } from '../ui/address';
 import { Button } from '../ui/button';
 import { Table } from '../ui/card';
 import { Loaded } from '../ui/loaded';
@@ -28,8 +29,16 @@ interface Sorting {
 
 const PAGE_ROWS = 50;
 
+function useSorting(usual: Sorting['order']): Sorting {
+  const [[sort], [order]] = [useAddress('sort'), useAddress('order')];
+  return {
+    sort: JOB_SORTS.find((known) => known === sort) ?? 'id',
+    order: order === 'asc' || order === 'desc' ? order : usual,
+  };
+}
+
 export function JobTable({ filter, empty }: { filter: JobFilter; empty: ReactNode }): ReactNode {
-  const [sorting, setSorting] = useState<Sorting>({ sort: 'id', order: filter.array ? 'asc' : 'desc' });
+  const sorting = useSorting(filter.array ? 'asc' : 'desc');
   // Pages and the selection belong to one listing, and are dropped with it.
   const listing = JSON.stringify([filter, sorting]);
   const fresh = { listing, cursors: [] as string[], selected: new Map<string, JobRow>() };
@@ -59,7 +68,7 @@ export function JobTable({ filter, empty }: { filter: JobFilter; empty: ReactNod
         <button
           type="button"
           className="flex items-center gap-1 py-1 hover:text-ink"
-          onClick={() => setSorting({ sort, order: order === 'desc' ? 'asc' : 'desc' })}
+          onClick={() => setInAddress({ sort, order: order === 'desc' ? 'asc' : 'desc' })}
         >
           {label} <Icon className="size-3" />
         </button>

@@ -12,14 +12,7 @@ import { Dialog, FormDialog } from '../ui/dialog';
 import { Checkbox } from '../ui/field';
 import { Loaded } from '../ui/loaded';
 import { Notice } from '../ui/notice';
-import {
-  HostFields,
-  IdentityFields,
-  KnownHostsField,
-  RESOURCE_FORM,
-  SetupField,
-  TuningFields,
-} from './resource-fields';
+import { ConnectionFields, IdentityFields, KnownHostsField, RESOURCE_FORM, TuningFields } from './resource-fields';
 
 interface ResourceDialogProps {
   resource: ResourceDetail;
@@ -39,13 +32,9 @@ export function EditDialog({ resource: { name, kind, host, config }, onClose }: 
       onClose={onClose}
     >
       <IdentityFields form={form} isNew={false} />
-      {host && (
-        <>
-          <HostFields form={form} />
-          <KnownHostsField form={form} />
-        </>
-      )}
-      <SetupField form={form} />
+      <ConnectionFields form={form} overSsh={host !== null}>
+        <KnownHostsField form={form} />
+      </ConnectionFields>
       <Card flush>
         <TuningFields form={form} />
       </Card>

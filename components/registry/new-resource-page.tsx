@@ -13,14 +13,7 @@ import { Card } from '../ui/card';
 import { Checkbox, FieldRow, Input, Select } from '../ui/field';
 import { PageHeader } from '../ui/page-header';
 import { Segmented } from '../ui/segmented';
-import {
-  HostFields,
-  IdentityFields,
-  KnownHostsField,
-  RESOURCE_FORM,
-  SetupField,
-  TuningFields,
-} from './resource-fields';
+import { ConnectionFields, IdentityFields, KnownHostsField, RESOURCE_FORM, TuningFields } from './resource-fields';
 
 const SERVER_KEY_FIELDS = { 'ssh.identityFile': '', 'ssh.knownHostsFile': '' };
 const ROUTE_FIELDS = { ...SERVER_KEY_FIELDS, 'ssh.host': '', 'ssh.port': '', 'ssh.user': '', runAs: '' };
@@ -69,8 +62,7 @@ export function NewResourcePage(): ReactNode {
             <IdentityFields form={form} isNew />
           </Card>
           <Card title="Connection" actions={routes}>
-            {overSsh && <HostFields form={form} />}
-            <SetupField form={form} />
+            <ConnectionFields form={form} overSsh={overSsh} />
           </Card>
           <Card title="Your login">
             <FieldRow>

@@ -149,15 +149,6 @@ export function TuningFields({ form }: { form: Form<ResourceFile> }): ReactNode 
   );
 }
 
-export function HostFields({ form: { field } }: { form: Form<ResourceFile> }): ReactNode {
-  return (
-    <div className="grid grid-cols-[3fr_1fr] gap-4">
-      <Input label="Host" placeholder="login.example.org" required {...field('ssh.host')} />
-      <Input label="Port" placeholder="22" inputMode="numeric" {...field('ssh.port')} />
-    </div>
-  );
-}
-
 export function KnownHostsField({ form: { field } }: { form: Form<ResourceFile> }): ReactNode {
   return (
     <Input
@@ -169,13 +160,31 @@ export function KnownHostsField({ form: { field } }: { form: Form<ResourceFile> 
   );
 }
 
-export function SetupField({ form: { field } }: { form: Form<ResourceFile> }): ReactNode {
+interface ConnectionProps {
+  form: Form<ResourceFile>;
+  overSsh: boolean;
+  /** Further fields about the host. */
+  children?: ReactNode;
+}
+
+export function ConnectionFields({ form: { field }, overSsh, children }: ConnectionProps): ReactNode {
   return (
-    <TextArea
-      label="Setup"
-      placeholder="module load slurm"
-      hint="Shell lines that run before the scheduler's commands"
-      {...field('setup')}
-    />
+    <>
+      {overSsh && (
+        <>
+          <div className="grid grid-cols-[3fr_1fr] gap-4">
+            <Input label="Host" placeholder="login.example.org" required {...field('ssh.host')} />
+            <Input label="Port" placeholder="22" inputMode="numeric" {...field('ssh.port')} />
+          </div>
+          {children}
+        </>
+      )}
+      <TextArea
+        label="Setup"
+        placeholder="module load slurm"
+        hint="Shell lines that run before the scheduler's commands"
+        {...field('setup')}
+      />
+    </>
   );
 }

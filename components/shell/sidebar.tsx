@@ -1,90 +1,110 @@
 import { useMutation } from '@tanstack/react-query';
-import {
-  ChartBar,
-  ChartGantt,
-  CirclePlus,
-  List,
-  LogOut,
-  Moon,
-  Scale,
-  Server,
-  Settings,
-  Sun,
-  Users,
-} from 'lucide-react';
+import clsx from 'clsx';
+import { LogOut, type LucideIcon, Menu, Moon, Search, Sun, X } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { useTheme } from 'next-themes';
-import type { ReactNode } from 'react';
+import { type ComponentProps, type ReactNode, useState } from 'react';
 import { api } from '../api';
 import { Logo } from '../ui/logo';
 import { toastError } from '../ui/notice';
+import { GoTo, useGoToKey } from './go-to';
+import { covers, pageGroups } from './pages';
 import { useViewer } from './viewer';
-
-const PAGES = [
-  { href: '/submit', label: 'Submit', icon: CirclePlus, also: '/new-workflow' },
-  { href: '/queue', label: 'Queue', icon: List, also: '/jobs/' },
-  { href: '/gantt', label: 'Gantt', icon: ChartGantt },
-  { href: '/registry', label: 'Registry', icon: Server, also: '/new-resource' },
-  { href: '/accounting', label: 'Accounting', icon: ChartBar },
-  { href: '/sharing', label: 'Sharing', icon: Scale, forAdmins: true, also: '/audit' },
-  { href: '/users', label: 'Users', icon: Users, forAdmins: true },
-  { href: '/settings', label: 'Settings', icon: Settings },
-];
 
 const ITEM =
   'flex items-center rounded-md text-night-muted -outline-offset-2 outline-signal hover:bg-white/5 hover:text-night-ink';
 
+/** A column beside the page, or on a narrow screen a bar above it that unfolds. */
 export function Sidebar(): ReactNode {
-  const viewer = useViewer();
+  const [unfolded, setUnfolded] = useState(false);
+  const [searching, setSearching] = useState(false);
+  useGoToKey(() => setSearching(true));
+  return (
+    <header className="z-30 flex flex-col bg-night p-2 lg:fixed lg:inset-y-0 lg:w-52 lg:p-3">
+      <div className="flex items-center lg:mt-2">
+        <Link href="/" className="mr-auto rounded-md p-2.5 pr-0 outline-signal">
+          <Logo />
+        </Link>
+        <BarButton title="Go to a page or a job (Ctrl+K)" icon={Search} onClick={() => setSearching(true)} />
+        <BarButton
+          title="Menu"
+          icon={unfolded ? X : Menu}
+          className="lg:hidden"
+          aria-expanded={unfolded}
+          onClick={() => setUnfolded(!unfolded)}
+        />
+      </div>
+      <div className={clsx('flex min-h-0 flex-1 flex-col gap-3', !unfolded && 'max-lg:hidden')}>
+        <Pages onChoose={() => setUnfolded(false)} />
+        <Account />
+      </div>
+      {searching && <GoTo onClose={() => setSearching(false)} />}
+    </header>
+  );
+}
+
+export function BarButton({
+  icon: Icon,
+  className,
+  children,
+  ...rest
+}: ComponentProps<'button'> & { title: string; icon: LucideIcon }): ReactNode {
+  return (
+    <button type="button" className={clsx(ITEM, 'relative p-2.5 lg:p-1.5', className)} {...rest}>
+      <Icon className="size-4" />
+      {children}
+    </button>
+  );
+}
+
+function Pages({ onChoose }: { onChoose(): void }): ReactNode {
   const path = usePathname();
+  return (
+    <nav aria-label="Pages" className="flex-1 overflow-y-auto">
+      {pageGroups(useViewer().isAdmin).map(({ heading, pages }) => (
+        <div key={heading} className="grid gap-px max-lg:grid-cols-2 sm:max-lg:grid-cols-5">
+          <p className="col-span-full px-2.5 pt-4 pb-1 text-[11px] font-medium tracking-wider text-night-muted uppercase">
+            {heading}
+          </p>
+          {pages.map((page) => (
+            <Link
+              key={page.href}
+              href={page.href}
+              aria-current={covers(page, path) ? 'page' : undefined}
+              onClick={onChoose}
+              className={`${ITEM} group gap-2.5 px-2.5 py-2 font-medium aria-[current]:bg-white/10 aria-[current]:text-night-ink lg:py-1.5`}
+            >
+              <page.icon className="size-4 group-aria-[current]:text-signal" />
+              {page.label}
+            </Link>
+          ))}
+        </div>
+      ))}
+    </nav>
+  );
+}
+
+function Account(): ReactNode {
+  const { name, role } = useViewer();
   const { resolvedTheme, setTheme } = useTheme();
   const otherTheme = resolvedTheme === 'dark' ? 'light' : 'dark';
   // A full load, so that nothing of this account stays in memory.
   const signOut = useMutation(
     api.accounts.signOut.mutationOptions({ onSuccess: () => location.assign('/sign-in'), onError: toastError }),
   );
-
   return (
-    <header className="z-30 flex flex-wrap items-center justify-between gap-y-1 bg-night p-2 lg:fixed lg:inset-y-0 lg:w-52 lg:flex-col lg:flex-nowrap lg:items-stretch lg:p-3">
-      <Link href="/queue" className="rounded-md p-2.5 outline-signal lg:mt-3 lg:mb-4">
-        <Logo />
-      </Link>
-      <nav
-        aria-label="Pages"
-        className="flex gap-0.5 max-lg:order-last max-lg:w-full max-lg:flex-wrap lg:flex-1 lg:flex-col"
-      >
-        {PAGES.filter(({ forAdmins }) => viewer.isAdmin || !forAdmins).map(
-          ({ href, label, icon: Icon, also = href }) => (
-            <Link
-              key={href}
-              href={href}
-              aria-current={path.startsWith(href) || path.startsWith(also) ? 'page' : undefined}
-              className={`${ITEM} group gap-x-2.5 gap-y-0.5 py-2 font-medium aria-[current]:bg-white/10 aria-[current]:text-night-ink max-sm:flex-1 max-sm:flex-col max-sm:text-xs sm:px-2.5`}
-            >
-              <Icon className="size-4 group-aria-[current]:text-signal" />
-              {label}
-            </Link>
-          ),
-        )}
-      </nav>
-      <div className="flex items-center border-white/10 lg:border-t lg:pt-3">
-        <div className="min-w-0 flex-1 px-2.5 max-sm:hidden">
-          <p className="truncate font-medium text-night-ink">{viewer.name}</p>
-          <p className="text-xs text-night-muted capitalize">{viewer.role}</p>
-        </div>
-        <button
-          type="button"
-          className={`${ITEM} p-2`}
-          title={`Use the ${otherTheme} theme`}
-          onClick={() => setTheme(otherTheme)}
-        >
-          {otherTheme === 'dark' ? <Moon className="size-4" /> : <Sun className="size-4" />}
-        </button>
-        <button type="button" className={`${ITEM} p-2`} title="Sign out" onClick={() => signOut.mutate()}>
-          <LogOut className="size-4" />
-        </button>
+    <div className="flex items-center border-t border-white/10 pt-3 max-lg:pb-1">
+      <div className="min-w-0 flex-1 px-2.5">
+        <p className="truncate font-medium text-night-ink">{name}</p>
+        <p className="text-xs text-night-muted capitalize">{role}</p>
       </div>
-    </header>
+      <BarButton
+        title={`Use the ${otherTheme} theme`}
+        icon={otherTheme === 'dark' ? Moon : Sun}
+        onClick={() => setTheme(otherTheme)}
+      />
+      <BarButton title="Sign out" icon={LogOut} onClick={() => signOut.mutate()} />
+    </div>
   );
 }

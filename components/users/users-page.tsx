@@ -1,17 +1,18 @@
 'use client';
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { KeyRound, Send, Shield, UserCheck, UserPlus, UserX, X } from 'lucide-react';
+import { KeyRound, Send, Shield, UserCheck, UserPlus, UserX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ROLES, type UserRow } from '@/server/model/views';
 import { api } from '../api';
 import { AdminsOnly } from '../shell/admins-only';
 import { useViewer } from '../shell/viewer';
 import { Badge } from '../ui/badge';
-import { Button, IconButton } from '../ui/button';
+import { Button } from '../ui/button';
 import { Card, Columns, Table } from '../ui/card';
 import { Loaded } from '../ui/loaded';
 import { Menu } from '../ui/menu';
 import { toastError } from '../ui/notice';
+import { OpenOffers } from '../ui/offers';
 import { PageHeader } from '../ui/page-header';
 import { Moment, Updated } from '../ui/time';
 import { InviteDialog, LinkDialog } from './link-dialog';
@@ -103,30 +104,13 @@ function Account({ user: { id, name, email, role, submits, disabled, createdAt }
 function Invitations(): ReactNode {
   const invitations = useQuery(api.users.invitations.queryOptions()).data;
   const revoke = useMutation(api.users.revokeInvitation.mutationOptions({ onError: toastError }));
-  if (!invitations?.length) return null;
   return (
-    <Card title="Open invitations" flush>
-      <Table label="Open invitations">
-        <Columns names={['Email', 'Role', 'Expires', '']} />
-        <tbody>
-          {invitations.map(({ id, email, role, expiresAt }) => (
-            <tr key={id}>
-              <td className="font-medium">{email}</td>
-              <td className="capitalize">{role}</td>
-              <td className="text-muted">
-                <Moment at={expiresAt} />
-              </td>
-              <td className="text-right">
-                <IconButton
-                  label={`Revoke the invitation of ${email}`}
-                  icon={X}
-                  onClick={() => revoke.mutate({ id })}
-                />
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </Table>
-    </Card>
+    <OpenOffers
+      title="Open invitations"
+      offers={invitations}
+      columns={{ Email: ({ email }) => email, Role: ({ role }) => <span className="capitalize">{role}</span> }}
+      revokeLabel={({ email }) => `Revoke the invitation of ${email}`}
+      onRevoke={revoke.mutate}
+    />
   );
 }

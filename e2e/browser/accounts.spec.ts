@@ -21,14 +21,8 @@ test('an invited user sees the queue but no secrets, and manages their own accou
   await expectAccessible(page);
   await press(page, 'Create account');
   await expect(title(page)).toHaveText('Submit a job');
-  await expect(page.getByRole('navigation').getByRole('link')).toHaveText([
-    'Submit',
-    'Queue',
-    'Gantt',
-    'Registry',
-    'Accounting',
-    'Settings',
-  ]);
+  await expect(page.getByRole('navigation')).toContainText(/Overview.*Queue.*Settings/);
+  await expect(page.getByRole('navigation')).not.toContainText(/Sharing|Users/);
 
   await page.goto('/jobs/1');
   await expect(page.getByText(`Only ${ADMIN.name} and admins can see`)).toBeVisible();
