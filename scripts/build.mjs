@@ -1,4 +1,4 @@
-// Usage: build.mjs [client] [server] [web]. Builds the parts whose sources have changed; by default all of them.
+// Usage: build.mjs [client] [server] [api] [web]. Builds the parts whose sources have changed; by default all of them.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -24,6 +24,15 @@ const parts = {
     output: 'dist/cli.js',
     sources: () => importedBy(Object.values(ENTRIES)),
     make: buildServer,
+  },
+  api: {
+    output: 'dist/client',
+    // The types are read too, and they are in no bundle.
+    sources: () =>
+      globSync(['{server,client}/**/*.ts', 'scripts/api/*', 'package.json'], {
+        ignore: ['**/*.test.ts', '**/generated/**', 'server/cli/**'],
+      }),
+    make: () => run('tsx scripts/api/main.mjs'),
   },
   web: {
     output: 'dist/web',
@@ -127,7 +136,7 @@ process.chdir(path.join(import.meta.dirname, '..'));
 fs.mkdirSync(STATE, { recursive: true });
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 try {
-  for (const name of new Set(['client', ...wanted])) {
+  for (const name of new Set(['client', ...wanted.flatMap((part) => (part === 'web' ? ['api', part] : part))])) {
     if (!parts[name]) throw new Error(`there is no part "${name}": choose from ${Object.keys(parts).join(', ')}`);
     await refresh(name);
   }

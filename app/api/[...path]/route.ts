@@ -5,4 +5,4 @@ export const dynamic = 'force-dynamic';
 
 const handle = (request: Request): Promise<Response> => handleRequest(services(), request);
 
-export { handle as GET, handle as POST };
+export { handle as DELETE, handle as GET, handle as PATCH, handle as POST, handle as PUT };

@@ -1,29 +1,28 @@
-import { buffer } from 'node:stream/consumers';
 import { fetchRequestHandler } from '@trpc/server/adapters/fetch';
 import { getHTTPStatusCodeFromError } from '@trpc/server/http';
 import { TRPC_ERROR_CODES_BY_KEY } from '@trpc/server/rpc';
 import { AGENT_PATH } from '../../model/agent';
 import { validate } from '../../model/fields';
-import { LIMITS } from '../../model/limits';
-import { formatSize, MiB } from '../../model/units';
 import { authenticate } from '../auth/authenticate';
 import { requireOwnJobs, requireUser } from '../auth/permissions';
 import { notFound, problemsIn, publicError } from '../errors';
 import * as inputs from '../inputs';
+import { callRest } from '../rest/handler';
+import { REST_PATH } from '../rest/routes';
 import { appRouter } from '../router';
 import type { Services } from '../services';
 import { accountingCsv } from './accounting';
 import { callAsAgent } from './agents';
+import { callBody } from './bodies';
 import { archive, checkpoint, output } from './downloads';
 import { historyFile } from './history';
 import { logs } from './logs';
+import { WrongMethod } from './matching';
 import { checkOrigin } from './origins';
 import type { Call } from './route';
-import { limitedBody } from './streams';
 import { upload } from './uploads';
 
 const PROCEDURES = '/api/trpc';
-const LARGEST_CALL_BYTES = 8 * MiB;
 const LARGEST_BATCH = 100;
 
 const JOB_ROUTES = new Map<string, (call: Call, id: string) => Promise<Response>>([
@@ -49,7 +48,7 @@ export async function handleRequest(services: Services, request: Request): Promi
   let response: Response;
   try {
     checkOrigin(request, services.origins);
-    response = await (isProcedure ? callProcedure(services, request) : callRoute(services, request, url));
+    response = await (isProcedure ? callProcedure : callPath)(services, request, url);
   } catch (error) {
     // A client that has gone away is no fault of ours.
     response = request.signal.aborted ? new Response(null, { status: 499 }) : errorResponse(error, isProcedure);
@@ -58,11 +57,14 @@ export async function handleRequest(services: Services, request: Request): Promi
   return response;
 }
 
-async function callProcedure(services: Services, request: Request): Promise<Response> {
+function callPath(services: Services, request: Request, url: URL): Promise<Response> {
+  const plain = (target: URL): Promise<Response> => callRoute(services, request, target);
+  return url.pathname.startsWith(`${REST_PATH}/`) ? callRest(services, request, plain) : plain(url);
+}
+
+async function callProcedure(services: Services, request: Request, { pathname }: URL): Promise<Response> {
   const { url, method, headers, signal } = request;
-  const largest = url.includes(`${PROCEDURES}/workflows.`) ? LIMITS.workflowBytes : LARGEST_CALL_BYTES;
-  const complaint = `The request is larger than ${formatSize(largest)}.`;
-  const body = method === 'POST' ? await buffer(limitedBody(request, largest, complaint)) : undefined;
+  const body = method === 'POST' ? await callBody(request, pathname.slice(PROCEDURES.length + 1)) : undefined;
   return fetchRequestHandler({
     endpoint: PROCEDURES,
     router: appRouter,
@@ -96,5 +98,8 @@ function errorResponse(thrown: unknown, isProcedure: boolean): Response {
   const body = isProcedure
     ? { error: { message, code: TRPC_ERROR_CODES_BY_KEY[code], data: { code, httpStatus: status } } }
     : { message, problems: problemsIn(error) };
-  return Response.json(body, { status });
+  return Response.json(body, {
+    status,
+    headers: thrown instanceof WrongMethod ? { allow: thrown.allowed.join(', ') } : {},
+  });
 }
