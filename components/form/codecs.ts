@@ -2,6 +2,8 @@
 
 import { join, split } from 'shlex';
 import { exactMoment, localTimeZone, parseMoment } from '@/server/model/calendar';
+import { formatValues } from '@/server/model/sweep';
+import { unquoted } from '@/server/model/variables';
 
 export interface Codec {
   show(value: unknown): string;
@@ -14,16 +16,6 @@ const linesOf = (text: string): string[] => text.split('\n').filter((line) => li
 
 /** Double quotes keep what a line could not hold otherwise. */
 const quoted = (text: string): string => (/^$|^[\s"]|\s$|[\r\n]/.test(text) ? JSON.stringify(text) : text);
-
-function unquoted(line: string): string {
-  const text = line.trim();
-  if (!/^".*"$/s.test(text)) return text;
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new RangeError(`${text} is not well quoted: inside quotes, write \\" for " and \\\\ for \\`);
-  }
-}
 
 export const trimmed: Codec = { show: String, read: (text) => text.trim() };
 
@@ -42,20 +34,28 @@ export const lines: Codec = {
 export const shellWords: Codec = { show: (value) => join(itemsOf(value)), read: split };
 
 /** `NAME=value`, one on each line. */
-export const assignments: Codec = {
+const namedLines = (show: (item: unknown) => string, read: (text: string) => unknown): Codec => ({
   show: (value) =>
     Object.entries(value as object)
-      .map(([name, item]) => `${name}=${quoted(String(item))}`)
+      .map(([name, item]) => `${name}=${show(item)}`)
       .join('\n'),
   read: (text) =>
     Object.fromEntries(
       linesOf(text).map((line) => {
         const [, name, value = ''] = /^\s*(?:export\s+)?([^=]+?)\s*=(.*)$/s.exec(line) ?? [];
         if (!name) throw new RangeError(`"${line}" is not NAME=value`);
-        return [name, unquoted(value)];
+        return [name, read(value)];
       }),
     ),
-};
+});
+
+export const assignments: Codec = namedLines((item) => quoted(String(item)), unquoted);
+
+/** `BAND=g, r, i`. The schema reads the values. */
+export const sweeps: Codec = namedLines(
+  (item) => (Array.isArray(item) ? formatValues(itemsOf(item)) : String(item)),
+  String,
+);
 
 /** `fpga:2, dsp:1`. */
 export const counts: Codec = {

@@ -54,6 +54,12 @@ const PROCEDURES: Record<string, [keyof typeof ALLOWED, unknown?]> = {
   'workflows.source': ['ownerAndAdmins', job],
   'workflows.compare': ['users', flow],
   'workflows.correct': ['ownerAndAdmins', { ...job, ...flow }],
+  'templates.list': ['users'],
+  'templates.get': ['users', { template: 1 }],
+  'templates.save': ['users', { file: { name: 'new', job: { script: 'true' } } }],
+  'templates.submit': ['users', { template: 2 }],
+  'templates.share': ['ownerAndAdmins', { template: 2 }],
+  'templates.remove': ['ownerAndAdmins', { template: 2 }],
   'jobs.alter': ['ownerAndAdmins', { ids: ['1'], changes: { priority: -1 } }],
   'jobs.top': ['ownerAndAdmins', { ids: ['1'] }],
   'jobs.standings': ['users', { ids: ['1'] }],
@@ -133,6 +139,8 @@ beforeAll(async () => {
   const { token } = await owner.api.agents.createToken.mutate({});
   await joinAgent(db, hashOf(token), { name: 'desk', credentialHash: hashOf('desk'), transient: false });
   await owner.api.jobs.submit.mutate({ job: { command: [SECRET], env: { KEY: SECRET } } });
+  await owner.api.templates.save.mutate({ file: { name: 'private', description: SECRET, job: { script: SECRET } } });
+  await owner.api.templates.save.mutate({ file: { name: 'shared', job: { script: 'true' } }, shared: true });
   const content = await files.save(Readable.from(SECRET));
   await someAttempt(db, '1', {
     outcome: { cause: 'exit', message: SECRET },

@@ -14,6 +14,7 @@ import { logins } from './routers/logins';
 import { machines } from './routers/machines';
 import { pilots } from './routers/pilots';
 import { resources } from './routers/resources';
+import { templates } from './routers/templates';
 import { tokens } from './routers/tokens';
 import { users } from './routers/users';
 import { workflows } from './routers/workflows';
@@ -22,6 +23,7 @@ import { router } from './trpc';
 export const appRouter = router({
   jobs: { ...jobSubmission, ...jobQueue, ...jobRecords, ...jobControl, ...jobOrdering },
   workflows,
+  templates,
   uploads,
   events,
   charts,

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError, type Problem } from '../model/errors';
 import { jobId } from '../model/ids';
+import type { JobSpec, StoredFile } from '../model/job';
 import type { Submitted, Viewer } from '../model/views';
 import { demandsOf, type TaskDefinition } from '../model/workflow';
 import type { Database } from '../store/database';
@@ -97,7 +98,10 @@ export async function checkWork(db: Database, viewer: Viewer, work: Work): Promi
   }
 }
 
-function* inputFaults({ spec, inputs }: Definition, sizes: Map<string, number>): Generator<string> {
+export function* inputFaults(
+  { spec, inputs }: { spec: Pick<JobSpec, 'inputs' | 'workdir'>; inputs: StoredFile[] },
+  sizes: Map<string, number>,
+): Generator<string> {
   for (const { path, hash, size } of inputs) {
     if (!sizes.has(hash)) yield `"${path}" has not been uploaded`;
     else if (sizes.get(hash) !== size) yield `"${path}" was uploaded with ${sizes.get(hash)} bytes, not ${size}`;

@@ -37,10 +37,11 @@ const REPEATED = {
 /** Only those that were given are present. */
 export type JobFlags = { [Key in keyof typeof SINGLE]?: string } & { [Key in keyof typeof REPEATED]?: string[] } & {
   env?: Record<string, string>;
+  sweep?: Record<string, string>;
   from?: BatchKind;
 };
 
-function addVariable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+export function addVariable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
   if (!name) throw new InvalidArgumentError('Write NAME=value.');
   return { ...earlier, [name]: value };
@@ -53,7 +54,14 @@ export function withJobFlags(command: Command): Command {
   for (const [flag, help] of Object.values(REPEATED)) {
     command.option(flag, `${help}; may be repeated`, (value, earlier: string[] = []) => [...earlier, value]);
   }
+  command.option('--sweep <NAME=values>', 'a job for each of g,r,i or 1..10; may be repeated', addVariable);
   return command.option('--env <NAME=value>', 'set a variable; may be repeated', addVariable);
+}
+
+export function withSubmitFlags(command: Command): Command {
+  return command
+    .option('--wait', 'wait for its end, and exit with 1 unless it succeeded')
+    .option('--key <text>', 'submitting again with the same key gives the first submission back');
 }
 
 export const flagFor = (key: string): string => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`;

@@ -7,6 +7,7 @@ import { outlineOf } from '../model/formats';
 import type { JobSpec } from '../model/job';
 import type { JobFile } from '../model/job-file';
 import type { BatchKind } from '../model/kinds';
+import { isMapping } from '../model/lists';
 import { parseYaml } from '../model/yaml';
 import type { ReadOptions } from '../translators/read';
 import { flagFor, type JobFlags } from './job-flags';
@@ -27,11 +28,10 @@ export async function readJob(file: string, text: string, { from, ...flags }: Jo
 
   const locate = (problem: Problem): Problem => {
     const [key = '', name] = problem.path.split('.');
-    const isFlag = key === 'env' ? flags.env?.[name ?? ''] !== undefined : Object.hasOwn(flags, key);
+    const isNamed = key === 'env' || (key === 'sweep' && name !== undefined);
+    const isFlag = isNamed ? flags[key]?.[name ?? ''] !== undefined : Object.hasOwn(flags, key);
     const flag = flagFor(key);
-    return isFlag
-      ? { path: key === 'env' ? `${flag} ${name}` : flag, message: problem.message }
-      : written.locate(problem);
+    return isFlag ? { path: isNamed ? `${flag} ${name}` : flag, message: problem.message } : written.locate(problem);
   };
   return { job: withFlags(written.job, flags), notes: written.notes, locate };
 }
@@ -57,8 +57,6 @@ async function readWritten(file: string, text: string, kind?: BatchKind): Promis
   const { job, notes } = readScript(text, { file, kind, env: process.env, files: await filesBeside(file) });
   return { job, notes, locate: (problem) => ({ ...problem, file }) };
 }
-
-const isMapping = (value: unknown): value is object => value instanceof Object && !Array.isArray(value);
 
 /** For an HTCondor submit file that queues from a file or a pattern. */
 async function filesBeside(file: string): Promise<ReadOptions['files']> {

@@ -9,8 +9,9 @@ import { JOB_STATES, type JobState } from '../model/states';
 import { ROLES } from '../model/views';
 import { ALGORITHMS } from '../model/workflow';
 import { addAgentCommands } from './agent-commands';
-import { withJobFlags } from './job-flags';
+import { withJobFlags, withSubmitFlags } from './job-flags';
 import { run } from './run';
+import { addTemplateCommands } from './template-commands';
 
 const DEFAULT_PORT = 7470;
 
@@ -53,13 +54,13 @@ function online(parent: Command, usage: string, description: string): Command {
 
 program.commandsGroup('Jobs:');
 withJobFlags(
-  online(
-    program,
-    'submit <file>',
-    'submit a job or workflow file, a job script or an HTCondor submit file; - is standard input',
-  )
-    .option('--wait', 'wait for its end, and exit with 1 unless it succeeded')
-    .option('--key <text>', 'submitting again with the same key gives the first submission back'),
+  withSubmitFlags(
+    online(
+      program,
+      'submit <file>',
+      'submit a job or workflow file, a job script or an HTCondor submit file; - is standard input',
+    ),
+  ),
 ).action(run('submit', 'submit'));
 online(program, 'status <id>', 'show the state of a job, an array or a workflow').action(run('status', 'status'));
 online(program, 'wait <id>', 'wait for its end, and exit with 1 unless it succeeded')
@@ -108,6 +109,7 @@ online(program, 'retry <id...>', 'run jobs that have ended again')
   .option('--memory <size>', 'with this much memory')
   .option('--time <time>', 'with this much time')
   .action(run('control', 'retry'));
+addTemplateCommands(program, online);
 
 program.commandsGroup('The server:');
 online(program, 'serve', 'run the dashboard and the engine')
@@ -216,7 +218,7 @@ withJobFlags(
     .option('--site <file>', "a resource file with the site's settings"),
 ).action(run('translate', 'translate'));
 offline(program, 'schema', 'print the JSON Schema of a kind of file')
-  .addArgument(new Argument('<kind>').choices(['job', 'workflow', 'resource', 'config']))
+  .addArgument(new Argument('<kind>').choices(['job', 'workflow', 'template', 'resource', 'config']))
   .action(run('schema', 'schema'));
 offline(program.command('classad').description('work with ClassAds'), 'eval [expression]', 'evaluate an expression')
   .option('--my <ad>', 'the ad that MY refers to')

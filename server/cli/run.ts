@@ -17,6 +17,7 @@ const MODULES = {
   serve: () => import('./commands/serve'),
   status: () => import('./commands/status'),
   submit: () => import('./commands/submit'),
+  template: () => import('./commands/template'),
   token: () => import('./commands/token'),
   translate: () => import('./commands/translate'),
   user: () => import('./commands/user'),

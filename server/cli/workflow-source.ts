@@ -35,7 +35,7 @@ export async function sendWorkflow<Result>(
 
 /** The name and `after` are the workflow's. The other flags override every task. */
 function withFlags(workflow: WorkflowFile, specs: TaskSpec[], { name, after, ...flags }: JobFlags): WorkflowFile {
-  const misplaced = (['array', 'inputs', 'outputs'] as const).find((key) => flags[key] !== undefined);
+  const misplaced = (['array', 'sweep', 'inputs', 'outputs'] as const).find((key) => flags[key] !== undefined);
   if (misplaced) throw badInput('does not apply to a workflow', `--${misplaced}`);
   const { data, error } = jobFile.safeParse({ script: ':', name, after, ...flags });
   if (error) throw new InputError(problemsOf(error).map(({ path, message }) => ({ path: flagFor(path), message })));

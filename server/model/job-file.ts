@@ -11,7 +11,9 @@ import { LIMITS } from './limits';
 import type { Observation } from './observation';
 import { observationFile, toObservationFile } from './observation-file';
 import { innerPath, remotePath } from './paths';
-import { exactDuration, exactSize } from './units';
+import { fitsSweep, sweepField, sweepSize, toSweepFile, wholeSweep } from './sweep';
+import { counted, exactDuration, exactSize } from './units';
+import { VARIABLE, VARIABLE_NAME } from './variables';
 
 const count = field.wholeNumber(1, LIMITS.cpus);
 
@@ -31,7 +33,7 @@ const computingFields = field.fields({
     .refine(([program]) => program, 'names no program')
     .optional(),
   script: field.shellText.refine((text) => text.trim(), 'is empty').optional(),
-  env: field.mappingOf(/^[A-Za-z_]\w*$/, 'a variable name of letters, digits and _', field.text()).optional(),
+  env: field.mappingOf(VARIABLE, VARIABLE_NAME, field.text()).optional(),
   cpus: count.optional(),
   nodes: count.optional(),
   mpi: field.flag.optional(),
@@ -45,6 +47,7 @@ const computingFields = field.fields({
   inputs: field.listOf(field.text(), LIMITS.inputFiles).optional(),
   outputs: field.listOf(field.scalar(innerPath)).optional(),
   array: field.scalar(parseArray).optional(),
+  sweep: sweepField.optional(),
   after: field.listOf(field.matching(ID_PATTERN, 'a job id such as 41 or 41.7')).optional(),
   requirements: field.expression.optional(),
   rank: field.expression.optional(),
@@ -78,7 +81,7 @@ const computingFields = field.fields({
     .optional(),
 });
 
-const { name, after, array, ...reductionShape } = computingFields.shape;
+const { name, after, array, sweep, ...reductionShape } = computingFields.shape;
 
 export const jobFields = field.fields({
   ...computingFields.shape,
@@ -113,6 +116,7 @@ function understand(file: Fields, context: z.RefinementCtx): JobSpec {
     hardware: file.hardware ?? {},
     inputs: file.inputs ?? [],
     outputs: file.outputs ?? [],
+    array: file.array ?? impliedArray(file),
     after: [...new Set(file.after)],
     retries: file.retries ?? 0,
     rerun: file.rerun ?? true,
@@ -124,8 +128,11 @@ function understand(file: Fields, context: z.RefinementCtx): JobSpec {
   for (const [path, message] of file.observe ? misplaced(file) : contradictions(spec)) {
     context.addIssue({ code: 'custom', path: [path], message });
   }
-  return file.observe ? { ...spec, cpus: 0, array: visitsOf(file.observe) } : spec;
+  return file.observe ? { ...spec, cpus: 0 } : spec;
 }
+
+const impliedArray = ({ observe, sweep }: Pick<JobSpec, 'observe' | 'sweep'>): JobSpec['array'] =>
+  observe ? visitsOf(observe) : sweep && wholeSweep(sweep);
 
 /** A series is an array, with a job for each visit. */
 function visitsOf({ repeat }: Observation): JobSpec['array'] {
@@ -152,6 +159,11 @@ function* contradictions(spec: JobSpec): Generator<[path: string, message: strin
   if (escalate?.memory && !spec.memoryBytes && !spec.memoryPerCpuBytes) yield ['escalate', 'needs a memory to grow'];
   if (escalate?.time && !spec.timeSeconds) yield ['escalate', 'needs a time to grow'];
   if (spec.checkpoint && !spec.rerun) yield ['rerun', 'cannot be false with a checkpoint, which is for starting again'];
+  if (spec.sweep && spec.array && !fitsSweep(spec.array, spec.sweep)) {
+    const size = sweepSize(spec.sweep);
+    yield ['array', `a sweep of ${counted(size, 'job')} has the indices 1-${size}`];
+  }
+  for (const { name } of spec.sweep ?? []) if (Object.hasOwn(spec.env, name)) yield ['sweep', `${name} is in env too`];
   if (spec.workdir && spec.inputs.length) {
     yield ['inputs', 'cannot go with workdir, since they could overwrite your files there'];
   }
@@ -159,7 +171,8 @@ function* contradictions(spec: JobSpec): Generator<[path: string, message: strin
 
 /** The shortest file that gives this spec back. */
 export function toJobFile(spec: JobSpec): JobFile {
-  const { memoryBytes, memoryPerCpuBytes, diskBytes, timeSeconds, gpus, array, ...same } = spec;
+  const { memoryBytes, memoryPerCpuBytes, diskBytes, timeSeconds, gpus, array, sweep, ...same } = spec;
+  const [indices, implied] = [array, impliedArray(spec)].map((one) => one && formatArray(one));
   const file: JobFile = {
     ...same,
     observe: spec.observe && toObservationFile(spec.observe),
@@ -171,7 +184,8 @@ export function toJobFile(spec: JobSpec): JobFile {
     disk: diskBytes && exactSize(diskBytes),
     time: timeSeconds && exactDuration(timeSeconds),
     gpus: gpus && (gpus.type ? `${gpus.type}:${gpus.count}` : gpus.count),
-    array: array && !spec.observe ? formatArray(array) : undefined,
+    array: indices === implied ? undefined : indices,
+    sweep: sweep && toSweepFile(sweep),
     deadline: spec.deadline && exactMoment(spec.deadline),
     acceptableWait: spec.acceptableWaitSeconds && exactDuration(spec.acceptableWaitSeconds),
     retries: spec.retries || undefined,

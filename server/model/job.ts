@@ -2,6 +2,7 @@ import type { JobArray } from './array';
 import type { CheckpointSpec } from './checkpoint';
 import type { BatchKind } from './kinds';
 import type { Observation } from './observation';
+import type { Sweep } from './sweep';
 
 /** What remains of a job script or submit file once its directives have become fields. */
 export interface Origin {
@@ -42,6 +43,8 @@ export interface JobSpec {
   inputs: string[];
   outputs: string[];
   array?: JobArray;
+  /** With it there is always an `array`, whose index picks the values. */
+  sweep?: Sweep;
   after: string[];
   requirements?: string;
   rank?: string;

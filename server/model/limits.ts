@@ -2,6 +2,11 @@
 export const LIMITS = {
   documentBytes: 1024 * 1024,
   arrayJobs: 100_000,
+  /** Of one variable. */
+  sweepValues: 10_000,
+  /** For each user. */
+  templates: 500,
+  templateParameters: 50,
   workflowBytes: 32 * 1024 * 1024,
   /** A WfFormat file, unpacked. */
   recordedWorkflowBytes: 256 * 1024 * 1024,

@@ -8,7 +8,7 @@ import { TASK_PATTERN } from './ids';
 import type { JobSpec } from './job';
 import { type JobFile, jobFields, jobFile, toJobFile } from './job-file';
 import { LIMITS } from './limits';
-import { sum } from './lists';
+import { isMapping, sum } from './lists';
 import { innerPath, isPattern } from './paths';
 import { counted, exactDuration, formatSize } from './units';
 import { ALGORITHMS, FAILURE_POLICIES, jobCountOf, parentsOf, type TaskSpec, type WorkflowSpec } from './workflow';
@@ -16,7 +16,7 @@ import { ALGORITHMS, FAILURE_POLICIES, jobCountOf, parentsOf, type TaskSpec, typ
 const MOST_PROBLEMS = 20;
 const TASK_NAME = 'a task name of up to 100 letters, digits, _ and -';
 
-const { name, after, command, script, array, observe, reduce, ...shareable } = jobFields.shape;
+const { name, after, command, script, array, sweep, observe, reduce, ...shareable } = jobFields.shape;
 const estimate = field.duration.optional();
 
 const defaultFields = field.fields({ ...shareable, estimate });
@@ -30,8 +30,6 @@ const taskKeys = field.fields({
 });
 
 export type TaskFile = JobFile & { estimate?: field.Scalar };
-
-const isMapping = (input: unknown): boolean => typeof input === 'object' && input !== null && !Array.isArray(input);
 
 const workflowFields = field.fields({
   name,

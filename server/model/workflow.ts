@@ -76,6 +76,6 @@ export function kindOf(name: string): string {
 }
 
 /** Equal for jobs that ask the same of a resource. */
-export function demandsOf({ name, command, script, env, inputs, outputs, array, ...demands }: JobSpec): string {
+export function demandsOf({ name, command, script, env, inputs, outputs, array, sweep, ...demands }: JobSpec): string {
   return JSON.stringify(demands);
 }

@@ -153,6 +153,22 @@ CREATE TABLE "Simulation" (
 );
 
 -- CreateTable
+CREATE TABLE "Template" (
+    "id" SERIAL NOT NULL,
+    "ownerId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "description" TEXT,
+    "parameters" TEXT NOT NULL,
+    "job" TEXT NOT NULL,
+    "inputs" JSONB NOT NULL,
+    "shared" BOOLEAN NOT NULL,
+    "version" INTEGER NOT NULL DEFAULT 1,
+    "savedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Template_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Resource" (
     "id" SERIAL NOT NULL,
     "name" TEXT NOT NULL,
@@ -395,6 +411,9 @@ CREATE INDEX "Attempt_phase_idx" ON "Attempt"("phase");
 CREATE INDEX "Attempt_endedAt_createdAt_idx" ON "Attempt"("endedAt", "createdAt");
 
 -- CreateIndex
+CREATE INDEX "Attempt_node_createdAt_idx" ON "Attempt"("node", "createdAt");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Attempt_jobId_number_key" ON "Attempt"("jobId", "number");
 
 -- CreateIndex
@@ -402,6 +421,9 @@ CREATE INDEX "Event_submissionId_jobId_idx" ON "Event"("submissionId", "jobId");
 
 -- CreateIndex
 CREATE INDEX "Simulation_ownerId_idx" ON "Simulation"("ownerId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Template_ownerId_name_key" ON "Template"("ownerId", "name");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Resource_name_key" ON "Resource"("name");
@@ -459,6 +481,9 @@ ALTER TABLE "AttemptFile" ADD CONSTRAINT "AttemptFile_attemptId_fkey" FOREIGN KE
 
 -- AddForeignKey
 ALTER TABLE "Simulation" ADD CONSTRAINT "Simulation_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Template" ADD CONSTRAINT "Template_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Login" ADD CONSTRAINT "Login_resourceId_fkey" FOREIGN KEY ("resourceId") REFERENCES "Resource"("id") ON DELETE CASCADE ON UPDATE CASCADE;

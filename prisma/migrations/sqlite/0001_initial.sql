@@ -141,6 +141,21 @@ CREATE TABLE "Simulation" (
 );
 
 -- CreateTable
+CREATE TABLE "Template" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "ownerId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "description" TEXT,
+    "parameters" TEXT NOT NULL,
+    "job" TEXT NOT NULL,
+    "inputs" JSONB NOT NULL,
+    "shared" BOOLEAN NOT NULL,
+    "version" INTEGER NOT NULL DEFAULT 1,
+    "savedAt" DATETIME NOT NULL,
+    CONSTRAINT "Template_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateTable
 CREATE TABLE "Resource" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "name" TEXT NOT NULL,
@@ -363,6 +378,9 @@ CREATE INDEX "Attempt_phase_idx" ON "Attempt"("phase");
 CREATE INDEX "Attempt_endedAt_createdAt_idx" ON "Attempt"("endedAt", "createdAt");
 
 -- CreateIndex
+CREATE INDEX "Attempt_node_createdAt_idx" ON "Attempt"("node", "createdAt");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Attempt_jobId_number_key" ON "Attempt"("jobId", "number");
 
 -- CreateIndex
@@ -370,6 +388,9 @@ CREATE INDEX "Event_submissionId_jobId_idx" ON "Event"("submissionId", "jobId");
 
 -- CreateIndex
 CREATE INDEX "Simulation_ownerId_idx" ON "Simulation"("ownerId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Template_ownerId_name_key" ON "Template"("ownerId", "name");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Resource_name_key" ON "Resource"("name");

@@ -112,8 +112,8 @@ function matched(stored: TaskDefinition[], corrected: TaskDefinition[]): TaskDef
 
 /** What decides a task's result, unlike where it runs, or with how much memory and time. */
 function effect(task: TaskDefinition | undefined): unknown {
-  const { command, script, env, outputs, mpi, ranks, modules, setup, image, workdir } = task?.spec ?? {};
-  const work = { command, script, env, outputs, mpi, ranks, modules, setup, image, workdir };
+  const { command, script, env, sweep, outputs, mpi, ranks, modules, setup, image, workdir } = task?.spec ?? {};
+  const work = { command, script, env, sweep, outputs, mpi, ranks, modules, setup, image, workdir };
   const inputs = Object.fromEntries(task?.inputs.map((file) => [file.path, file]) ?? []);
   return JSON.parse(JSON.stringify({ ...work, after: task?.after.toSorted(), inputs }));
 }

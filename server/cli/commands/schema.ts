@@ -2,11 +2,13 @@ import { z } from 'zod';
 import { configurationFile } from '../../model/configuration/schema';
 import { jobFile } from '../../model/job-file';
 import { resourceFile } from '../../model/resource';
+import { templateShape } from '../../model/template';
 import { workflowShape } from '../../model/workflow-file';
 
 const SCHEMAS = {
   job: jobFile,
   workflow: workflowShape,
+  template: templateShape,
   resource: resourceFile,
   config: configurationFile.extend({ resources: z.array(resourceFile).optional() }),
 };

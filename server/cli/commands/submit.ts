@@ -14,7 +14,7 @@ import { type JsonOption, print, tell } from '../output';
 import { located } from '../problems';
 import { waitForEnd } from './wait';
 
-interface Options extends JobFlags, JsonOption {
+export interface SubmitOptions extends JsonOption {
   wait?: boolean;
   key?: string;
   data?: string;
@@ -25,11 +25,21 @@ interface Terms {
   requireRunnable?: boolean;
 }
 
-export async function submit(file: string, { wait, key, json, data, ...flags }: Options): Promise<void> {
+export async function submit(
+  file: string,
+  { wait, key, json, data, ...flags }: SubmitOptions & JobFlags,
+): Promise<void> {
   const text = await readUserFile(file, LIMITS.workflowBytes);
   const isWorkflow = !flags.from && isWorkflowText(text) && (await isDocument(file, text));
-  const terms = { idempotencyKey: key ?? randomUUID(), requireRunnable: wait };
-  const submitted = await (isWorkflow ? submitWorkflow : submitJob)(file, text, flags, terms);
+  await submitting({ wait, key, json }, (terms) => (isWorkflow ? submitWorkflow : submitJob)(file, text, flags, terms));
+}
+
+/** Sends it on the terms that the options set, and prints its id or waits for its end. */
+export async function submitting(
+  { wait, key, json }: SubmitOptions,
+  send: (terms: Terms) => Promise<Submitted>,
+): Promise<void> {
+  const submitted = await send({ idempotencyKey: key ?? randomUUID(), requireRunnable: wait });
   if (submitted.warning) tell(`Warning: ${submitted.warning}`);
   if (!wait) return print({ json }, submitted, ({ id }) => id);
   tell(`Submitted ${submitted.id}.`);
@@ -66,7 +76,7 @@ async function submitWorkflow(file: string, text: string, flags: JobFlags, terms
   );
 }
 
-async function sendInputs(inputs: string[], base: string): Promise<StoredFile[]> {
+export async function sendInputs(inputs: string[], base: string): Promise<StoredFile[]> {
   const [{ findInputs }, { upload }] = await Promise.all([import('../inputs'), import('../upload')]);
   return upload(await findInputs(inputs, base));
 }

@@ -42,7 +42,8 @@ export function translate(spec: JobSpec, settings: SiteSettings): string {
 /** A bare command stays readable. Anything else travels as escaped text that bash unpacks. */
 function program(spec: JobSpec, settings: SiteSettings): Commands {
   const { command, env, array } = spec;
-  const needsShell = spec.modules.length || spec.setup || spec.image || spec.mpi || spec.workdir || spec.origin;
+  const needsShell =
+    spec.modules.length || spec.setup || spec.image || spec.mpi || spec.workdir || spec.origin || spec.sweep;
   const isWritable = ![...(command ?? []), ...Object.values(env)].some((text) => text.match(UNWRITABLE));
   if (command && !needsShell && isWritable && !/^-|=/.test(command[0] ?? '')) {
     const variables = [

@@ -1,6 +1,7 @@
 // Modules, images, MPI and interpreters: what stands between a shell and the user's program.
 import { type JobSpec, rankCount } from '../../model/job';
 import type { SiteSettings } from '../../model/settings';
+import { isShellOwn } from '../../model/variables';
 import { quote, quoteAll, quotePath, script } from '../shell';
 import type { Dialect } from './dialect';
 
@@ -18,12 +19,6 @@ export function interpreterOf(text: string): string[] {
   const [program, ...rest] = (/^#!(.*)/.exec(text)?.[1] ?? '').trim().split(/[ \t]+/);
   return program ? [program, rest.join(' ')].filter(Boolean) : [];
 }
-
-/** A shell refuses, ignores or changes a value given to one of these, so they go to the command directly. */
-export const isShellOwn = (name: string): boolean =>
-  /^(BASH\w*|E?UID|PPID|GROUPS|S?RANDOM|SECONDS|EPOCH(SECONDS|REALTIME)|LINENO|SHELLOPTS|SHLVL|OPTIND|IFS|PS1|_|gb_\w*)$/.test(
-    name,
-  );
 
 export const startsRanks = (spec: JobSpec): boolean => spec.mpi && rankCount(spec) > 1;
 

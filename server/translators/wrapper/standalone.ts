@@ -1,8 +1,9 @@
 import type { JobSpec } from '../../model/job';
 import type { SiteSettings } from '../../model/settings';
+import { isShellOwn } from '../../model/variables';
 import { quote, quotePath, script } from '../shell';
 import type { Dialect } from './dialect';
-import { commandLine, interpreterOf, isShellOwn, loadModules, startsRanks } from './software';
+import { commandLine, interpreterOf, loadModules, startsRanks } from './software';
 import { variables } from './variables';
 
 /**

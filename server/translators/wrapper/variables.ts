@@ -2,11 +2,13 @@
 import { arrayIndices } from '../../model/array';
 import { type JobSpec, jobName, nodeCount, rankCount } from '../../model/job';
 import type { BatchKind } from '../../model/kinds';
+import { type Sweep, strideOf } from '../../model/sweep';
 import { MiB } from '../../model/units';
+import { isShellOwn } from '../../model/variables';
 import { cpusPerRank, ranksPerNode } from '../directives';
 import { quote, script } from '../shell';
 import type { Dialect } from './dialect';
-import { isShellOwn, startsRanks } from './software';
+import { startsRanks } from './software';
 
 /** Values are shell words. */
 type Values = Record<string, string | number | false | undefined>;
@@ -151,6 +153,17 @@ function factsOf(spec: JobSpec, dialect: Dialect, id: string): Facts {
   };
 }
 
+/** Each value is there once, however many jobs the sweep makes. */
+function swept(sweep: Sweep): string {
+  return sweep
+    .flatMap(({ name, values }, place) => [
+      `case $((($gb_index - 1) / ${strideOf(sweep, place)} % ${values.length})) in`,
+      ...values.map((value, at) => `  ${at}) export ${name}=${quote(value)} ;;`),
+      'esac',
+    ])
+    .join('\n');
+}
+
 /** `submission` is absent in a stand-alone script, where a process id stands in for the job's. */
 export function variables(spec: JobSpec, dialect: Dialect, submission?: string): string {
   return script(
@@ -161,5 +174,6 @@ export function variables(spec: JobSpec, dialect: Dialect, submission?: string):
     }),
     spec.origin && ORIGINS[spec.origin.kind](factsOf(spec, dialect, submission ?? '$$')),
     ...Object.entries(spec.env).map(([name, value]) => !isShellOwn(name) && `export ${name}=${quote(value)}`),
+    spec.sweep && swept(spec.sweep),
   );
 }
