@@ -61,3 +61,7 @@ export class SatisfactionTally {
     return this.users.size ? sum([...this.users.values()], ({ jobs, total }) => total / jobs) / this.users.size : 1;
   }
 }
+
+/** What a plan minimises: the number of late jobs, or their summed tardiness. */
+export const OBJECTIVES = ['late', 'tardiness'] as const;
+export type Objective = (typeof OBJECTIVES)[number];
