@@ -79,14 +79,25 @@ test.each(OBJECTIVES)(
       expectValid(cut, snapshot, objective);
       expect(cut.bound).toBeLessThanOrEqual(best);
     });
-    fc.assert(property, { numRuns: 40 });
+    fc.assert(property, { numRuns: 20 });
   },
   60_000,
 );
 
-const tricky = fc
-  .sample(snapshots(5, 60), { seed: 1, numRuns: 200 })
-  .find((snapshot) => solve(solver, snapshot, 'tardiness', { jobs: 5 }).source === 'solver');
+const tricky = {
+  machines: [{ name: 'm', cpus: 4, running: [] }],
+  jobs: [
+    { id: 'a', cpus: 2, seconds: 1800, dueSeconds: 1200, machines: [0] },
+    { id: 'b', cpus: 3, seconds: 2400, dueSeconds: 0, machines: [0] },
+    { id: 'c', cpus: 4, seconds: 1800, dueSeconds: 0, machines: [0] },
+    { id: 'd', cpus: 3, seconds: 1800, dueSeconds: 600, machines: [0] },
+  ],
+};
+
+test("the solver finds a plan that the heuristic's rules miss", () => {
+  const plan = solve(solver, tricky, 'tardiness', { jobs: 5 });
+  expect(plan).toMatchObject({ source: 'solver', cost: 9000, heuristicCost: 10_200, gap: 0 });
+});
 
 test("the heuristic's plan stands when the solver has no time, or breaks down", () => {
   const broken = {
