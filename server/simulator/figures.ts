@@ -20,7 +20,7 @@ export function formatEstimate(measure: Measure, { mean, margin }: Estimate): st
 
 export const OUTCOME_COLUMNS: string[] = [
   'Policy',
-  'Cpus',
+  'Cores',
   'Feedback',
   ...MEASURE_NAMES.map((measure) => MEASURES[measure].label),
 ];

@@ -11,10 +11,10 @@ export type Section = 'Trace' | 'Sessions and batches' | 'Think time' | 'Rhythm'
 export function factsOf(analysis: Analysis): Record<Section, Record<string, string>> {
   const { sessions, thinkTime, rhythm, estimates } = analysis;
   const line = thinkTime.straightFit;
-  const classes = [...RESPONSE_CLASSES.map((bound) => `up to ${seconds(bound)}`), 'longer'];
+  const classes = [...RESPONSE_CLASSES.map((bound) => `up to ${seconds(bound)}`), 'longer responses'];
   return {
     Trace: {
-      Jobs: `${number(analysis.jobs)} of ${counted(analysis.users, 'user')}, on ${counted(analysis.processors, 'cpu')}`,
+      Jobs: `${number(analysis.jobs)} of ${counted(analysis.users, 'user')}, on ${counted(analysis.processors, 'core')}`,
       Length: `${number(analysis.weeks)} weeks, with ${number(analysis.jobsPerWeek)} jobs a week`,
       Skipped: analysis.skipped.map(({ reason, count }) => `${number(count)} ${reason}`).join(', ') || 'none',
     },
@@ -23,14 +23,14 @@ export function factsOf(analysis: Analysis): Record<Section, Record<string, stri
       Batches: `${number(sessions.batches)}, of ${number(sessions.jobsPerBatch)} jobs on average`,
     },
     'Think time': {
-      'Pauses of up to 8h': number(thinkTime.pairs),
+      'Pauses up to 8h': number(thinkTime.pairs),
       Median: seconds(thinkTime.median),
-      'If the wait was at most the run': seconds(thinkTime.medianAfterShortWait),
-      'If it was longer': seconds(thinkTime.medianAfterLongWait),
+      'If wait ≤ run': seconds(thinkTime.medianAfterShortWait),
+      'If wait > run': seconds(thinkTime.medianAfterLongWait),
       'Straight fit': line
         ? `${number(line.slope)} × response + ${number(line.intercept)} s, for responses up to ${STRAIGHT_UP_TO} s (Pearson ${number(line.correlation)})`
         : '',
-      'Goes on within 20m': thinkTime.goesOn.map((part, at) => `${share(part)} (response ${classes[at]})`).join(', '),
+      'Back in 20m': thinkTime.goesOn.map((part, at) => `${share(part)} after ${classes[at]}`).join(', '),
     },
     Rhythm: {
       Clock: rhythm.timeZone ?? 'unknown: the trace has no UnixStartTime, so day and night may be shifted',

@@ -19,8 +19,8 @@ export const FACTORS = {
   wait: { label: 'Wait', unit: 'seconds', of: (job: TraceJob): number => job.loggedWait },
   run: { label: 'Run time', unit: 'seconds', of: (job: TraceJob): number => job.loggedRun },
   slowdown: { label: 'Slowdown', unit: 'number', of: (job: TraceJob): number => responseOf(job) / job.loggedRun },
-  width: { label: 'Cpus', unit: 'number', of: (job: TraceJob): number => job.width },
-  work: { label: 'Cpu time', unit: 'seconds', of: (job: TraceJob): number => job.width * job.loggedRun },
+  width: { label: 'Cores', unit: 'number', of: (job: TraceJob): number => job.width },
+  work: { label: 'Core time', unit: 'seconds', of: (job: TraceJob): number => job.width * job.loggedRun },
 } as const;
 export type Factor = keyof typeof FACTORS;
 
