@@ -61,7 +61,9 @@ const englishOnlyZod = {
 
 async function buildServer() {
   const { outputFiles } = await build({
-    entryPoints: ENTRIES,
+    // HiGHS looks for its WebAssembly beside the chunk that it is bundled in.
+    entryPoints: { ...ENTRIES, 'chunks/highs': 'highs/runtime' },
+    loader: { '.wasm': 'copy' },
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
     bundle: true,

@@ -4,6 +4,7 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
 import { BATCH_KINDS } from '../model/kinds';
 import { TOKEN_SCOPES } from '../model/rights';
+import { OBJECTIVES } from '../model/satisfaction';
 import { REPORTS } from '../model/sharing-views';
 import { JOB_STATES, type JobState } from '../model/states';
 import { ROLES } from '../model/views';
@@ -230,6 +231,15 @@ offline(program, 'match', 'run one negotiation cycle over two files of ads')
   .requiredOption('--machines <file>', 'machine ads, as condor_status -long prints them')
   .option('--why <job>', 'explain which clauses keep this job from matching')
   .action(run('match', 'matchCommand'));
+offline(program, 'optimise <snapshot>', 'plan a queue on its machines with the MILP, and print the gap')
+  .addOption(
+    new Option('--objective <name>', 'fewest late jobs, or least summed tardiness')
+      .choices(OBJECTIVES)
+      .default('tardiness'),
+  )
+  .option('--seconds <count>', "the solver's time", whole(0, 86_400), 10)
+  .option('--window <count>', 'the most jobs that the solver arranges', whole(1, 50), 12)
+  .action(run('optimise', 'optimise'));
 offline(program, 'plan <workflow>', 'plan a workflow file, or WfFormat JSON, on the machines of a platform')
   .requiredOption('--platform <file>', 'the machines, their speeds and the links between them')
   .addOption(new Option('--algorithm <name>', "default: the workflow's, or best").choices(ALGORITHMS))

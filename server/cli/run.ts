@@ -11,6 +11,7 @@ const MODULES = {
   login: () => import('./commands/login'),
   logs: () => import('./commands/logs'),
   match: () => import('./commands/match'),
+  optimise: () => import('./commands/optimise'),
   plan: () => import('./commands/plan'),
   resource: () => import('./commands/resource'),
   schema: () => import('./commands/schema'),

@@ -112,6 +112,11 @@ function quantity(parse: (text: string) => number, most: number, format: (value:
 
 export const size: Field<number> = quantity(parseSize, LIMITS.sizeBytes, formatSize);
 export const duration: Field<number> = quantity(parseDuration, LIMITS.timeSeconds, formatDuration);
+export const durationOrNone: Field<number> = scalar((value) => {
+  const seconds = parseDuration(checkText(value, LIMITS.nameLength));
+  if (seconds > LIMITS.timeSeconds) throw new RangeError(`must be at most ${formatDuration(LIMITS.timeSeconds)}`);
+  return seconds;
+});
 
 export const expression: Field<string> = scalar((value) => {
   try {

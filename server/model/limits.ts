@@ -32,6 +32,7 @@ export const LIMITS = {
   keptSimulations: 50,
   arrayIndex: 2 ** 31 - 1,
   inputFiles: 10_000,
+  snapshotMachines: 50,
   listItems: 1_000,
   nameLength: 200,
   /** Linux passes no longer argument or variable to a program. */

@@ -1,10 +1,16 @@
 import { localTimeZone, parseHours, parseMoment } from '../calendar';
 import { DEFAULT_POLICY, type Policy } from '../policy';
+import { DEFAULT_PATIENCE, type Patience } from '../satisfaction';
 import type { Configuration } from './schema';
 
 export const DEFAULT_TICKETS: number = DEFAULT_POLICY.defaultTickets;
 
 export const timeZoneOf = ({ timeZone }: Configuration): string => timeZone ?? localTimeZone();
+
+export function toPatience({ base = DEFAULT_PATIENCE.baseSeconds, ...same }: Configuration['patience'] = {}): Patience {
+  const { factor = DEFAULT_PATIENCE.factor, steepness = DEFAULT_PATIENCE.steepness } = same;
+  return { factor, baseSeconds: base, steepness };
+}
 
 /** `userIds` are by email address. Someone who is only invited keeps their address, which is nobody's id. */
 export function toPolicy(configuration: Configuration, userIds: ReadonlyMap<string, string>): Policy {
@@ -12,12 +18,6 @@ export function toPolicy(configuration: Configuration, userIds: ReadonlyMap<stri
   const timeZone = timeZoneOf(configuration);
   const ids = (emails?: string[]): string[] | undefined => emails?.map((email) => userIds.get(email) ?? email);
   const windows: Configuration['reservations'] = [...reservations, ...maintenance];
-  const { patience } = DEFAULT_POLICY;
-  const {
-    factor = patience.factor,
-    base = patience.baseSeconds,
-    steepness = patience.steepness,
-  } = configuration.patience ?? {};
   return {
     queues: queues.map(({ policy = 'tickets', users, maxMemory, maxTime, hours, ...same }) => ({
       ...same,
@@ -50,7 +50,7 @@ export function toPolicy(configuration: Configuration, userIds: ReadonlyMap<stri
       projects,
     })),
     weights: { ...DEFAULT_POLICY.weights, ...configuration.weights },
-    patience: { factor, baseSeconds: base, steepness },
+    patience: toPatience(configuration.patience),
     halfLifeSeconds: configuration.halfLife ?? DEFAULT_POLICY.halfLifeSeconds,
     defaultTickets: configuration.defaultTickets ?? DEFAULT_TICKETS,
   };

@@ -87,18 +87,18 @@ export const SECTIONS = {
 export type Section = keyof typeof SECTIONS;
 export const SECTION_NAMES = Object.keys(SECTIONS) as Section[];
 
+export const patienceFile = field.fields({
+  factor: field.decimal(0, 1000).optional(),
+  base: signedDuration.optional(),
+  steepness: field.decimal(0.1, 10).optional(),
+});
+
 const settingsShape = {
   defaultQueue: name.optional(),
   defaultTickets: points.optional(),
   halfLife: field.duration.optional(),
   timeZone: field.scalar(parseTimeZone).optional(),
-  patience: field
-    .fields({
-      factor: field.decimal(0, 1000).optional(),
-      base: signedDuration.optional(),
-      steepness: field.decimal(0.1, 10).optional(),
-    })
-    .optional(),
+  patience: patienceFile.optional(),
   weights: field
     .fields({
       share: points.optional(),
