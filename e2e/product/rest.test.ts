@@ -15,13 +15,18 @@ beforeAll(async () => {
 });
 
 test('the document is open and valid, and replies are as it describes them', async () => {
-  const document = await SwaggerParser.validate(await (await fetch(`${server.url}/api/v1/openapi.json`)).json());
+  const text = await (await fetch(`${server.url}/api/v1/openapi.json`)).text();
+  await SwaggerParser.validate(JSON.parse(text));
+  const { paths, components } = JSON.parse(text.replaceAll('#/components/schemas/', '#/$defs/'));
   const send = (path: string, init: RequestInit = {}) =>
     fetch(`${server.url}/api/v1${path}`, { ...init, headers: { authorization: `Bearer ${server.token}` } });
   async function checked(method: string, template: string, id = '', body?: unknown) {
     const response = await send(template.replace(/\{\w+\}/, id), { method, body: JSON.stringify(body) });
-    const { responses, requestBody } = document.paths[template][method];
-    const schemaOf = ({ content }) => z.fromJSONSchema(content['application/json'].schema);
+    const { responses, requestBody } = paths[template][method];
+    function schemaOf(part) {
+      const { content } = part.$ref ? components.responses[response.status] : part;
+      return z.fromJSONSchema({ ...content['application/json'].schema, $defs: components.schemas });
+    }
     if (body && response.ok) schemaOf(requestBody).parse(body);
     const reply = await response.json();
     schemaOf(responses[response.status]).parse(reply);
