@@ -9,6 +9,7 @@ import type { JobFile } from '../model/job-file';
 import { type ResourceFile, splitResourceFile } from '../model/resource';
 import { type WorkflowFile, workflowFile } from '../model/workflow-file';
 import { addCommand } from '../store/commands';
+import type { Database } from '../store/database';
 import { FileStore } from '../store/file-store';
 import { someJob, someUser } from '../store/fixtures';
 import { takeLease } from '../store/lease';
@@ -17,6 +18,12 @@ import { addSubmission } from '../store/submissions';
 import { type TestDatabase, testDatabase } from '../store/testing';
 import type { Surroundings } from './context';
 import { Engine } from './engine';
+
+export async function addResources(db: Database, ownerId: string, resources: ResourceFile[]): Promise<void> {
+  for (const { resource, login } of resources.map(splitResourceFile)) {
+    await addResource(db, String(resource.name), resource, { ownerId, config: login, ownKey: false, sharing: 'private' });
+  }
+}
 
 export class Rig {
   engine!: Engine;
@@ -32,14 +39,7 @@ export class Rig {
     const { db } = store;
     const dataDirectory = await mkdtemp(join(tmpdir(), 'gridbroker-test-'));
     const { id: ownerId } = await someUser(db, 'admin', 'admin');
-    for (const { resource, login } of resources.map(splitResourceFile)) {
-      await addResource(db, String(resource.name), resource, {
-        ownerId,
-        config: login,
-        ownKey: false,
-        sharing: 'private',
-      });
-    }
+    await addResources(db, ownerId, resources);
     const files = new FileStore(dataDirectory);
     const rig = new Rig(store, { db, dataDirectory, files, log: pino({ enabled: false }), openSite }, ownerId);
     await rig.start();

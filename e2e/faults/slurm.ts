@@ -1,0 +1,106 @@
+import type { Cluster, Ending, NativeJob } from './cluster';
+import { type Program, type Scheduler, table, tokenIn } from './scheduler';
+
+const ENDED: Partial<Record<Ending, string>> = {
+  memory: 'OUT_OF_MEMORY',
+  walltime: 'TIMEOUT',
+  preempted: 'PREEMPTED',
+  nodeFailure: 'NODE_FAIL',
+  cancelled: 'CANCELLED',
+};
+
+const idOf = ({ number, slot, isArray }: NativeJob): string => (isArray ? `${number}_${slot}` : `${number}`);
+
+function stateOf({ state, ending = 'exit', status }: NativeJob): string {
+  if (state === 'ended') return ENDED[ending] ?? (status ? 'FAILED' : 'COMPLETED');
+  return state === 'held' ? 'PENDING' : state.toUpperCase();
+}
+
+/** Of every listing, by the names of their columns. */
+function cellsOf(job: NativeJob): Record<string, string | number> {
+  const [code, signal] = job.ending === 'killed' ? [0, 9] : [job.status, 0];
+  const node = job.run ? 'n0' : 'n/a';
+  return {
+    ...{ JobArrayID: idOf(job), JobID: idOf(job), Name: job.name, JobName: job.name, State: stateOf(job) },
+    ...{ exit_code: code * 256 + signal, ExitCode: `${code}:${signal}`, BatchHost: node, NodeList: node },
+    ...{ TimeUsed: '0:01', ElapsedRaw: 1, Reason: job.state === 'held' ? 'JobHeldUser' : 'None' },
+  };
+}
+
+function listing(header: string, columns: string[], jobs: NativeJob[]): string {
+  const rows = jobs.map(cellsOf).map((cells) => columns.map((name) => cells[name] ?? '').join('|'));
+  return table([[header, ...columns.slice(1)].join('|'), ...rows]);
+}
+
+function named(jobs: NativeJob[], script: string): NativeJob[] {
+  const names = / (?:-n |--name=)(\S+)/.exec(script)?.[1]?.split(',');
+  return jobs.filter(({ name }) => names?.includes(name) ?? true);
+}
+
+function controlling(name: string, action: Parameters<Cluster['control']>[0]): Program {
+  return {
+    name,
+    pattern: new RegExp(`^${name} `, 'm'),
+    kind: 'control',
+    run(cluster, script) {
+      for (const line of script.split('\n').filter((each) => each.startsWith(name))) {
+        const ids = [...line.matchAll(/ '?(\d+)(?:_\[?([\d,]+))?/g)].flatMap(
+          ([, number, slots]) => slots?.split(',').map((slot) => `${number}_${slot}`) ?? number,
+        );
+        for (const job of named(cluster.queue, line))
+          if (ids.includes(idOf(job)) || ids.includes(`${job.number}`)) cluster.control(action, job);
+      }
+      return '';
+    },
+  };
+}
+
+export const slurm: Scheduler = {
+  kind: 'slurm',
+  sharesFiles: true,
+  warns: true,
+  mishaps: ['memory', 'walltime', 'preempted', 'requeued', 'nodeFailure', 'killed'],
+  lingering: [],
+  listedSeconds: 60,
+  historySeconds: 2,
+  programs: [
+    {
+      name: 'sbatch',
+      pattern: /^sbatch /m,
+      kind: 'submit',
+      run(cluster, script) {
+        const number = cluster.submit(tokenIn(script));
+        return number ? `${number}\n` : { status: 1, stderr: 'sbatch: error: QOSMaxSubmitJobPerUserLimit\n' };
+      },
+    },
+    {
+      name: 'squeue',
+      pattern: /^squeue /m,
+      kind: 'query',
+      run: ({ queue }, script) =>
+        listing('JOBID', /-O '(.*)'/.exec(script)?.[1]?.match(/\w+/g) ?? ['JobID'], named(queue, script)),
+    },
+    {
+      name: 'sacct',
+      pattern: /^sacct /m,
+      kind: 'query',
+      run({ history, keepsHistory }, script) {
+        if (!keepsHistory) return { status: 1, stderr: 'Slurm accounting storage is disabled\n' };
+        const [, numbers = '', columns = ''] = /-j (\S+).* -o (\S+)/.exec(script) ?? [];
+        const jobs = named(history, script).filter(({ number }) => numbers.split(',').includes(`${number}`));
+        return listing('JobID', columns.split(','), jobs);
+      },
+    },
+    {
+      name: 'claim/job',
+      pattern: /^cat .*claim\/job/,
+      kind: 'query',
+      run: ({ folders }, script) =>
+        table([...folders].flatMap(([id, { claimedBy }]) => (claimedBy && id.startsWith(tokenIn(script)) ? `${claimedBy}` : []))),
+    },
+    { name: 'slurm.log', pattern: /^look\(\)/, kind: 'query', run: () => '' },
+    controlling('scancel', 'cancel'),
+    controlling('scontrol uhold', 'hold'),
+    controlling('scontrol release', 'release'),
+  ],
+};
