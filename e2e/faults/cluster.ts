@@ -9,15 +9,7 @@ import type { Scheduler } from './scheduler';
 
 /** `killed`: with its wrapper, from outside. `forgotten`: the scheduler lost its state, and the job with it. */
 export type Ending =
-  | 'exit'
-  | 'memory'
-  | 'walltime'
-  | 'preempted'
-  | 'requeued'
-  | 'nodeFailure'
-  | 'killed'
-  | 'cancelled'
-  | 'forgotten';
+  'exit' | 'memory' | 'walltime' | 'preempted' | 'requeued' | 'nodeFailure' | 'killed' | 'cancelled' | 'forgotten';
 
 /** One start of a user's command. */
 export interface Run {
@@ -91,6 +83,10 @@ export class Cluster {
     return folder;
   }
 
+  knows(attempt: string): boolean {
+    return [...this.queue, ...this.history].some(({ run }) => run?.attempt === attempt);
+  }
+
   /** Returns the job's number, or undefined for "too many jobs". */
   submit(token: string, isHeld = false): number | undefined {
     if (this.isRough && this.dice.chance(0.05)) return undefined;
@@ -133,7 +129,10 @@ export class Cluster {
 
   private startSoon(job: NativeJob): void {
     job.state = 'pending';
-    this.clock.after(this.dice.upTo(this.dice.chance(0.1) ? 120 : 15), () => job.state === 'pending' && this.start(job));
+    this.clock.after(
+      this.dice.upTo(this.dice.chance(0.1) ? 120 : 15),
+      () => job.state === 'pending' && this.start(job),
+    );
   }
 
   private start(job: NativeJob): void {
@@ -155,13 +154,17 @@ export class Cluster {
     }
     const length = this.dice.upTo(40);
     const ending = this.isRough && this.dice.chance(0.3) ? this.dice.pick(this.scheduler.mishaps) : 'exit';
-    if (this.dice.chance(0.1)) this.clock.after(length / 2, () => run.ending || Object.assign(job, { state: 'suspended' }));
+    if (this.dice.chance(0.1))
+      this.clock.after(length / 2, () => run.ending || Object.assign(job, { state: 'suspended' }));
     this.clock.after(length, () => run.ending || this.end(job, ending));
   }
 
   private end(job: NativeJob, ending: Ending): void {
     if (job.run && !job.run.ending) this.conclude(job, job.run, ending);
-    if (ending === 'requeued') return this.startSoon(job);
+    if (ending === 'requeued') {
+      this.startSoon(job);
+      return;
+    }
     Object.assign(job, { state: 'ended', ending, lingers: this.scheduler.lingering.includes(ending) });
     if (!job.lingers && ending !== 'forgotten') this.leave(job);
   }

@@ -9,6 +9,7 @@ import { Clock } from './clock';
 import { Cluster } from './cluster';
 import { condor } from './condor';
 import { Dice } from './dice';
+import { gridEngine } from './gridengine';
 import { type Facts, isLeftInQueue, littered, violations } from './invariants';
 import { inventedSite } from './site';
 import { slurm } from './slurm';
@@ -18,6 +19,7 @@ import { Wire } from './wire';
 
 const ROUGH_SECONDS = 90;
 const LONGEST_CALM_SECONDS = 3600;
+const TOKEN = /\b[\da-f]{16}\b/g;
 const log = pino({ enabled: false });
 
 export interface Result {
@@ -48,12 +50,12 @@ class Simulation {
     const { clock } = this;
     // A wake-up may be lost too.
     this.users = new Users(store, clock, dice, () => dice.chance(0.8) && this.engine?.wake());
-    const schedulers = dice.pick([[slurm], [condor], [slurm, condor]]);
+    const schedulers = dice.pick([[slurm], [condor], [gridEngine], [slurm, condor], [slurm, gridEngine]]);
     const clusters = schedulers.map((scheduler) => new Cluster(scheduler, clock, dice));
-    this.facts = { wishes: this.users.jobs, clusters, heard: new Map(), closedAt: new Map() };
+    this.facts = { wishes: this.users.jobs, clusters, unlisted: new Set(), closedAt: new Map() };
     for (const cluster of clusters) {
       const wire = new Wire(cluster, clock, dice);
-      this.sites.set(cluster.scheduler.kind, inventedSite(cluster, wire, this.facts.heard));
+      this.sites.set(cluster.scheduler.kind, inventedSite(cluster, wire, this.facts.unlisted));
       if (dice.chance(0.3)) clock.after(dice.upTo(ROUGH_SECONDS), () => cluster.forget());
       if (dice.chance(0.2)) clock.after(dice.upTo(ROUGH_SECONDS), () => wire.cut(dice.upTo(200)));
     }
@@ -64,16 +66,24 @@ class Simulation {
     const found: string[] = [];
     const fail = (error: unknown): number => found.push(`failure: ${error instanceof Error ? error.stack : error}`);
     store.empty();
-    await addResources(store.db, store.ownerId, facts.clusters.map(({ scheduler: { kind } }) => ({ name: kind, kind })));
+    await addResources(
+      store.db,
+      store.ownerId,
+      facts.clusters.map(({ scheduler: { kind } }) => ({ name: kind, kind })),
+    );
     const lag = (): number => (this.isRough && dice.chance(0.1) ? dice.upTo(3) : 1);
     process.on('unhandledRejection', fail);
     await clock.inPlaceOfTime(lag, () => this.live()).finally(() => process.off('unhandledRejection', fail));
     found.push(...(await violations(store.db, facts)));
 
-    const tokens = new Map<string, string>();
-    const numbered = (line: string): string =>
-      line.replace(/\b[\da-f]{16}\b/g, (token) => tokens.get(token) ?? (tokens.set(token, `t${tokens.size + 1}`), `t${tokens.size}`));
-    return { trace: clock.trace.map(numbered), violations: found.map(numbered), jobs: facts.wishes.size, crashes: this.crashes };
+    const tokens = [...new Set(clock.trace.join().match(TOKEN))];
+    const numbered = (line: string): string => line.replace(TOKEN, (token) => `t${tokens.indexOf(token) + 1}`);
+    return {
+      trace: clock.trace.map(numbered),
+      violations: found.map(numbered),
+      jobs: facts.wishes.size,
+      crashes: this.crashes,
+    };
   }
 
   private async live(): Promise<void> {

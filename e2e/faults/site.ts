@@ -2,7 +2,6 @@
 import { createHash } from 'node:crypto';
 import { someLogin } from '../../server/broker/testing';
 import { type Task, tasksOf } from '../../server/model/launch';
-import type { NativeStatus } from '../../server/model/native';
 import { translatorFor } from '../../server/sites/kinds';
 import type { Collected, Site } from '../../server/sites/site';
 import { readMarks, withdrawByClaim } from '../../server/translators/wrapper';
@@ -12,8 +11,8 @@ import type { Wire } from './wire';
 export const OUTPUT = 'result';
 export const outputHashOf = (attempt: string): string => createHash('sha256').update(attempt).digest('hex');
 
-/** `heard` gets the last status of each attempt that reached the engine. */
-export function inventedSite(cluster: Cluster, wire: Wire, heard: Map<string, NativeStatus>): Site {
+/** `unlisted` gets the attempts of which the scheduler, truly or not, showed no record. */
+export function inventedSite(cluster: Cluster, wire: Wire, unlisted: Set<string>): Site {
   const { kind } = cluster.scheduler;
   const translator = translatorFor(kind);
   const { survey } = someLogin(0, kind, { nodes: [{ cpus: 4 }] });
@@ -23,7 +22,8 @@ export function inventedSite(cluster: Cluster, wire: Wire, heard: Map<string, Na
 
   function collected({ id }: Task): [string, Collected] {
     const { hasOutput, isDiscarded } = cluster.folder(id);
-    const outputs = hasOutput && !isDiscarded ? [{ path: OUTPUT, hash: outputHashOf(id), size: 1, executable: false }] : [];
+    const outputs =
+      hasOutput && !isDiscarded ? [{ path: OUTPUT, hash: outputHashOf(id), size: 1, executable: false }] : [];
     return [id, { logs: {}, outputs, unmatched: outputs.length ? [] : [OUTPUT] }];
   }
 
@@ -37,8 +37,13 @@ export function inventedSite(cluster: Cluster, wire: Wire, heard: Map<string, Na
     },
     find: (launch) => wire.converse(translator.find(launch)),
     async status(tasks, settings) {
+      const { lies } = wire;
+      const unknown = tasks.filter(({ id }) => !cluster.knows(id));
       const statuses = await wire.converse(translator.status(tasks, settings));
-      for (const [id, status] of statuses) heard.set(id, status);
+      for (const task of tasks) {
+        const isExcused = wire.lies > lies || unknown.includes(task) || !cluster.knows(task.id);
+        if (statuses.get(task.id)?.state === 'gone' && isExcused) unlisted.add(task.id);
+      }
       return statuses;
     },
     marks: (tasks) => wire.converse(readMarks(tasks)),

@@ -1,3 +1,4 @@
+import { launchDirectory } from '../../server/model/launch';
 import type { Cluster, Ending, NativeJob } from './cluster';
 import { type Program, type Scheduler, table, tokenIn } from './scheduler';
 
@@ -21,7 +22,12 @@ function cellsOf(job: NativeJob): Record<string, string | number> {
   const [code, signal] = job.ending === 'killed' ? [0, 9] : [job.status, 0];
   const node = job.run ? 'n0' : 'n/a';
   return {
-    ...{ JobArrayID: idOf(job), JobID: idOf(job), Name: job.name, JobName: job.name, State: stateOf(job) },
+    ...{
+      JobArrayID: idOf(job),
+      JobID: idOf(job),
+      WorkDir: job.launch ? launchDirectory(job.launch) : '/home/ada',
+      State: stateOf(job),
+    },
     ...{ exit_code: code * 256 + signal, ExitCode: `${code}:${signal}`, BatchHost: node, NodeList: node },
     ...{ TimeUsed: '0:01', ElapsedRaw: 1, Reason: job.state === 'held' ? 'JobHeldUser' : 'None' },
   };
@@ -33,8 +39,8 @@ function listing(header: string, columns: string[], jobs: NativeJob[]): string {
 }
 
 function named(jobs: NativeJob[], script: string): NativeJob[] {
-  const names = / (?:-n |--name=)(\S+)/.exec(script)?.[1]?.split(',');
-  return jobs.filter(({ name }) => names?.includes(name) ?? true);
+  const wanted = / -n (\S+)/.exec(script)?.[1];
+  return jobs.filter(({ name }) => name === (wanted ?? name));
 }
 
 function controlling(name: string, action: Parameters<Cluster['control']>[0]): Program {
@@ -47,7 +53,7 @@ function controlling(name: string, action: Parameters<Cluster['control']>[0]): P
         const ids = [...line.matchAll(/ '?(\d+)(?:_\[?([\d,]+))?/g)].flatMap(
           ([, number, slots]) => slots?.split(',').map((slot) => `${number}_${slot}`) ?? number,
         );
-        for (const job of named(cluster.queue, line))
+        for (const job of cluster.queue)
           if (ids.includes(idOf(job)) || ids.includes(`${job.number}`)) cluster.control(action, job);
       }
       return '';
@@ -75,10 +81,10 @@ export const slurm: Scheduler = {
     },
     {
       name: 'squeue',
-      pattern: /^squeue /m,
+      pattern: /squeue /,
       kind: 'query',
       run: ({ queue }, script) =>
-        listing('JOBID', /-O '(.*)'/.exec(script)?.[1]?.match(/\w+/g) ?? ['JobID'], named(queue, script)),
+        listing('JOBID', /-O '(.*?)'/.exec(script)?.[1]?.match(/\w+/g) ?? ['JobID'], named(queue, script)),
     },
     {
       name: 'sacct',
@@ -87,7 +93,7 @@ export const slurm: Scheduler = {
       run({ history, keepsHistory }, script) {
         if (!keepsHistory) return { status: 1, stderr: 'Slurm accounting storage is disabled\n' };
         const [, numbers = '', columns = ''] = /-j (\S+).* -o (\S+)/.exec(script) ?? [];
-        const jobs = named(history, script).filter(({ number }) => numbers.split(',').includes(`${number}`));
+        const jobs = history.filter(({ number }) => numbers.split(',').includes(`${number}`));
         return listing('JobID', columns.split(','), jobs);
       },
     },
@@ -96,7 +102,11 @@ export const slurm: Scheduler = {
       pattern: /^cat .*claim\/job/,
       kind: 'query',
       run: ({ folders }, script) =>
-        table([...folders].flatMap(([id, { claimedBy }]) => (claimedBy && id.startsWith(tokenIn(script)) ? `${claimedBy}` : []))),
+        table(
+          [...folders].flatMap(([id, { claimedBy }]) =>
+            claimedBy && id.startsWith(tokenIn(script)) ? `${claimedBy}` : [],
+          ),
+        ),
     },
     { name: 'slurm.log', pattern: /^look\(\)/, kind: 'query', run: () => '' },
     controlling('scancel', 'cancel'),

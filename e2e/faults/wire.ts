@@ -10,11 +10,18 @@ import { SHELL_PROGRAMS } from './shell';
 const FAULTS = ['dropped', 'late', 'replyLost', 'slow', 'repeated', 'garbled'] as const;
 type Fault = (typeof FAULTS)[number];
 
+/** Nothing could tell a program that keeps giving the same false answer from one that tells the truth. */
+const TRUTHS_BETWEEN_LIES = 3;
+
+/** Of a script, for the trace: the tokens and job ids in it. */
+const SUBJECT = /\b[\da-f]{16}\b([./]\d+)?|\b1\d\d\b[\d_.,[\]-]*/g;
+
 export class Wire {
+  lies = 0;
   private readonly faultRate: number;
   private downUntil = 0;
   /** By program. */
-  private readonly answers = new Map<string, { script: string; reply: Reply; wasTrue: boolean }>();
+  private readonly answers = new Map<string, { script: string; reply: Reply; truths: number }>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -33,7 +40,9 @@ export class Wire {
     let step = conversation.next();
     while (!step.done) {
       const script = step.value;
-      const program = [...this.cluster.scheduler.programs, ...SHELL_PROGRAMS].find(({ pattern }) => pattern.test(script));
+      const program = [...this.cluster.scheduler.programs, ...SHELL_PROGRAMS].find(({ pattern }) =>
+        pattern.test(script),
+      );
       const name = program?.name ?? 'an unknown program';
       const answer = (fault?: Fault): Reply => {
         if (!program) throw new Error(`The invented cluster does not know this script:\n${script}`);
@@ -64,21 +73,23 @@ export class Wire {
     });
   }
 
-  /** No program gives two false answers running: nothing could tell that from the truth. */
   private answer(program: Program, script: string, fault: Fault | undefined): Reply {
     const run = (): Reply => {
       const said = program.run(this.cluster, script);
       return { status: 0, stdout: '', stderr: '', ...(typeof said === 'string' ? { stdout: said } : said) };
     };
     const truth = run();
-    if (program.kind !== 'query') this.note(`${program.name} ${script.split('\n').at(-1)?.slice(-150)} => ${truth.stdout.trim()}`);
+    if (program.kind !== 'query')
+      this.note(`${program.name} ${script.match(SUBJECT)?.join(' ')} => ${JSON.stringify(truth.stdout)}`);
     if (fault === 'late' || fault === 'replyLost') return truth;
     const last = this.answers.get(program.name);
+    const mayLie = (last?.truths ?? TRUTHS_BETWEEN_LIES) >= TRUTHS_BETWEEN_LIES;
     let reply = truth;
     if (fault === 'repeated' && program.kind === 'control') reply = run();
-    else if (fault === 'repeated' && program.kind === 'query' && last?.wasTrue && last.script === script) reply = last.reply;
-    else if (fault === 'garbled' && last?.wasTrue !== false) reply = this.garble(truth);
-    this.answers.set(program.name, { script, reply, wasTrue: reply === truth });
+    else if (fault === 'repeated' && program.kind === 'query' && mayLie && last?.script === script) reply = last.reply;
+    else if (fault === 'garbled' && mayLie) reply = this.garble(truth);
+    if (reply !== truth) this.lies++;
+    this.answers.set(program.name, { script, reply, truths: reply === truth ? (last?.truths ?? 0) + 1 : 0 });
     return reply;
   }
 

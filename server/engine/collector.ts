@@ -2,7 +2,7 @@
 import { messageOf } from '../model/errors';
 import { groupBy } from '../model/lists';
 import type { Outcome } from '../model/states';
-import type { Collected, Site, SpentTask } from '../sites/site';
+import type { Collected, Site } from '../sites/site';
 import { type AttemptRecord, taskIn, workOf } from '../store/records';
 import { taskOf } from './attempts';
 import { keepCheckpoint } from './checkpoints';
@@ -17,7 +17,6 @@ const TASKS_PER_TRANSFER = 200;
 const TRANSFERS = 2;
 /** A shared file system may show an output some seconds after the exit mark. */
 const LOOKS_FOR_MISSING = 4;
-const DISCARD_MILLISECONDS = 1000;
 
 interface Tries {
   failures: number;
@@ -27,11 +26,8 @@ interface Tries {
 
 export class Collector {
   private readonly loop = new Loop(() => this.step());
-  private readonly discarding = new Loop(() => this.discard());
   private readonly tries = new WeakMap<AttemptRecord, Tries>();
-  private readonly saved = new WeakMap<AttemptRecord, SpentTask>();
   private readonly transfers = new Set<Promise<void>>();
-  private spent: SpentTask[] = [];
 
   constructor(
     private readonly connection: Connection,
@@ -42,15 +38,8 @@ export class Collector {
     void this.loop.wake();
   }
 
-  /** Frees the attempt's files at the resource, unless some of its results may still be there alone. */
-  release(attempt: AttemptRecord): void {
-    if (attempt.startedAt !== undefined && !this.saved.has(attempt)) return;
-    this.spent.push(this.saved.get(attempt) ?? taskOf(attempt));
-    this.discarding.wakeAt(Date.now() + DISCARD_MILLISECONDS);
-  }
-
   async stop(): Promise<void> {
-    await Promise.all([this.loop.stop(), this.discarding.stop(), ...this.transfers]);
+    await Promise.all([this.loop.stop(), ...this.transfers]);
   }
 
   private triesOf(attempt: AttemptRecord): Tries {
@@ -144,14 +133,7 @@ export class Collector {
     attempt.outputs = collected?.outputs;
     // A missing output may yet show.
     const keepAllBut = collected?.leftovers?.spare ?? (isMissing ? [] : undefined);
-    this.saved.set(attempt, { ...taskOf(attempt), keepAllBut });
+    attempt.stored = { keepAllBut };
     attempts.close(attempt);
-  }
-
-  private async discard(): Promise<undefined> {
-    const tasks = this.spent;
-    this.spent = [];
-    await this.context.journal.flush();
-    await this.connection.call((site) => site.discard(tasks)).catch(() => (this.spent = [...tasks, ...this.spent]));
   }
 }

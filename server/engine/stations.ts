@@ -15,6 +15,7 @@ import { Connection } from './connection';
 import type { Context } from './context';
 import { Launcher } from './launcher';
 import { Pilots } from './pilots/pilots';
+import { Sweeper } from './sweeper';
 import { Watcher } from './watcher';
 
 interface Station {
@@ -22,6 +23,7 @@ interface Station {
   launcher: Launcher;
   watcher: Watcher;
   collector: Collector;
+  sweeper: Sweeper;
 }
 
 const isAgent = ({ resource }: RegisteredLogin): boolean => resource.kind === 'agent';
@@ -45,7 +47,7 @@ export class Stations {
     context.attempts
       .on('instructed', (attempt) => stationOf(attempt)?.watcher.wake())
       .on('collecting', (attempt) => stationOf(attempt)?.collector.wake())
-      .on('closed', (attempt) => stationOf(attempt)?.collector.release(attempt));
+      .on('closed', (attempt) => stationOf(attempt)?.sweeper.release(attempt));
   }
 
   connection(login: number): Connection {
@@ -117,30 +119,32 @@ export class Stations {
     const launcher = new Launcher(connection, this.context);
     const watcher = new Watcher(connection, launcher, this.context);
     const collector = new Collector(connection, this.context);
+    const sweeper = new Sweeper(connection, this.context);
+    const wake = (): void => {
+      watcher.wake();
+      collector.wake();
+      void sweeper.wake();
+    };
     let state = connection.login.state;
     connection.on('changed', () => {
       this.onChange();
       const isBack = connection.login.state === 'ready' && state !== 'ready';
       state = connection.login.state;
-      if (!isBack) return;
-      watcher.wake();
-      collector.wake();
+      if (isBack) wake();
     });
     // Jobs are followed, and results fetched, even if the survey fails.
-    void connection.refresh().then(() => {
-      watcher.wake();
-      collector.wake();
-    });
-    return { connection, launcher, watcher, collector };
+    void connection.refresh().then(wake);
+    return { connection, launcher, watcher, collector, sweeper };
   }
 
   private async dismantle(station: Station): Promise<void> {
     const { site, login } = station.connection;
     await halt(station);
+    station.sweeper.abandon();
     await Promise.allSettled([site.close(), removeKey(this.context.dataDirectory, login.id)]);
   }
 }
 
-async function halt({ connection, watcher, collector }: Station): Promise<void> {
-  await Promise.all([connection.stop(), watcher.stop(), collector.stop()]);
+async function halt({ connection, watcher, collector, sweeper }: Station): Promise<void> {
+  await Promise.all([connection.stop(), watcher.stop(), collector.stop(), sweeper.stop()]);
 }

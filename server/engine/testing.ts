@@ -21,7 +21,12 @@ import { Engine } from './engine';
 
 export async function addResources(db: Database, ownerId: string, resources: ResourceFile[]): Promise<void> {
   for (const { resource, login } of resources.map(splitResourceFile)) {
-    await addResource(db, String(resource.name), resource, { ownerId, config: login, ownKey: false, sharing: 'private' });
+    await addResource(db, String(resource.name), resource, {
+      ownerId,
+      config: login,
+      ownKey: false,
+      sharing: 'private',
+    });
   }
 }
 

@@ -61,6 +61,8 @@ export function judge({
   }
   const hadEnded =
     exit && !exit.interruption && stop && (isCancelled || stop.next) && exit.at < (stop.until ?? stop.at);
+  // One listing can miss a job that the cancellation has not reached.
+  if (stop && !ended && !exit && !absentMilliseconds) return undefined;
   if (stop && !hadEnded) return { ...facts, exitCode: undefined, ...stop.outcome };
   const verdict = stop && ended?.verdict === 'cancelled' ? 'finished' : ended?.verdict;
 

@@ -10,6 +10,7 @@ import type { Context } from './context';
 import { Courier } from './courier';
 import type { Launcher } from './launcher';
 import { backOff, clamp, Loop } from './loop';
+import { onOurClock } from './node-clock';
 import { Steering, submittedTask } from './steering';
 import { judge } from './verdict';
 
@@ -21,6 +22,8 @@ interface Sighting {
   marks: Marks;
   /** The first good query that showed it out of the queue. */
   absentSince?: number;
+  /** Whether the last query showed it waiting although it has started, or held but not by us. */
+  wasAmiss?: boolean;
 }
 
 export class Watcher {
@@ -145,8 +148,9 @@ export class Watcher {
     if (!open.length) return true;
     const all = await this.connection.call((site) => site.marks(open.map(taskOf)), 'status').catch(() => undefined);
     for (const attempt of open) {
-      const marks = all?.get(attempt.id);
-      if (!marks || !attempts.isAtResource(attempt)) continue;
+      const written = all?.get(attempt.id);
+      if (!written || !attempts.isAtResource(attempt)) continue;
+      const marks = onOurClock(written, attempt.createdAt, Date.now());
       this.sighting(attempt).marks = marks;
       const isNew = marks.started && attempt.startedAt === undefined;
       if (isNew) attempts.run(attempt, 'running', marks.started?.node, marks.started?.at);
@@ -170,7 +174,12 @@ export class Watcher {
       this.conclude(attempt, status);
       return;
     }
-    this.sighting(attempt).absentSince = undefined;
+    const sighting = this.sighting(attempt);
+    const isAmiss = status.state === 'held' ? hadStarted || !attempt.held : status.state === 'pending' && hadStarted;
+    const isConfirmed = sighting.wasAmiss;
+    Object.assign(sighting, { absentSince: undefined, wasAmiss: isAmiss });
+    // A site may answer from a cache, and no job is stopped on the word of one old listing.
+    if (isAmiss && !isConfirmed) return;
     if (status.state === 'pending' || status.state === 'held' || status.state === 'stuck')
       this.observeWait(attempt, status, hadStarted);
     else this.observeRun(attempt, status);
@@ -224,9 +233,11 @@ export class Watcher {
     if (!outcome) return;
     this.activeAt = Date.now();
     if (status.state === 'ended') attempt.node ??= status.node;
+    const { started, exit } = sighting.marks;
+    if (started && exit) attempt.job.startedAt = attempt.startedAt = started.at;
     // Before a lost job runs elsewhere, make sure that it cannot still start or go on here.
     const isLost = outcome.cause === 'lost' && attempt.nativeId;
     if (!stop && (lingers || isLost)) attempts.stop(attempt, outcome, !lingers && !hasStarted);
-    else attempts.finish(attempt, outcome, sighting.marks.exit?.at);
+    else attempts.finish(attempt, outcome, exit?.at);
   }
 }

@@ -32,6 +32,9 @@ export interface Task {
   nativeId?: string;
 }
 
+/** With `keepAllBut`, the job's directory stays for some days without these files. */
+export type SpentTask = Task & { keepAllBut?: string[] };
+
 export const tasksOf = ({ token, workdir, jobs }: Launch): Task[] =>
   jobs.map((_, at) => ({ id: attemptId(token, at + 1), token, workdir, slot: at + 1 }));
 

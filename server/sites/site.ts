@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import type { Archive } from '../model/checkpoint';
 import type { Need, StoredFile } from '../model/job';
-import type { Launch, Task } from '../model/launch';
+import type { Launch, SpentTask, Task } from '../model/launch';
 import type { Marks, NativeStatus, Order, SubmitResult } from '../model/native';
 import type { LoginConfig, ResourceConfig } from '../model/resource';
 import type { SiteSettings } from '../model/settings';
@@ -50,9 +50,6 @@ export interface Collected {
   /** The files that are neither inputs nor stored. `spare` names all the others. */
   leftovers?: { count: number; example: string; spare: string[] };
 }
-
-/** With `keepAllBut`, the job's directory stays for KEPT_DAYS without these files. */
-export type SpentTask = Task & { keepAllBut?: string[] };
 
 export const KEPT_DAYS = 7;
 

@@ -10,7 +10,8 @@ import type { Database } from './database';
 import type { Content } from './file-store';
 import { checkLease } from './lease';
 import type { AttemptRecord, JobRecord, LaunchDetails, LaunchRecord } from './records';
-import { type Row, storable, write } from './rows';
+import { inParts, type Row, storable, write } from './rows';
+import type { Spent } from './spent';
 
 export interface LoginObservation {
   state: LoginState;
@@ -42,6 +43,8 @@ class Changes {
   readonly samples: Row[] = [];
   readonly plans: Row[] = [];
   readonly shares: Row[] = [];
+  readonly spent: Row[] = [];
+  readonly swept: string[] = [];
   readonly erasedLaunches: string[] = [];
   readonly doneCommands: number[] = [];
 }
@@ -94,6 +97,14 @@ export class Journal {
       executable,
       content: content ?? undefined,
     });
+  }
+
+  spent(spent: Spent): void {
+    this.changes().spent.push({ id: spent.task.id, loginId: spent.loginId, body: json(spent) });
+  }
+
+  swept(attemptId: string): void {
+    this.changes().swept.push(attemptId);
   }
 
   event(submissionId: number, jobId: string | undefined, state: JobState, message: string, at: number): void {
@@ -152,6 +163,8 @@ export class Journal {
       const kept = attempts.filter(({ token }) => !erased.has(token as string));
       await write(transaction, 'Attempt', kept, ['id']);
       await write(transaction, 'AttemptFile', changes.files, ['attemptId', 'role', 'path']);
+      await write(transaction, 'Spent', changes.spent, ['id']);
+      await inParts(changes.swept, async (ids) => [await transaction.spent.deleteMany({ where: { id: { in: ids } } })]);
       await write(transaction, 'Event', changes.events);
       await write(transaction, 'Plan', changes.plans);
       await write(transaction, 'Sample', changes.samples, ['at', 'resource']);

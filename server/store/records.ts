@@ -120,6 +120,8 @@ export interface AttemptRecord {
   vitals?: Vitals;
   /** Once they are in the file store. Not read back. */
   outputs?: StoredFile[];
+  /** Set once its results are stored: what may then go at the resource. Not read back. */
+  stored?: { keepAllBut?: string[] };
   createdAt: number;
   /** When the scheduler took it. Not stored. */
   acceptedAt?: number;

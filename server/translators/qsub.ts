@@ -3,6 +3,7 @@ import { arrayIndices, arraySize, type JobArray } from '../model/array';
 import type { JobSpec } from '../model/job';
 import type { SubmitResult } from '../model/native';
 import { GiB, MiB } from '../model/units';
+import { nativeName } from './directives';
 import { batches, lines, quote, quoteAll, siteWords } from './shell';
 import type { Conversation, Reply } from './translator';
 
@@ -16,6 +17,15 @@ export function filtered(command: string, pattern: string): string {
 /** The lines that are not among the expected ones. */
 export function complaints(text: string, expected: RegExp): string[] {
   return lines(text).filter((line) => !expected.test(line));
+}
+
+/** The job, unless its name shows that its id has gone to another. Torque adds the index to the name of an array's job. */
+export function ifNamedFor<Key extends string, Job extends Partial<Record<Key, string>>>(
+  token: string,
+  job: Job | undefined,
+  key: Key,
+): Job | undefined {
+  return job?.[key]?.startsWith(nativeName(token)) === false ? undefined : job;
 }
 
 export interface Control {

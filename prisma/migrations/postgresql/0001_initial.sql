@@ -93,6 +93,15 @@ CREATE TABLE "Attempt" (
 );
 
 -- CreateTable
+CREATE TABLE "Spent" (
+    "id" TEXT NOT NULL,
+    "loginId" INTEGER NOT NULL,
+    "body" JSONB NOT NULL,
+
+    CONSTRAINT "Spent_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "AttemptFile" (
     "attemptId" TEXT NOT NULL,
     "role" TEXT NOT NULL,

@@ -85,6 +85,13 @@ CREATE TABLE "Attempt" (
 );
 
 -- CreateTable
+CREATE TABLE "Spent" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "loginId" INTEGER NOT NULL,
+    "body" JSONB NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "AttemptFile" (
     "attemptId" TEXT NOT NULL,
     "role" TEXT NOT NULL,

@@ -1,10 +1,10 @@
 // Frees space in the work directory. Several brokers may share it, so all that is known is read from the directory itself.
-import { CHECKPOINT_FILE, taskDirectory } from '../../model/launch';
+import { CHECKPOINT_FILE, type SpentTask, taskDirectory } from '../../model/launch';
 import { batches, quote, quoteAll, script } from '../../translators/shell';
 import type { Conversation } from '../../translators/translator';
 import { withdrawByClaim } from '../../translators/wrapper';
 import { outputOf } from '../shell/program';
-import { KEPT_DAYS, type SpentTask } from '../site';
+import { KEPT_DAYS } from '../site';
 
 /** In a launch's directory: the hashes of its inputs. A folder without it is not ours. */
 export const MANIFEST = 'gridbroker.inputs';

@@ -6,7 +6,7 @@ import type { BatchTranslator, Conversation } from '../translator';
 import { instruct as instructByFile, readMarks, withdrawByClaim } from '../wrapper';
 import { FEATURES, launchFiles, SUBMIT_FILE } from './description';
 import { translate } from './standalone';
-import { jobAds, keyOf, PLAIN_HOLDS, STATUS, selections, status } from './status';
+import { type JobAd, jobAds, keyOf, PLAIN_HOLDS, STATUS, selections, status } from './status';
 import { survey } from './survey';
 
 type Accepted = Extract<SubmitResult, { result: 'accepted' }>;
@@ -17,6 +17,8 @@ const NO_ANSWER = /connect|can't find address|timed? ?out|CEDAR|SECMAN|commit jo
 const NONE_MATCHED = /^\s*Couldn't find\/\w+ all jobs matching constraint.*\s*$/;
 
 const NEVER_STARTED = `NumJobStarts == 0 && member(JobStatus, {${STATUS.idle}, ${STATUS.held}})`;
+
+const wasWithdrawn = (ad: JobAd): boolean => ad.JobStatus === STATUS.removed && !ad.NumJobStarts;
 
 /** Without a shared directory there is no claim to stop a duplicate, so the job waits until its id is recorded. */
 function accepted(cluster: string | number, { jobs, settings }: Launch): Accepted {
@@ -40,7 +42,8 @@ function* find(launch: Launch): Conversation<Accepted | undefined> {
   const first = { token: launch.token, slot: 1 };
   const { queued, past } = yield* jobAds([first]);
   const ad = queued.get(keyOf(first)) ?? past.get(keyOf(first));
-  return ad && accepted(ad.ClusterId, launch);
+  // An earlier withdrawal may have got this far.
+  return ad && !wasWithdrawn(ad) ? accepted(ad.ClusterId, launch) : undefined;
 }
 
 function* control(program: string, condition: string, tasks: Task[]): Conversation<void> {
@@ -53,12 +56,18 @@ function* control(program: string, condition: string, tasks: Task[]): Conversati
 /** The schedd tests the condition and removes the job in one step, and its records then show which way it went. */
 function* withdraw(tasks: Task[], settings: SiteSettings): Conversation<Task[]> {
   if (settings.sharedFilesystem) return yield* withdrawByClaim(tasks);
+  const before = (yield* jobAds(tasks)).queued;
   yield* control('condor_rm', NEVER_STARTED, tasks);
   const { queued, past } = yield* jobAds(tasks);
   const marks = yield* readMarks(tasks);
   return tasks.filter((task) => {
-    const ad = queued.get(keyOf(task)) ?? past.get(keyOf(task));
-    return ad ? ad.JobStatus === STATUS.removed && !ad.NumJobStarts : !marks.get(task.id)?.started;
+    const key = keyOf(task);
+    const ad = queued.get(key) ?? past.get(key);
+    // A job whose id was never recorded was never released. Of any other that has vanished, nothing is known.
+    if (!ad) return !marks.get(task.id)?.started && (!task.nativeId || before.get(key)?.NumJobStarts === 0);
+    const isWaiting = !ad.NumJobStarts && (ad.JobStatus === STATUS.idle || ad.JobStatus === STATUS.held);
+    if (isWaiting) throw new Error(`HTCondor has not yet removed job ${ad.ClusterId}`);
+    return wasWithdrawn(ad);
   });
 }
 

@@ -12,7 +12,7 @@ import { groupsOf } from './shape';
 
 const path = (name: string) => `${import.meta.dirname}/fixtures/${name}.txt`;
 const fixture = (name: string) => readFileSync(path(name), 'utf8');
-const launch = launchOf('/', { script: 'true' });
+const launch = launchOf('/', { script: 'true' }, { token: 'x' });
 const tasks = (...ids: string[]) => ids.map((nativeId) => ({ ...tasksOf(launch)[0]!, id: nativeId, nativeId }));
 const record = (id: string, fields: object) =>
   `Job Id: ${id}\n${Object.entries(fields)

@@ -1,11 +1,19 @@
 import type { NativeStatus, Verdict } from '../../model/native';
-import { complaints, filtered } from '../qsub';
+import { complaints, filtered, ifNamedFor } from '../qsub';
 import { batches, lines, quoteAll, siteWords, unreadable } from '../shell';
 import type { Conversation, SubmittedTask } from '../translator';
 import { ENDING_FIELDS, ending, nodeOf, parentOf, parentsOf, sequenceOf } from './jobs';
 import { type Fields, jobFields, parseRecords } from './records';
 
-const FIELDS = jobFields('job_state', 'substate', 'Hold_Types', 'Exit_status', 'array_index', ...ENDING_FIELDS);
+const FIELDS = jobFields(
+  'Job_Name',
+  'job_state',
+  'substate',
+  'Hold_Types',
+  'Exit_status',
+  'array_index',
+  ...ENDING_FIELDS,
+);
 
 const UNKNOWN = /^qstat: Unknown Job Id (\S+)/;
 const FINISHED = /^qstat: (\S+) Job has finished/;
@@ -58,10 +66,11 @@ export function* status(tasks: SubmittedTask[]): Conversation<Map<string, Native
   const finished = parents.filter((id) => live.inHistory.has(sequenceOf(id)));
   const history = yield* listJobs(finished, 'qstat -x -f -w -t');
   const statuses = new Map<string, NativeStatus>();
-  for (const { id, nativeId } of tasks) {
+  for (const { id, nativeId, token } of tasks) {
     const [own, parent] = [sequenceOf(nativeId), sequenceOf(parentOf(nativeId))];
-    const job = live.jobs.get(own) ?? history.jobs.get(own);
-    const isUnknown = live.unknown.has(parent) || history.unknown.has(parent);
+    const listed = live.jobs.get(own) ?? history.jobs.get(own);
+    const job = ifNamedFor(token, listed, 'Job_Name');
+    const isUnknown = listed !== job || live.unknown.has(parent) || history.unknown.has(parent);
     const found = job ? statusOf(job, own !== parent) : isUnknown && ({ state: 'gone' } as const);
     if (found) statuses.set(id, found);
   }

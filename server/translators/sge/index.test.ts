@@ -80,7 +80,11 @@ describe('status', () => {
       // The record with this number has another job's name.
       { state: 'gone' },
     ]);
-    expect(converse(sge.find(launch), recorded)).toMatchObject({ nativeIds: ['2'] });
+    expect(converse(sge.find(launch), recorded)).toMatchObject({ nativeIds: ['47'] });
+    const ended = shell(
+      `qstat() { echo '<job_info>\n<job_info></job_info>\n</job_info>'; }; timeout() { cat ${path('accounting.txt')}; }`,
+    );
+    expect(converse(sge.find(launch), ended)).toMatchObject({ nativeIds: ['2'] });
   });
 
   test.each([

@@ -1,6 +1,6 @@
 import type { NativeStatus } from '../../model/native';
 import { nativeName } from '../directives';
-import { filtered } from '../qsub';
+import { filtered, ifNamedFor } from '../qsub';
 import type { Conversation, SubmittedTask } from '../translator';
 import { askAccounting, askTimeLimits, ending } from './accounting';
 import { askQstat, idsOf, type Job, parseSettings } from './replies';
@@ -11,14 +11,17 @@ export function* listJobs(): Conversation<Job[]> {
 }
 
 export function* status(tasks: SubmittedTask[]): Conversation<Map<string, NativeStatus>> {
-  const live = new Map((yield* listJobs()).flatMap((job) => idsOf(job).map((id) => [id, job] as const)));
-  const errors = yield* askErrors(tasks.flatMap(({ nativeId }) => live.get(nativeId) ?? []));
-  const left = tasks.filter(({ nativeId }) => !live.has(nativeId));
+  const listed = new Map((yield* listJobs()).flatMap((job) => idsOf(job).map((id) => [id, job] as const)));
+  const live = new Map(
+    tasks.map(({ id, nativeId, token }) => [id, ifNamedFor(token, listed.get(nativeId), 'JB_name')]),
+  );
+  const errors = yield* askErrors(tasks.flatMap(({ id }) => live.get(id) ?? []));
+  const left = tasks.filter(({ id }) => !live.get(id));
   const records = yield* askAccounting(left.map(({ token }) => token));
   const timeLimits = yield* askTimeLimits(left.map(({ nativeId }) => records.get(nativeId) ?? {}));
   const statuses = new Map<string, NativeStatus>();
   for (const { id, nativeId, token } of tasks) {
-    const [job, record] = [live.get(nativeId), records.get(nativeId)];
+    const [job, record] = [live.get(id), records.get(nativeId)];
     if (job) statuses.set(id, statusOf(job, errors.get(job.JB_job_number)));
     else if (record?.jobname === nativeName(token)) statuses.set(id, ending(record, timeLimits.get(record.qname)));
     else statuses.set(id, { state: 'gone' });

@@ -12,8 +12,9 @@ const failure = (stderr: string, status = 1) => ({ status, stderr });
 const DOWN = failure('slurm_load_jobs error: Unable to contact slurm controller (connect failure)');
 
 describe('status', () => {
-  const QUEUE = 'JOBID|STATE|EXIT_CODE|EXEC_HOST|TIME|REASON\n';
-  const HISTORY = 'JobID|State|ExitCode|NodeList|ElapsedRaw|TotalCPU|MaxRSS\n';
+  const QUEUE = 'JOBID|STATE|EXIT_CODE|EXEC_HOST|TIME|REASON|WORK_DIR\n';
+  const HISTORY = 'JobID|State|ExitCode|NodeList|ElapsedRaw|TotalCPU|MaxRSS|WorkDir\n';
+  const OURS = `|/w/runs/${launch.token}\n`;
   const statusOf = (id: string, ...replies: (string | Partial<Reply>)[]) =>
     replay(slurm.status([task(id)], {}), ...replies).get(id);
 
@@ -37,15 +38,15 @@ describe('status', () => {
     ['PREEMPTED|0|node1|0:02|None', { verdict: 'preempted' }],
     ['NODE_FAIL|0|node1|0:02|NodeDown', { verdict: 'nodeFailure' }],
   ])('%s', (row, expected) => {
-    expect(statusOf('7', `${QUEUE}7|${row}\n`, '')).toMatchObject(expected);
+    expect(statusOf('7', `${QUEUE}7|${row}${OURS}`, '')).toMatchObject(expected);
   });
 
   test('a state that it does not know is no news', () => {
-    expect(statusOf('7', `${QUEUE}7|DREAMING|0|n/a|0:00|None\n`)).toBeUndefined();
+    expect(statusOf('7', `${QUEUE}7|DREAMING|0|n/a|0:00|None${OURS}`)).toBeUndefined();
   });
 
   test('the history gives the end and the usage of a job that left the queue', () => {
-    const rows = '35|FAILED|0:9|node1|2|00:01.500|\n35.batch|CANCELLED by 0|0:9|node1|2|00:01.500|398528K\n';
+    const rows = `35|FAILED|0:9|node1|2|00:01.500|${OURS}35.batch|CANCELLED by 0|0:9|node1|2|00:01.500|398528K|\n`;
     const log =
       '35 slurmstepd-node1: error: StepId=35.batch exceeded memory limit (408092672 > 52428800), being killed\n';
     expect(statusOf('35', QUEUE, HISTORY + rows, log)).toMatchObject({
@@ -55,7 +56,7 @@ describe('status', () => {
   });
 
   test('folded tasks are unfolded', () => {
-    const history = `${HISTORY}42_[1,3,5-9:2%2]|CANCELLED by 1001|0:0|None assigned|0|00:00:00|\n`;
+    const history = `${HISTORY}42_[1,3,5-9:2%2]|CANCELLED by 1001|0:0|None assigned|0|00:00:00|${OURS}`;
     expect(statusOf('42_7', QUEUE, history, '')).toMatchObject({ verdict: 'cancelled' });
     expect(statusOf('42_6', QUEUE, history)).toEqual({ state: 'gone' });
   });

@@ -2,6 +2,7 @@ import { taskDirectory } from '../../model/launch';
 import type { NativeStatus, Verdict } from '../../model/native';
 import type { Usage } from '../../model/states';
 import { parseSize } from '../../model/units';
+import { filtered } from '../qsub';
 import { ask, batches, lines, quote, script } from '../shell';
 import type { Conversation, SubmittedTask } from '../translator';
 import { expandId, PLAIN_OUTPUT, rowsUnder, seconds } from './replies';
@@ -52,11 +53,18 @@ function fromQueue([, state = '', waitStatus, host, time, reason = '']: string[]
   return ended(state, (Number(waitStatus) >> 8) & 255, Number(waitStatus) & 127, node, { wallSeconds: seconds(time) });
 }
 
+/**
+ * An id may be given again, and a job may rename itself, so a job is known by its id and its launch's directory. That is
+ * the last column, and ends in the token.
+ */
+const keyOf = (id: string, directory = ''): string => `${id} ${directory.replace(/.*\//, '')}`;
+
 function* queue(): Conversation<Map<string, NativeStatus | undefined>> {
+  const columns = 'JobArrayID:|,State:|,exit_code:|,BatchHost:|,TimeUsed:|,Reason:|,WorkDir:';
   const reply = yield* ask(`${PLAIN_OUTPUT}
-squeue -a -r -t all -u "$(id -un)" -O 'JobArrayID:|,State:|,exit_code:|,BatchHost:|,TimeUsed:|,Reason:'`);
+${filtered(`squeue -a -r -t all -u "$(id -un)" -O '${columns}'`, '^JOBID|^[0-9].*/runs/[0-9a-z]+ *$')}`);
   const rows = rowsUnder('JOBID', 'squeue', reply);
-  return new Map(rows.flatMap((row) => expandId(row[0] ?? '').map((id) => [id, fromQueue(row)])));
+  return new Map(rows.flatMap((row) => expandId(row[0] ?? '').map((id) => [keyOf(id, row.at(-1)), fromQueue(row)])));
 }
 
 /** Undefined while the accounting daemon does not answer. A site without one has an empty history. */
@@ -64,18 +72,20 @@ function* history(ids: string[]): Conversation<Map<string, Ended | undefined> | 
   const found = new Map<string, Ended | undefined>();
   for (const jobs of batches([...new Set(ids.map((id) => id.replace(/_.*/, '')))], 5000)) {
     const reply = yield `${PLAIN_OUTPUT}
-sacct -P -u "$(id -un)" -j ${jobs.join(',')} -o JobID,State,ExitCode,NodeList,ElapsedRaw,TotalCPU,MaxRSS`;
+sacct -P -u "$(id -un)" -j ${jobs.join(',')} -o JobID,State,ExitCode,NodeList,ElapsedRaw,TotalCPU,MaxRSS,WorkDir`;
     if (reply.status === 127 || /accounting storage is disabled/i.test(reply.stderr)) return found;
     if (reply.status !== 0 || /error/.test(reply.stderr)) return undefined;
-    for (const [name = '', state = '', exit = '', node, wall, cpu, memory] of rowsUnder(
-      'JobID',
-      'sacct',
-      reply.stdout,
-    )) {
+    let usage: Usage | undefined;
+    for (const row of rowsUnder('JobID', 'sacct', reply.stdout)) {
+      const [name = '', state = '', exit = '', node, wall, cpu, memory] = row;
       const [job = '', step] = name.split('.');
       const [code = 0, signal = 0] = exit.split(':').map(Number);
-      const usage = step ? found.get(job)?.usage : { wallSeconds: Number(wall), cpuSeconds: seconds(cpu) };
-      if (!step) for (const id of expandId(job)) found.set(id, ended(state, code, signal, nodeName(node), usage ?? {}));
+      // Steps follow their job.
+      if (!step) {
+        usage = { wallSeconds: Number(wall), cpuSeconds: seconds(cpu) };
+        for (const id of expandId(job))
+          found.set(keyOf(id, row.at(-1)), ended(state, code, signal, nodeName(node), usage));
+      }
       if (usage && memory && /[KMGT]$/.test(memory)) {
         usage.maxMemoryBytes = Math.max(usage.maxMemoryBytes ?? 0, parseSize(memory));
       }
@@ -98,19 +108,20 @@ function* killedForMemory(tasks: SubmittedTask[]): Conversation<Map<string, stri
 
 export function* status(tasks: SubmittedTask[]): Conversation<Map<string, NativeStatus>> {
   const known = yield* queue();
-  const left = tasks.map(({ nativeId }) => nativeId).filter((id) => !known.has(id));
-  const past = yield* history(left);
-  if (past) for (const id of left) known.set(id, past.get(id) ?? { state: 'gone' });
+  const own = ({ nativeId, token }: SubmittedTask): string => keyOf(nativeId, token);
+  const left = tasks.filter((task) => !known.has(own(task)));
+  const past = yield* history(left.map(({ nativeId }) => nativeId));
+  if (past) for (const key of left.map(own)) known.set(key, past.get(key) ?? { state: 'gone' });
 
   const wasKilled = (news?: NativeStatus): news is Ended =>
     news?.state === 'ended' && (news.verdict === 'cancelled' || (news.verdict === 'finished' && news.exitCode !== 0));
-  const overMemory = yield* killedForMemory(tasks.filter(({ nativeId }) => wasKilled(known.get(nativeId))));
+  const overMemory = yield* killedForMemory(tasks.filter((task) => wasKilled(known.get(own(task)))));
 
   const statuses = new Map<string, NativeStatus>();
-  for (const { id, nativeId } of tasks) {
-    const news = known.get(nativeId);
-    const message = overMemory.get(nativeId);
-    if (news) statuses.set(id, message && wasKilled(news) ? { ...news, verdict: 'memory', message } : news);
+  for (const task of tasks) {
+    const news = known.get(own(task));
+    const message = overMemory.get(task.nativeId);
+    if (news) statuses.set(task.id, message && wasKilled(news) ? { ...news, verdict: 'memory', message } : news);
   }
   return statuses;
 }

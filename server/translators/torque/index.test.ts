@@ -6,7 +6,7 @@ import type { SiteSettings } from '../../model/settings';
 import { GiB } from '../../model/units';
 import { torque } from '.';
 
-const launch = launchOf('/', { script: 'true' });
+const launch = launchOf('/', { script: 'true' }, { token: 'a1b2c3' });
 const chunk = launchOf('/', { script: 'true', array: '7-8' }, { indices: [7, 8] });
 const tasks = (...ids: string[]) => ids.map((nativeId) => ({ ...tasksOf(launch)[0]!, id: nativeId, nativeId }));
 const listing = (heading: string, fields: object) =>

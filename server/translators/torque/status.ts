@@ -1,7 +1,7 @@
 import type { NativeStatus, Verdict } from '../../model/native';
 import { ENDING_FIELDS, ending, nodeOf, parentsOf, sequenceOf } from '../pbs/jobs';
 import { type Fields, jobFields, parseRecords } from '../pbs/records';
-import { complaints, filtered } from '../qsub';
+import { complaints, filtered, ifNamedFor } from '../qsub';
 import { batches, quoteAll, siteWords, unreadable } from '../shell';
 import type { Conversation, SubmittedTask } from '../translator';
 import { askCauses } from './slurm-log';
@@ -38,14 +38,21 @@ export function* listJobs(ids: string[], fields: string[]): Conversation<Map<str
 export function* status(tasks: SubmittedTask[]): Conversation<Map<string, NativeStatus>> {
   const jobs = new Map<string, Fields>();
   for (const ids of batches(parentsOf(tasks), 5000)) {
-    const listed = yield* listJobs(ids, ['Priority', 'Hold_Types', 'exit_status', 'server', ...ENDING_FIELDS]);
+    const listed = yield* listJobs(ids, [
+      'Job_Name',
+      'Priority',
+      'Hold_Types',
+      'exit_status',
+      'server',
+      ...ENDING_FIELDS,
+    ]);
     for (const [id, job] of listed) jobs.set(sequenceOf(id), job);
   }
   const lastWaiting = lastWaitingIndices(jobs);
   const causes = yield* askCauses(tasks.filter(({ nativeId }) => endedInSlurm(jobs.get(nativeId))));
   const statuses = new Map<string, NativeStatus>();
-  for (const { id, nativeId } of tasks) {
-    const job = jobs.get(sequenceOf(nativeId));
+  for (const { id, nativeId, token } of tasks) {
+    const job = ifNamedFor(token, jobs.get(sequenceOf(nativeId)), 'Job_Name');
     const [array, index] = partsOf(nativeId);
     const mayCome = index > (lastWaiting.get(array) ?? Infinity);
     const found = job ? statusOf(job) : !mayCome && ({ state: 'gone' } as const);

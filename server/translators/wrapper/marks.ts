@@ -88,6 +88,7 @@ set -C`,
     ),
   );
   const answers = lines(reply);
-  if (answers.length !== tasks.length) throw unreadable('the claims', reply);
+  if (answers.length !== tasks.length || answers.some((word) => !/^(withdrawn|started)$/.test(word)))
+    throw unreadable('the claims', reply);
   return tasks.filter((_, at) => answers[at] === 'withdrawn');
 }
