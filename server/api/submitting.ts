@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { InputError, type Problem } from '../model/errors';
 import { jobId } from '../model/ids';
 import type { JobSpec, StoredFile } from '../model/job';
+import type { TesRecord } from '../model/tes';
 import type { Submitted, Viewer } from '../model/views';
 import { demandsOf, type TaskDefinition } from '../model/workflow';
 import type { Database } from '../store/database';
@@ -23,7 +24,7 @@ type Caller = Context & { viewer: Viewer };
 export async function submit(
   caller: Caller,
   work: Work,
-  { idempotencyKey, requireRunnable }: { idempotencyKey?: string; requireRunnable: boolean },
+  { idempotencyKey, requireRunnable, tes }: { idempotencyKey?: string; requireRunnable: boolean; tes?: TesRecord },
 ): Promise<Submitted> {
   const { db, engine, viewer } = caller;
   const earlier = (): Promise<number | undefined> => repeated(db, viewer, idempotencyKey, work);
@@ -32,7 +33,7 @@ export async function submit(
     await checkWork(db, viewer, work);
     const refusal = requireRunnable && (await objection(caller, work));
     if (refusal) throw invalid('', refusal);
-    id = (await addSubmission(db, { ...work, ownerId: viewer.id, idempotencyKey })) ?? (await earlier());
+    id = (await addSubmission(db, { ...work, ownerId: viewer.id, idempotencyKey, tes })) ?? (await earlier());
     if (!id) throw new Error('A submission was neither stored nor found by its key.');
   }
   // The job is stored: whatever goes wrong from here on, its owner must learn its id.

@@ -74,6 +74,8 @@ export interface JobSpec {
   setup?: string;
   image?: string;
   origin?: Origin;
+  /** What a script of ours will use, such as the images of a TES task. No job file can say it. */
+  scriptNeeds?: Need[];
 }
 
 export const SPEC_VERSION = 1;
@@ -150,5 +152,6 @@ export function needsOf(spec: JobSpec): Need[] {
     ...each('module', spec.modules),
     ...each('image', [spec.image]),
     ...each('program', spec.origin?.programs ?? []),
+    ...(spec.scriptNeeds ?? []),
   ];
 }

@@ -3,6 +3,7 @@ import { arrayIndices } from '../model/array';
 import { lineageOf, submissionOf } from '../model/ids';
 import { type JobSpec, jobName, SPEC_VERSION, type StoredFile } from '../model/job';
 import { sum } from '../model/lists';
+import type { TesRecord } from '../model/tes';
 import { jobCountOf, type TaskDefinition, type WorkflowSettings } from '../model/workflow';
 import { isDuplicate, json } from './columns';
 import { addCommand } from './commands';
@@ -23,11 +24,12 @@ export interface Work extends Definition {
 export interface NewSubmission extends Work {
   ownerId: string;
   idempotencyKey?: string;
+  tes?: TesRecord;
 }
 
 /** Stores the jobs and the command that admits them. Undefined when the owner has used the key before. */
 export async function addSubmission(db: Database, submission: NewSubmission): Promise<number | undefined> {
-  const { ownerId, idempotencyKey, spec, inputs, workflow } = submission;
+  const { ownerId, idempotencyKey, spec, inputs, workflow, tes } = submission;
   const indices = spec.array ? arrayIndices(spec.array) : [undefined];
   const data = {
     ownerId,
@@ -39,6 +41,7 @@ export async function addSubmission(db: Database, submission: NewSubmission): Pr
     workflow: workflow && json(workflow.settings),
     jobCount: workflow ? sum(workflow.tasks, jobCountOf) : indices.length,
     createdAt: new Date(),
+    tes: tes && { create: { ownerId, record: json(tes) } },
   };
   try {
     return await db.$transaction(async (tx) => {

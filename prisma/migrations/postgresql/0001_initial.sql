@@ -15,6 +15,15 @@ CREATE TABLE "Submission" (
 );
 
 -- CreateTable
+CREATE TABLE "TesTask" (
+    "submissionId" INTEGER NOT NULL,
+    "ownerId" TEXT NOT NULL,
+    "record" JSONB NOT NULL,
+
+    CONSTRAINT "TesTask_pkey" PRIMARY KEY ("submissionId")
+);
+
+-- CreateTable
 CREATE TABLE "Job" (
     "id" TEXT NOT NULL,
     "submissionId" INTEGER NOT NULL,
@@ -378,6 +387,9 @@ CREATE INDEX "Submission_ownerId_id_idx" ON "Submission"("ownerId", "id");
 CREATE UNIQUE INDEX "Submission_ownerId_idempotencyKey_key" ON "Submission"("ownerId", "idempotencyKey");
 
 -- CreateIndex
+CREATE INDEX "TesTask_ownerId_submissionId_idx" ON "TesTask"("ownerId", "submissionId");
+
+-- CreateIndex
 CREATE INDEX "Job_state_submissionId_position_idx" ON "Job"("state", "submissionId", "position");
 
 -- CreateIndex
@@ -475,6 +487,9 @@ CREATE INDEX "Verification_identifier_idx" ON "Verification"("identifier");
 
 -- AddForeignKey
 ALTER TABLE "Submission" ADD CONSTRAINT "Submission_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "TesTask" ADD CONSTRAINT "TesTask_submissionId_fkey" FOREIGN KEY ("submissionId") REFERENCES "Submission"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Job" ADD CONSTRAINT "Job_submissionId_fkey" FOREIGN KEY ("submissionId") REFERENCES "Submission"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

@@ -14,6 +14,14 @@ CREATE TABLE "Submission" (
 );
 
 -- CreateTable
+CREATE TABLE "TesTask" (
+    "submissionId" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "ownerId" TEXT NOT NULL,
+    "record" JSONB NOT NULL,
+    CONSTRAINT "TesTask_submissionId_fkey" FOREIGN KEY ("submissionId") REFERENCES "Submission" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
 CREATE TABLE "Job" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "submissionId" INTEGER NOT NULL,
@@ -341,6 +349,9 @@ CREATE INDEX "Submission_ownerId_id_idx" ON "Submission"("ownerId", "id");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Submission_ownerId_idempotencyKey_key" ON "Submission"("ownerId", "idempotencyKey");
+
+-- CreateIndex
+CREATE INDEX "TesTask_ownerId_submissionId_idx" ON "TesTask"("ownerId", "submissionId");
 
 -- CreateIndex
 CREATE INDEX "Job_state_submissionId_position_idx" ON "Job"("state", "submissionId", "position");

@@ -42,13 +42,23 @@ const SAFETY_HEADERS = {
 };
 
 /** Answers everything under /api. */
-export async function handleRequest(services: Services, request: Request): Promise<Response> {
+export function handleRequest(services: Services, request: Request): Promise<Response> {
   const url = new URL(request.url);
   const isProcedure = url.pathname.startsWith(`${PROCEDURES}/`);
+  return answer(services, request, () => (isProcedure ? callProcedure : callPath)(services, request, url), isProcedure);
+}
+
+/** Refuses other sites' requests, turns a failure into a reply, and keeps any reply from being shown as a page. */
+export async function answer(
+  services: Services,
+  request: Request,
+  respond: () => Promise<Response>,
+  isProcedure = false,
+): Promise<Response> {
   let response: Response;
   try {
     checkOrigin(request, services.origins);
-    response = await (isProcedure ? callProcedure : callPath)(services, request, url);
+    response = await respond();
   } catch (error) {
     // A client that has gone away is no fault of ours.
     response = request.signal.aborted ? new Response(null, { status: 499 }) : errorResponse(error, isProcedure);

@@ -1,7 +1,11 @@
 import { tooLarge } from '../errors';
 
 /** The request's body, which fails once it passes the limit. */
-export async function* limitedBody(request: Request, limit: number, complaint: string): AsyncGenerator<Uint8Array> {
+export async function* limitedBody(
+  request: Request | Response,
+  limit: number,
+  complaint: string,
+): AsyncGenerator<Uint8Array> {
   if (Number(request.headers.get('content-length')) > limit) throw tooLarge(complaint);
   let size = 0;
   for await (const chunk of (request.body ?? []) as AsyncIterable<Uint8Array>) {

@@ -24,7 +24,7 @@ export async function upload({ db, files, rates, request, viewer, query }: Call)
   return Response.json(file);
 }
 
-export async function saveBody(files: FileStore, request: Request): Promise<{ hash: string; size: number }> {
+export async function saveBody(files: FileStore, request: Request | Response): Promise<{ hash: string; size: number }> {
   const room = Math.max(0, (await files.freeBytes()) - RESERVED_BYTES);
   const body = limitedBody(request, room, `The server has room for only ${formatSize(room)} more.`);
   return files.save(Readable.from(body, { objectMode: false }));
