@@ -186,7 +186,7 @@ function hardware(spec: JobSpec, { login }: Target): Check[] {
   });
 }
 
-function written(what: string, clauses: Expression[], my: Ad, other: Ad, options: EvaluationOptions): Check[] {
+export function written(what: string, clauses: Expression[], my: Ad, other: Ad, options: EvaluationOptions): Check[] {
   return clauses.map((clause) => {
     const value = evaluate(clause, my, other, options);
     const seen = references(clause).map(

@@ -14,7 +14,7 @@ import type { AttemptRecord, JobRecord, LaunchRecord, Progress, Stop, Submission
 import { inputsOf, workOf } from '../store/records';
 import { clamp } from './loop';
 import { demandOf, type Queue } from './queue';
-import { sequelOf } from './sequel';
+import { type Ending, sequelOf } from './sequel';
 
 interface AttemptEvents {
   /** Something is to be done about it at its resource. */
@@ -78,7 +78,12 @@ export class Attempts extends EventEmitter<AttemptEvents> {
     const jobs = dispatch.jobs.map((id) => this.queue.jobs.get(id) as JobRecord);
     const first = jobs[0] as JobRecord;
     const launch = launchOf(dispatch, { id: first.submission.id, inputs: inputsOf(first) }, jobs.map(slotOf));
-    this.journal.launch(launch, translatorFor(dispatch.login.resource.kind).files(launch));
+    return this.record(launch, translatorFor(dispatch.login.resource.kind).files(launch), jobs);
+  }
+
+  /** `files` are what its resource is to be sent. */
+  record(launch: LaunchRecord, files: Record<string, string>, jobs: JobRecord[]): AttemptRecord[] {
+    this.journal.launch(launch, files);
     return jobs.map((job, at) => {
       const [slot, number, createdAt] = [at + 1, ++job.attemptCount, Date.now()];
       const id = attemptId(launch.token, slot);
@@ -170,10 +175,10 @@ export class Attempts extends EventEmitter<AttemptEvents> {
   }
 
   /** Ends an attempt that has left nothing to collect. */
-  drop(attempt: AttemptRecord, outcome: Outcome): void {
+  drop(attempt: AttemptRecord, outcome: Outcome, judge?: Ending['couldRun']): void {
     const { stop } = attempt.job.progress;
     this.settle(attempt, stop?.outcome.cause === 'cancelled' ? stop.outcome : outcome, Date.now());
-    this.close(attempt);
+    this.close(attempt, judge);
   }
 
   /** Gives up on an attempt without a word from its resource. It may be running, so it counts as started. */
@@ -182,8 +187,8 @@ export class Attempts extends EventEmitter<AttemptEvents> {
     this.drop(attempt, { cause: 'lost', message });
   }
 
-  /** Ends the attempt, and ends its job or queues it again. */
-  close(attempt: AttemptRecord): void {
+  /** Ends the attempt, and ends its job or queues it again. `judge` answers for a job that the broker does not place. */
+  close(attempt: AttemptRecord, judge?: Ending['couldRun']): void {
     const { job, launch } = attempt;
     const outcome = attempt.outcome as Outcome;
     this.detach(attempt);
@@ -197,7 +202,7 @@ export class Attempts extends EventEmitter<AttemptEvents> {
       resource: launch.resource,
       partition: launch.partition,
       hasStarted: attempt.startedAt !== undefined,
-      couldRun,
+      couldRun: judge ?? couldRun,
     });
     const message = note ? `${outcome.message} ${note}` : outcome.message;
     const { stop } = job.progress;

@@ -72,9 +72,9 @@ export class Queue extends EventEmitter<QueueEvents> {
   end(job: JobRecord, { cause, message, exitCode }: Outcome, at: number = Date.now()): void {
     const isCancelled = cause === 'cancelled' || cause === 'predecessor';
     Object.assign(job, { cause, exitCode, reason: message, endedAt: at });
-    // A retry goes on from the checkpoint.
-    const { overrides, checkpoint } = job.progress;
-    job.progress = { overrides, checkpoint: cause === 'success' ? undefined : checkpoint };
+    // A retry goes on from the checkpoint, or from the frames that were taken.
+    const { overrides, checkpoint, frames, since } = job.progress;
+    job.progress = cause === 'success' ? { overrides } : { overrides, checkpoint, frames, since };
     this.save(job, cause === 'success' ? 'succeeded' : isCancelled ? 'cancelled' : 'failed', message);
     this.jobs.delete(job.id);
     job.submission.jobs.delete(job);

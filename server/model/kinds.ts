@@ -1,6 +1,10 @@
 export const BATCH_KINDS = ['slurm', 'pbs', 'torque', 'sge', 'condor'] as const;
 export type BatchKind = (typeof BATCH_KINDS)[number];
 
+export const TELESCOPE_KINDS = ['indi', 'rtml'] as const;
+export type TelescopeKind = (typeof TELESCOPE_KINDS)[number];
+export const isTelescope = (kind: string): kind is TelescopeKind => TELESCOPE_KINDS.some((one) => one === kind);
+
 /** Those that an admin adds. An agent adds itself. */
 export const ADDED_KINDS = [...BATCH_KINDS, 'local'] as const;
 

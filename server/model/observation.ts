@@ -67,6 +67,16 @@ export function framesOf({ exposures }: Observation): Frame[] {
     .map((frame, at) => ({ ...frame, number: at + 1 }));
 }
 
+export function withoutFirst(observation: Observation, frames: number): Observation {
+  let left = frames;
+  const exposures = observation.exposures.flatMap((exposure) => {
+    const count = exposure.count - left;
+    left = Math.max(0, -count);
+    return count > 0 ? { ...exposure, count } : [];
+  });
+  return { ...observation, exposures };
+}
+
 /** When one visit may be observed. Without windows, a series counts from `since`. */
 export function windowsOf({ windows, repeat }: Observation, visit: number, since: number): Span[] {
   const open = windows.length ? windows : [{ start: since, end: Infinity }];

@@ -1,13 +1,16 @@
 // A telescope in the registry. What is left out is read from its devices, where they can say.
 import { z } from 'zod';
 import * as field from './fields';
+import { isTelescope, TELESCOPE_KINDS } from './kinds';
 import * as sky from './sky-fields';
 
 const device = field.matching(/^[ -~]+$/, 'the name of an INDI device');
-const absolutePath = field.text(4000).refine((path) => path.startsWith('/'), 'must be an absolute path');
-const address = field
+
+export const isUrl = (text: string): boolean => /^https?:\/\//.test(text) && URL.canParse(text);
+
+const place = field
   .text(2000)
-  .refine((text) => /^https?:\/\//.test(text) && URL.canParse(text), 'is not an http(s) URL');
+  .refine((text) => text.startsWith('/') || isUrl(text), 'is neither an absolute path nor an http(s) URL');
 
 type FiltersInput = field.Scalar | field.Scalar[] | Record<string, field.Scalar | field.Scalar[]>;
 
@@ -69,7 +72,11 @@ const indiFields = field.fields({
   /** An older reading counts as bad weather. */
   weatherMaxAge: field.duration.default(180),
   /** How long the weather must have been good again. */
-  reopenAfter: sky.seconds.default(900),
+  reopenAfter: sky.seconds.default(600),
+  /** The watchdog parks and closes once it has heard nothing from us for this long. */
+  watchdogAfter: field.duration
+    .refine((seconds) => seconds >= 5 && seconds <= 3600, 'must be from 5s to 1h')
+    .default(120),
   /** Shell commands of the site's own. */
   hooks: field
     .fields({
@@ -81,23 +88,19 @@ const indiFields = field.fields({
     .default({}),
 });
 
-const rtmlFields = field
-  .fields({
-    /** Requests are written into `folder`, and replies are read from `replies`. */
-    folder: absolutePath.optional(),
-    replies: absolutePath.optional(),
-    url: address.optional(),
-    /** Holds the value of the Authorization header. */
-    authorizationFile: absolutePath.optional(),
-    /** As the observatory knows us. */
-    user: field.text(200).optional(),
-    project: field.text(200).optional(),
-  })
-  .refine(({ folder, url }) => !folder !== !url, 'give a folder or a url')
-  .refine(({ folder, replies }) => !folder || (replies && replies !== folder), {
-    path: ['replies'],
-    message: 'is required: another folder, where the observatory leaves its replies',
-  });
+const rtmlFields = field.fields({
+  /** A folder that requests are written into, or a URL that they are posted to. */
+  requests: place,
+  /** A folder that the observatory writes into, or a URL that gives the latest reply to the request {uid}. */
+  replies: place.refine((text) => !isUrl(text) || text.includes('{uid}'), 'needs {uid} where the id of a request goes'),
+  /** Images are fetched only from below these URLs, and from the folder of replies. */
+  images: field.listOf(field.text(2000).refine(isUrl, 'is not an http(s) URL')).default([]),
+  /** Holds the value of the Authorization header. */
+  authorizationFile: field.text(4000).optional(),
+  /** As the observatory knows us. */
+  user: field.text(200).optional(),
+  project: field.text(200).optional(),
+});
 
 export type TelescopeSettings = z.output<typeof telescopeFields>;
 export type IndiSettings = z.output<typeof indiFields>;
@@ -111,3 +114,26 @@ export const telescopeShape = {
   indi: indiFields.optional(),
   rtml: rtmlFields.optional(),
 };
+
+const COMPUTING_KEYS = 'ssh runAs workdir setup partitions allowance cpus memory speed'.split(' ');
+
+type Resource = z.output<z.ZodObject<typeof telescopeShape>> & { kind: string };
+
+/** That a resource has the keys of its kind, and no others. */
+export function checkTelescope(resource: Resource, context: z.RefinementCtx): void {
+  const { kind, telescope, rtml } = resource;
+  const refuse = (path: string, message: string): void => context.addIssue({ code: 'custom', path: [path], message });
+  const foreign = [
+    ...TELESCOPE_KINDS.filter((other) => other !== kind),
+    ...(isTelescope(kind) ? COMPUTING_KEYS : ['telescope']),
+  ];
+  for (const [key, value] of Object.entries(resource)) {
+    if (value !== undefined && foreign.includes(key)) refuse(key, `does not apply to the kind ${kind}`);
+  }
+  if (isTelescope(kind) && !resource[kind]) refuse(kind, 'is required: it says how the telescope is reached');
+  if (kind !== 'rtml') return;
+  for (const key of ['site', 'aperture', 'filters'] as const) {
+    if (!telescope?.[key]) refuse(`telescope.${key}`, 'is required, since RTML has no way to ask');
+  }
+  if (rtml && rtml.requests === rtml.replies) refuse('rtml.replies', 'must differ from requests');
+}

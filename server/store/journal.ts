@@ -5,6 +5,7 @@ import { nodeCount, totalMemory } from '../model/job';
 import type { Share } from '../model/policy';
 import type { JobState, LoginState } from '../model/states';
 import type { LoginSurvey } from '../model/survey';
+import type { TelescopeRecord } from '../model/telescope-views';
 import type { WorkflowPlan } from '../model/workflow';
 import type { Database } from './database';
 import type { Content } from './file-store';
@@ -18,6 +19,7 @@ export interface LoginObservation {
   message?: string;
   survey?: LoginSurvey;
   surveyedAt: number;
+  telescope?: TelescopeRecord;
 }
 
 export interface LoadSample {
@@ -169,10 +171,11 @@ export class Journal {
       await write(transaction, 'Plan', changes.plans);
       await write(transaction, 'Sample', changes.samples, ['at', 'resource']);
       await write(transaction, 'ShareSample', changes.shares, ['at']);
-      for (const [id, { state, message, survey, surveyedAt }] of changes.logins) {
+      for (const [id, { state, message, survey, surveyedAt, telescope }] of changes.logins) {
         await transaction.$executeRaw`
           UPDATE "Login" SET state = ${state}, message = ${message ? storable(message) : null},
-            survey = ${json(survey) ?? null}, "surveyedAt" = ${survey ? date(surveyedAt) : null}
+            survey = ${json(survey) ?? null}, "surveyedAt" = ${survey ? date(surveyedAt) : null},
+            telescope = ${json(telescope) ?? null}
           WHERE id = ${id}`;
       }
       for (const id of changes.doneCommands) await transaction.$executeRaw`DELETE FROM "Command" WHERE id = ${id}`;

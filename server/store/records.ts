@@ -69,6 +69,10 @@ export interface Progress {
   /** The intent to suspend its attempt. A lifted one stays until the resource has been told. */
   suspension?: { by: string; rule?: string; isLifted?: boolean };
   checkpoint?: Checkpoint;
+  /** The frames that an observation has taken. A later attempt takes only the rest. */
+  frames?: StoredFile[];
+  /** When an observation was first queued. A series without windows counts from then. */
+  since?: number;
   /** Attempts that ended with a checkpoint. */
   departures?: number;
   /** The resource that it was migrated from, and keeps away from for a while. */

@@ -11,6 +11,7 @@ import {
 } from '../model/resource';
 import type { LoginState } from '../model/states';
 import type { LoginSurvey } from '../model/survey';
+import type { TelescopeRecord } from '../model/telescope-views';
 import type { Role } from '../model/views';
 import type { Database } from './database';
 import type { LoginObservation } from './journal';
@@ -20,6 +21,8 @@ export interface RegisteredLogin {
   id: number;
   resource: ResourceConfig;
   drained: boolean;
+  /** Who has stopped all commands to a telescope. */
+  stoppedBy?: string;
   hostKeys: string[];
   config: LoginConfig;
   ownKey: boolean;
@@ -50,11 +53,12 @@ export async function loadRegistry(db: Database): Promise<RegistrySnapshot> {
   return {
     users: users.map(({ id, name, email, role }) => ({ id, name, email, role: role as Role })),
     resources: new Map(resources.map(({ id, config }) => [id, config])),
-    logins: resources.flatMap(({ config: resource, drained, hostKeys, logins }) =>
+    logins: resources.flatMap(({ config: resource, drained, stoppedBy, hostKeys, logins }) =>
       logins.map((login) => ({
         id: login.id,
         resource,
         drained,
+        stoppedBy: stoppedBy ?? undefined,
         hostKeys: (hostKeys as unknown as HostKey[]).map(({ line }) => line),
         config: validate(loginConfig, login.config),
         ownKey: login.ownKey,
@@ -66,6 +70,7 @@ export async function loadRegistry(db: Database): Promise<RegistrySnapshot> {
           state: login.state as LoginState,
           message: login.message ?? undefined,
           survey: (login.survey as unknown as LoginSurvey | null) ?? undefined,
+          telescope: (login.telescope as TelescopeRecord | null) ?? undefined,
           surveyedAt: login.surveyedAt?.getTime() ?? 0,
         },
       })),

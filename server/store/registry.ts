@@ -29,6 +29,7 @@ export interface ResourceRecord {
   name: string;
   config: ResourceInput;
   drained: boolean;
+  stoppedBy: string | null;
   hostKeys: HostKey[];
   logins: LoginRecord[];
 }
@@ -101,9 +102,9 @@ export async function insertResource(
 export async function updateResource(
   db: Database,
   id: number,
-  { config, drained, hostKeys }: Partial<Pick<ResourceRecord, 'config' | 'drained' | 'hostKeys'>>,
+  { config, hostKeys, ...same }: Partial<Pick<ResourceRecord, 'config' | 'drained' | 'stoppedBy' | 'hostKeys'>>,
 ): Promise<void> {
-  const data = { drained, config: config && json(config), hostKeys: hostKeys && json(hostKeys) };
+  const data = { ...same, config: config && json(config), hostKeys: hostKeys && json(hostKeys) };
   await changeRegistry(db, (tx) => tx.resource.update({ where: { id }, data }));
 }
 

@@ -192,6 +192,7 @@ CREATE TABLE "Resource" (
     "name" TEXT NOT NULL,
     "config" JSONB NOT NULL,
     "drained" BOOLEAN NOT NULL DEFAULT false,
+    "stoppedBy" TEXT,
     "hostKeys" JSONB NOT NULL,
 
     CONSTRAINT "Resource_pkey" PRIMARY KEY ("id")
@@ -209,6 +210,7 @@ CREATE TABLE "Login" (
     "message" TEXT,
     "survey" JSONB,
     "surveyedAt" TIMESTAMP(3),
+    "telescope" JSONB,
     "credentialHash" TEXT,
     "transient" BOOLEAN NOT NULL DEFAULT false,
 

@@ -176,6 +176,7 @@ CREATE TABLE "Resource" (
     "name" TEXT NOT NULL,
     "config" JSONB NOT NULL,
     "drained" BOOLEAN NOT NULL DEFAULT false,
+    "stoppedBy" TEXT,
     "hostKeys" JSONB NOT NULL
 );
 
@@ -191,6 +192,7 @@ CREATE TABLE "Login" (
     "message" TEXT,
     "survey" JSONB,
     "surveyedAt" DATETIME,
+    "telescope" JSONB,
     "credentialHash" TEXT,
     "transient" BOOLEAN NOT NULL DEFAULT false,
     CONSTRAINT "Login_resourceId_fkey" FOREIGN KEY ("resourceId") REFERENCES "Resource" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
