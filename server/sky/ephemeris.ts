@@ -1,4 +1,4 @@
-// What is the same for every site and target. Computed on the hour and interpolated, which errs by less than an
+// What is the same for every site and target. Computed every three hours and interpolated, which errs by less than an
 // arcsecond and lets a planner look at every minute of several nights.
 
 import {
@@ -14,8 +14,8 @@ import {
 } from 'astronomy-engine';
 import { between, dot, plus, scaled, type Vector, wrapped } from './vectors';
 
-const HOUR = 3_600_000;
-const KEPT_HOURS = 20_000;
+const STEP = 3 * 3_600_000;
+const KEPT_STEPS = 10_000;
 
 /** Vectors are geocentric, along the axes of J2000; lengths are in astronomical units. */
 export interface Ephemeris {
@@ -30,10 +30,10 @@ export interface Ephemeris {
   moonIllumination: number;
 }
 
-const onTheHour = new Map<number, Ephemeris>();
+const computed = new Map<number, Ephemeris>();
 
-function compute(hour: number): Ephemeris {
-  const time = MakeTime(new Date(hour * HOUR));
+function compute(step: number): Ephemeris {
+  const time = MakeTime(new Date(step * STEP));
   const { vx, vy, vz } = BaryState(Body.Earth, time);
   const sun = GeoVector(Body.Sun, time, true);
   const moon = GeoMoon(time);
@@ -47,19 +47,19 @@ function compute(hour: number): Ephemeris {
   };
 }
 
-function atHour(hour: number): Ephemeris {
-  if (onTheHour.size > KEPT_HOURS) onTheHour.clear();
-  const ephemeris = onTheHour.get(hour) ?? compute(hour);
-  onTheHour.set(hour, ephemeris);
+function atStep(step: number): Ephemeris {
+  if (computed.size > KEPT_STEPS) computed.clear();
+  const ephemeris = computed.get(step) ?? compute(step);
+  computed.set(step, ephemeris);
   return ephemeris;
 }
 
 export function ephemerisAt(time: number): Ephemeris {
-  const hour = Math.floor(time / HOUR);
-  const share = time / HOUR - hour;
-  const before = atHour(hour);
+  const step = Math.floor(time / STEP);
+  const share = time / STEP - step;
+  const before = atStep(step);
   if (share === 0) return before;
-  const after = atHour(hour + 1);
+  const after = atStep(step + 1);
   return {
     axes: before.axes,
     siderealTime: before.siderealTime + wrapped(after.siderealTime - before.siderealTime) * share,

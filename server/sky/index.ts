@@ -16,3 +16,12 @@ export {
   toOfDate,
   zenithAt,
 } from './positions';
+export {
+  type Conditions,
+  type Moments,
+  momentsAt,
+  OBSTACLES,
+  type Obstacle,
+  type Stretch,
+  visibility,
+} from './visibility';

@@ -1,6 +1,7 @@
 // A site's night, for charts.
 
-import { type Coordinates, type Position, positionAt, type Site, skyAt } from './positions';
+import { type Coordinates, type Position, positionAt, type Site } from './positions';
+import { momentsAt, visibility } from './visibility';
 
 const MINUTE = 60_000;
 const DAY = 86_400_000;
@@ -13,20 +14,12 @@ export interface Span {
 
 /** The spans, to the minute, in which the Sun is at or below an altitude: 0 for sunset, or one of TWILIGHTS. */
 export function darkSpans(site: Site, { start, end }: Span, sunAltitude: number): Span[] {
-  const spans: Span[] = [];
-  let open: Span | undefined;
-  for (let time = start; time < end; time += MINUTE) {
-    if (skyAt(site, time).sunAltitude > sunAltitude) {
-      open = undefined;
-      continue;
-    }
-    if (!open) {
-      open = { start: time, end };
-      spans.push(open);
-    }
-    open.end = Math.min(time + MINUTE, end);
-  }
-  return spans;
+  const dark = { sunAltitude: { lowest: -90, highest: sunAltitude }, minAltitude: 0 };
+  const minutes = { first: 0, last: Math.ceil((end - start) / MINUTE) };
+  return visibility(dark, momentsAt(site, start, 60), minutes).clear.map(({ first, last }) => ({
+    start: Math.min(start + first * MINUTE, end),
+    end: Math.min(start + last * MINUTE, end),
+  }));
 }
 
 /**

@@ -14,9 +14,6 @@ export const LIGHTS = {
 } as const;
 export type Light = keyof typeof LIGHTS;
 
-/** No target is observed closer to the Sun than this. */
-export const SUN_AVOIDANCE: number = 30;
-
 export interface NightTelescope {
   id: string;
   site: Site;
@@ -28,7 +25,8 @@ export interface NightTelescope {
   minAltitude: number;
   /** How far from the meridian it can point, to either side. */
   maxHourAngle?: number;
-  /** Counted once for each request with a target. */
+  minSunSeparation?: number;
+  /** Counted once for each request, unless the dome stays shut. */
   slewSeconds?: number;
   /** Counted for each frame. */
   readoutSeconds?: number;
