@@ -69,7 +69,7 @@ export function useForm<Value, Input>(shape: FormShape<Value, Input>, start: Inp
 
 const within = (inner: string, outer: string): boolean => `${inner}.`.startsWith(`${outer}.`);
 
-function focusFirstProblem(): void {
+export function focusFirstProblem(): void {
   const control = document.querySelector<HTMLElement>('[aria-invalid="true"]');
   control?.closest('details')?.setAttribute('open', '');
   control?.focus();

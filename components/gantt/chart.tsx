@@ -11,8 +11,8 @@ import {
 } from 'react';
 import { counted, formatDuration } from '@/server/model/units';
 import { formatMoment } from '../ui/time';
-import { barAt, layOut } from './layout';
-import { ALL_SHADES, type Bar, PLAN_SHADES, paint } from './paint';
+import { barAt, layOut, rowOf } from './layout';
+import { ALL_SHADES, type Bar, isSameBar, PLAN_SHADES, paint } from './paint';
 import { panned, type TimeWindow, tickLabel, ticks, zoomed } from './window';
 
 interface ChartProps {
@@ -21,6 +21,9 @@ interface ChartProps {
   now: number;
   onView(view: TimeWindow): void;
   onOpen?(bar: Bar): void;
+  /** A bar to draw a ring around, and who is told when the pointer is on one. */
+  marked?: Bar;
+  onMark?(bar: Bar | undefined): void;
   /** Moments to point out. */
   markers?: { at: number; label: string; title: string }[];
   /** What the bars are, if not attempts or planned tasks. */
@@ -40,7 +43,17 @@ const SLACK = 3;
 
 const isPlanned = (bar: Bar | undefined): boolean => bar !== undefined && bar.shade in PLAN_SHADES;
 
-export function GanttChart({ bars, view, now, onView, onOpen, markers = [], noun }: ChartProps): ReactNode {
+export function GanttChart({
+  bars,
+  view,
+  now,
+  onView,
+  onOpen,
+  marked,
+  onMark,
+  markers = [],
+  noun,
+}: ChartProps): ReactNode {
   const bands = useMemo(() => layOut(bars), [bars]);
   const height = Math.max(
     120,
@@ -51,6 +64,8 @@ export function GanttChart({ bars, view, now, onView, onOpen, markers = [], noun
   const [width, setWidth] = useState(0);
   const [hover, setHover] = useState<{ bar: Bar; x: number; y: number }>();
   const { resolvedTheme } = useTheme();
+  const markedRow = useMemo(() => marked && rowOf(bands, (bar) => isSameBar(bar, marked)), [bands, marked]);
+  const hasPlan = useMemo(() => bars.some(isPlanned), [bars]);
   const span = view.to - view.from;
   const leftOf = (at: number): string => `${(100 * (at - view.from)) / span}%`;
 
@@ -93,6 +108,7 @@ export function GanttChart({ bars, view, now, onView, onOpen, markers = [], noun
     if (held?.moved) onView(panned(held.view, (held.x - event.clientX) / width));
     const bar = held ? undefined : barUnder(event);
     setHover(bar && { bar, x: event.nativeEvent.offsetX, y: event.nativeEvent.offsetY });
+    onMark?.(bar);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -147,10 +163,13 @@ export function GanttChart({ bars, view, now, onView, onOpen, markers = [], noun
           className="relative block w-full touch-pan-y -outline-offset-2"
           tabIndex={0}
           role="img"
-          aria-label={`${counted(bars.length, noun ?? (bars.some(isPlanned) ? 'bar' : 'attempt'))} from ${formatMoment(view.from)} to ${formatMoment(view.to)}. Arrow keys pan; plus and minus zoom.`}
+          aria-label={`${counted(bars.length, noun ?? (hasPlan ? 'bar' : 'attempt'))} from ${formatMoment(view.from)} to ${formatMoment(view.to)}. Arrow keys pan; plus and minus zoom.`}
           onKeyDown={onKeyDown}
           onPointerMove={onPointerMove}
-          onPointerLeave={() => setHover(undefined)}
+          onPointerLeave={() => {
+            setHover(undefined);
+            onMark?.(undefined);
+          }}
           onPointerDown={(event) => {
             if (event.button) return;
             event.currentTarget.setPointerCapture(event.pointerId);
@@ -164,6 +183,18 @@ export function GanttChart({ bars, view, now, onView, onOpen, markers = [], noun
             drag.current = undefined;
           }}
         />
+        {marked && markedRow && (
+          <div className="pointer-events-none absolute inset-0 top-7 overflow-hidden">
+            <div
+              style={{
+                ...markedRow,
+                left: leftOf(marked.createdAt),
+                width: leftOf(view.from + (marked.endedAt ?? now) - marked.createdAt),
+              }}
+              className="absolute min-h-0.5 min-w-0.5 rounded-xs outline-2 outline-ink"
+            />
+          </div>
+        )}
         {markers
           .filter(({ at }) => at > view.from && at < view.to)
           .map(({ at, label, title }) => (

@@ -4,26 +4,29 @@ import { ChartGantt, ZoomIn, ZoomOut } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useMemo, useState } from 'react';
 import { client } from '../api';
+import { ScopeFilters, useScope } from '../queue/filters';
+import { useAddress } from '../ui/address';
 import { IconButton, LinkButton } from '../ui/button';
 import { Card } from '../ui/card';
 import { Empty } from '../ui/empty';
-import { Checkbox } from '../ui/field';
 import { Loaded } from '../ui/loaded';
 import { Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
 import { Segmented } from '../ui/segmented';
 import { Updated, useNow } from '../ui/time';
 import { useDebounced } from '../ui/use-debounced';
+import { BarTable } from './bar-table';
 import { barsOf } from './bars';
 import { GanttChart } from './chart';
 import { Legend } from './legend';
 import { LoadCharts } from './load-charts';
-import { SHADES } from './paint';
+import { type Bar, SHADES } from './paint';
 import { DAY, HOUR, MINUTE, type TimeWindow, zoomed } from './window';
 
 /** How far each looks back. `Fit` then closes in on the bars that it finds. */
 const SPANS = { Fit: DAY, '15m': 15 * MINUTE, '1h': HOUR, '6h': 6 * HOUR, '1d': DAY, '7d': 7 * DAY, '30d': 30 * DAY };
 type Preset = keyof typeof SPANS;
+const PRESETS = Object.keys(SPANS) as Preset[];
 
 /** A full chart is reloaded every 15 s, and a small one every 2 s. */
 const REST_PER_BAR_MILLISECONDS = 0.3;
@@ -36,18 +39,23 @@ function upTo(now: number, preset: Preset, earliest: number): TimeWindow {
 export function GanttPage(): ReactNode {
   const router = useRouter();
   const now = useNow();
-  const [preset, setPreset] = useState<Preset>('Fit');
+  const [span, setSpan] = useAddress('span');
+  const preset = PRESETS.find((name) => name === span) ?? 'Fit';
   // Set once the reader pans or zooms. Until then the chart follows the clock.
   const [moved, setMoved] = useState<TimeWindow>();
-  const [mine, setMine] = useState(false);
+  const [marked, setMarked] = useState<Bar>();
+  const scope = useScope();
 
   const settled = useDebounced(moved);
   // More than is in view, so that there is something to pan into.
   const around = moved && settled && zoomed(settled, 3);
   const gantt = useQuery({
-    queryKey: ['gantt', around ?? preset, mine],
+    queryKey: ['gantt', around ?? preset, scope],
     queryFn: () =>
-      client.charts.gantt.query({ ...(around ?? { from: Date.now() - SPANS[preset], to: Date.now() + DAY }), mine }),
+      client.charts.gantt.query({
+        ...(around ?? { from: Date.now() - SPANS[preset], to: Date.now() + DAY }),
+        ...scope,
+      }),
     meta: { ownPace: true },
     refetchInterval: ({ state }) => Math.max(2000, (state.data?.bars.job.length ?? 0) * REST_PER_BAR_MILLISECONDS),
     placeholderData: keepPreviousData,
@@ -66,13 +74,13 @@ export function GanttPage(): ReactNode {
   return (
     <>
       <PageHeader title="Gantt" description="A bar for each attempt, by resource">
-        <Checkbox className="mr-2" label="Only mine" checked={mine} onChange={() => setMine(!mine)} />
+        <ScopeFilters />
         <Segmented<Preset | ''>
           label="Time span"
           value={moved ? '' : preset}
-          choices={(Object.keys(SPANS) as Preset[]).map((name) => [name, name])}
+          choices={PRESETS.map((name) => [name, name])}
           onChange={(chosen) => {
-            setPreset(chosen || 'Fit');
+            setSpan(chosen === 'Fit' ? '' : chosen);
             setMoved(undefined);
           }}
         />
@@ -91,6 +99,8 @@ export function GanttPage(): ReactNode {
                 view={view}
                 now={now}
                 onView={setMoved}
+                marked={marked}
+                onMark={setMarked}
                 onOpen={({ job }) => router.push(`/jobs/${job}`)}
               />
             ) : (
@@ -112,6 +122,7 @@ export function GanttPage(): ReactNode {
           </span>
         </div>
       </Card>
+      <BarTable bars={bars} view={loadView} marked={marked} onMark={setMarked} />
       {!gantt.isPending && <LoadCharts view={loadView} />}
     </>
   );

@@ -1,3 +1,4 @@
+import { groupBy } from '@/server/model/lists';
 import type { TimeWindow } from './window';
 
 export interface Interval {
@@ -42,11 +43,12 @@ export function packLanes<Bar extends Interval>(bars: Bar[]): Bar[][] {
 }
 
 export function layOut<Bar extends Interval>(bars: Bar[]): Band<Bar>[] {
-  const resources = [...new Set(bars.map((bar) => bar.resource))].sort();
+  const byResource = groupBy(bars, (bar) => bar.resource);
+  const resources = [...byResource.keys()].sort();
   const room = Math.max(LEAST_ROOM, CHART_HEIGHT / resources.length);
   let bottom = 0;
   return resources.map((resource) => {
-    const lanes = packLanes(bars.filter((bar) => bar.resource === resource));
+    const lanes = packLanes(byResource.get(resource) ?? []);
     const laneHeight = Math.min(TALLEST_LANE, room / lanes.length);
     const height = Math.ceil(Math.max(2 * TALLEST_LANE, lanes.length * laneHeight)) + 2 * BAND_PADDING;
     bottom += height;
@@ -64,4 +66,16 @@ export function barAt<Bar extends Interval>(
   const band = bands.find(({ top, height }) => y >= top && y < top + height);
   const lane = band?.lanes[Math.floor((y - band.top - BAND_PADDING) / band.laneHeight)];
   return lane?.findLast((bar) => bar.createdAt <= to && (bar.endedAt ?? now) >= from);
+}
+
+/** Where the first bar that passes the test is drawn. */
+export function rowOf<Bar>(
+  bands: Band<Bar>[],
+  isWanted: (bar: Bar) => boolean,
+): { top: number; height: number } | undefined {
+  for (const { top, laneHeight, lanes } of bands) {
+    const row = lanes.findIndex((lane) => lane.some(isWanted));
+    if (row >= 0) return { top: top + BAND_PADDING + row * laneHeight, height: laneHeight };
+  }
+  return undefined;
 }

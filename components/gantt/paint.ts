@@ -21,6 +21,9 @@ export interface Bar extends Interval {
   shade: Shade;
 }
 
+/** Also across reloads, which make every bar anew. */
+export const isSameBar = (a: Bar, b: Bar | undefined): boolean => a.createdAt === b?.createdAt && a.job === b.job;
+
 export interface Scene {
   bands: Band<Bar>[];
   view: TimeWindow;

@@ -1,6 +1,7 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { submissionOf } from '@/server/model/ids';
+import { describePoint } from '@/server/model/sweep';
 import { formatDuration, formatSize } from '@/server/model/units';
 import type { AttemptView, JobDetail } from '@/server/model/views';
 import { PriorityParts, useStandings } from '../queue/standing';
@@ -17,7 +18,7 @@ const jobLink = (id: string | number): ReactNode => (
 export function Details({ job, attempt }: { job: JobDetail; attempt?: AttemptView }): ReactNode {
   const { startedAt, endedAt } = attempt ?? job;
   const usage = attempt?.outcome?.usage;
-  const after = job.definition?.spec.after;
+  const { after, sweep } = job.definition?.spec ?? {};
   const standing = useStandings([job]).get(job.id);
   return (
     <Card title="Details">
@@ -26,6 +27,9 @@ export function Details({ job, attempt }: { job: JobDetail; attempt?: AttemptVie
           Owner: job.owner.name,
           Workflow: job.taskId && jobLink(submissionOf(job.id)),
           Array: job.arrayIndex !== null && jobLink(job.taskId ?? submissionOf(job.id)),
+          Values: sweep && job.arrayIndex !== null && (
+            <code className="text-[13px]">{describePoint(sweep, job.arrayIndex)}</code>
+          ),
           After: Boolean(after?.length) && after?.map(jobLink),
           Queue: standing ? standing.queue : job.definition?.spec.queue,
           Project: standing?.project ?? job.definition?.spec.project,
@@ -34,6 +38,7 @@ export function Details({ job, attempt }: { job: JobDetail; attempt?: AttemptVie
           'Native id': attempt?.nativeId && <span className="font-mono text-[13px]">{attempt.nativeId}</span>,
           Node: attempt?.node,
           Submitted: <Moment at={job.submittedAt} />,
+          Waited: (job.startedAt || !job.endedAt) && <Elapsed from={job.submittedAt} to={job.startedAt} />,
           Started: startedAt && <Moment at={startedAt} />,
           Ended: endedAt && <Moment at={endedAt} />,
           'Ran for': startedAt && <Elapsed from={startedAt} to={endedAt} />,

@@ -1,16 +1,23 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
-import { Download } from 'lucide-react';
+import { Download, File, FileImage, Folder } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatSize } from '@/server/model/units';
+import { counted, formatSize } from '@/server/model/units';
+import type { OutputFile } from '@/server/model/views';
 import { api } from '../api';
+import { useAddress } from '../ui/address';
 import { Button, buttonClass } from '../ui/button';
 import { Card } from '../ui/card';
 import { Loaded } from '../ui/loaded';
+import { FilePreview, imageType } from './file-preview';
+import { entriesOf, type FolderEntry, folderOf } from './folders';
 
+/** The outputs, a folder at a time. The open file or folder is in the address. */
 export function Files({ id, workdir }: { id: string; workdir?: string }): ReactNode {
   const outputs = useInfiniteQuery(
     api.jobs.outputs.infiniteQueryOptions({ id }, { getNextPageParam: (page) => page.nextCursor }),
   );
+  const [path, open] = useAddress('file');
+  const folder = folderOf(path);
   const archive = (
     <a href={`/api/jobs/${id}/archive?logs=true`} download className={buttonClass('quiet')}>
       <Download /> All, with logs
@@ -24,29 +31,100 @@ export function Files({ id, workdir }: { id: string; workdir?: string }): ReactN
           if (!files.length) {
             return (
               <p className="p-4 text-muted wrap-anywhere">
-                {workdir ? `Outputs stay in ${workdir}.` : 'No output files have come back.'}
+                {workdir
+                  ? `Outputs stay in ${workdir}.`
+                  : 'No output files have come back. Only those that the job names as outputs do.'}
               </p>
             );
           }
+          const shown = files.find((file) => file.path === path);
           return (
-            <ul className="max-h-80 divide-y overflow-y-auto">
-              {files.map(({ path, size, url }) => (
-                <li key={path} className="flex justify-between gap-4 px-4 py-2">
-                  <a href={url} download className="link font-mono text-[13px] wrap-anywhere">
-                    {path}
-                  </a>
-                  <span className="whitespace-nowrap text-muted tabular-nums">{formatSize(size)}</span>
-                </li>
-              ))}
+            <>
+              {folder && <Trail folder={folder} onOpen={open} />}
+              <ul aria-label="Files" className="max-h-72 divide-y overflow-y-auto">
+                {entriesOf(files, folder).map((entry) => (
+                  <Entry key={entry.name} entry={entry} isOpen={entry.path === path} onOpen={open} />
+                ))}
+              </ul>
               {outputs.hasNextPage && (
-                <li className="px-4 py-2">
+                <div className="flex items-center justify-between border-t px-4 py-2 text-xs text-muted">
+                  The first {counted(files.length, 'file')}
                   <Button onClick={() => outputs.fetchNextPage()}>Show more</Button>
-                </li>
+                </div>
               )}
-            </ul>
+              {shown && <FilePreview file={shown} />}
+            </>
           );
         }}
       </Loaded>
     </Card>
+  );
+}
+
+function Trail({ folder, onOpen }: { folder: string; onOpen(path: string): void }): ReactNode {
+  const names = folder.split('/').slice(0, -1);
+  return (
+    <p className="border-b bg-page/70 px-4 py-2 font-mono text-[13px] wrap-anywhere">
+      {['Outputs', ...names.slice(0, -1)].map((name, depth) => (
+        <span key={depth}>
+          <button
+            type="button"
+            className="link"
+            onClick={() =>
+              onOpen(
+                names
+                  .slice(0, depth)
+                  .map((part) => `${part}/`)
+                  .join(''),
+              )
+            }
+          >
+            {name}
+          </button>
+          {' / '}
+        </span>
+      ))}
+      {names.at(-1)}
+    </p>
+  );
+}
+
+interface EntryProps {
+  entry: FolderEntry<OutputFile>;
+  isOpen: boolean;
+  onOpen(path: string): void;
+}
+
+function Entry({ entry, isOpen, onOpen }: EntryProps): ReactNode {
+  const { name, path, size } = entry;
+  const Icon = 'file' in entry ? (imageType(name) ? FileImage : File) : Folder;
+  return (
+    <li className={`flex items-center gap-3 pr-2 ${isOpen ? 'bg-accent/5' : 'hover:bg-page/70'}`}>
+      <button
+        type="button"
+        aria-expanded={'file' in entry ? isOpen : undefined}
+        onClick={() => onOpen(isOpen ? folderOf(path) : path)}
+        className="flex min-w-0 flex-1 items-center gap-2 py-2 pl-4 text-left font-mono text-[13px] -outline-offset-2 wrap-anywhere"
+      >
+        <Icon className="size-4 shrink-0 text-muted" />
+        {name}
+      </button>
+      <span className="text-xs whitespace-nowrap text-muted tabular-nums">
+        {'fileCount' in entry && `${counted(entry.fileCount, 'file')}, `}
+        {formatSize(size)}
+      </span>
+      {'file' in entry ? (
+        <a
+          href={entry.file.url}
+          download
+          aria-label={`Download ${name}`}
+          className={buttonClass('quiet', 'size-7! px-0!')}
+        >
+          <Download />
+        </a>
+      ) : (
+        <span className="w-7" />
+      )}
+    </li>
   );
 }

@@ -5,9 +5,10 @@ import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import type { Standing } from '@/server/model/sharing-views';
 import { CAUSE_LABELS, FINAL_STATES, isFinal, type JobState } from '@/server/model/states';
+import { describePoint, type Sweep } from '@/server/model/sweep';
 import { counted } from '@/server/model/units';
 import type { JobRow } from '@/server/model/views';
-import { api } from '../api';
+import { api, ownPace } from '../api';
 import { IconButton } from '../ui/button';
 import { Loaded } from '../ui/loaded';
 import { Menu } from '../ui/menu';
@@ -29,6 +30,8 @@ interface RowProps {
   /** The filter, which an opened array keeps to. */
   states?: JobState[];
   nested?: boolean;
+  /** Of the row's array. Its jobs then go by their values. */
+  sweep?: Sweep;
   standings: ReadonlyMap<string, Standing>;
   /** The table has that column only while a job on its page is queued. */
   hasPriorities: boolean;
@@ -37,6 +40,7 @@ interface RowProps {
 export function Row(props: RowProps): ReactNode {
   const { row, actions, selected, onSelect, nested } = props;
   const standing = props.standings.get(row.id);
+  const name = props.sweep && row.arrayIndex !== null ? describePoint(props.sweep, row.arrayIndex) : row.name;
   const [open, setOpen] = useState(false);
   return (
     <>
@@ -54,13 +58,8 @@ export function Row(props: RowProps): ReactNode {
         </td>
         <td className="w-2/5 max-w-0 md:w-[22%]">
           <div className={clsx('flex items-center gap-1', nested && 'pl-4')}>
-            <Link
-              href={`/jobs/${row.id}`}
-              prefetch={false}
-              title={row.name}
-              className="flex min-w-0 gap-2 hover:underline"
-            >
-              <span className="text-muted">{row.id}</span> <span className="truncate font-medium">{row.name}</span>
+            <Link href={`/jobs/${row.id}`} prefetch={false} title={name} className="flex min-w-0 gap-2 hover:underline">
+              <span className="text-muted">{row.id}</span> <span className="truncate font-medium">{name}</span>
             </Link>
             {row.isArray && (
               <IconButton
@@ -129,10 +128,11 @@ export function Progress({ row }: { row: JobRow }): ReactNode {
 function Members({ row, ...rest }: RowProps): ReactNode {
   const members = useQuery(api.jobs.list.queryOptions({ array: row.id, states: rest.states, order: 'asc', limit: 10 }));
   const standings = useStandings(members.data?.rows);
+  const sweep = useQuery(api.jobs.get.queryOptions({ id: row.id }, ownPace(false))).data?.definition?.spec.sweep;
   return (
     <>
       {members.data?.rows.map((member) => (
-        <Row key={member.id} {...rest} row={member} standings={standings} nested />
+        <Row key={member.id} {...rest} row={member} {...{ standings, sweep }} nested />
       ))}
       {members.data?.nextCursor !== null && (
         <tr className="bg-page/70">

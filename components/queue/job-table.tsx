@@ -3,6 +3,7 @@ import clsx from 'clsx';
 import { ArrowDown, ArrowUp, ChevronLeft, ChevronRight, ChevronsUpDown } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { JobState } from '@/server/model/states';
+import type { Sweep } from '@/server/model/sweep';
 import { JOB_SORTS, type JobRow, type JobSort } from '@/server/model/views';
 import { api } from '../api';
 import { setInAddress, useAddress } from '../ui/address';
@@ -37,7 +38,7 @@ function useSorting(usual: Sorting['order']): Sorting {
   };
 }
 
-export function JobTable({ filter, empty }: { filter: JobFilter; empty: ReactNode }): ReactNode {
+export function JobTable({ filter, sweep, empty }: { filter: JobFilter; sweep?: Sweep; empty: ReactNode }): ReactNode {
   const sorting = useSorting(filter.array ? 'asc' : 'desc');
   // Pages and the selection belong to one listing, and are dropped with it.
   const listing = JSON.stringify([filter, sorting]);
@@ -112,7 +113,7 @@ export function JobTable({ filter, empty }: { filter: JobFilter; empty: ReactNod
                 {rows.map((row) => (
                   <Row
                     key={row.id}
-                    {...{ row, actions, selected, standings }}
+                    {...{ row, actions, selected, standings, sweep }}
                     hasPriorities={standings.size > 0}
                     onSelect={select}
                     states={filter.states}

@@ -1,8 +1,13 @@
+import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import { groupBy } from '@/server/model/lists';
 import type { Partition, SiteNode } from '@/server/model/survey';
 import { counted, formatDuration, formatSize } from '@/server/model/units';
+import { api } from '../api';
+import { useAddress } from '../ui/address';
 import { Badge } from '../ui/badge';
 import { Card, Columns, Table } from '../ui/card';
+import { NodeHistory, RunningJobs } from './node-jobs';
 import { InUse } from './summary';
 
 function limitsOf({ maxTimeSeconds, maxNodes, maxCpus, maxMemoryBytes }: Partition): string {
@@ -45,7 +50,9 @@ export function Partitions({ partitions }: { partitions: Partition[] }): ReactNo
 
 const SHOWN_NODES = 50;
 
-export function Nodes({ nodes }: { nodes: SiteNode[] }): ReactNode {
+export function Nodes({ resource, nodes }: { resource: string; nodes: SiteNode[] }): ReactNode {
+  const running = groupBy(useQuery(api.nodes.running.queryOptions({ resource })).data ?? [], ({ node }) => node);
+  const [open, setOpen] = useAddress('node');
   const [search, setSearch] = useState('');
   const found = nodes.filter(({ name }) => name.includes(search.trim()));
   const finder = nodes.length > SHOWN_NODES && (
@@ -60,12 +67,15 @@ export function Nodes({ nodes }: { nodes: SiteNode[] }): ReactNode {
   return (
     <Card title="Nodes" actions={finder} flush>
       <Table label="Nodes">
-        <Columns names={['Name', 'Cpus', 'Memory', 'GPUs']} />
+        <Columns names={['Name', 'Cpus', 'Memory', 'GPUs', 'Our jobs']} />
         <tbody>
           {found.slice(0, SHOWN_NODES).map((node) => (
             <tr key={node.name}>
               <td className="font-medium whitespace-nowrap">
-                {node.name} {!node.up && <Badge tone="bad">Down</Badge>}
+                <button type="button" title="Its latest jobs" className="link" onClick={() => setOpen(node.name)}>
+                  {node.name}
+                </button>{' '}
+                {!node.up && <Badge tone="bad">Down</Badge>}
               </td>
               <td>{node.up ? <InUse noun="cpus" total={node.cpus} free={node.freeCpus} /> : node.cpus}</td>
               <td className="whitespace-nowrap">
@@ -74,6 +84,9 @@ export function Nodes({ nodes }: { nodes: SiteNode[] }): ReactNode {
               </td>
               <td className="whitespace-nowrap">
                 {node.gpus ? `${node.freeGpus} free of ${node.gpus} ${node.gpuType ?? ''}` : '–'}
+              </td>
+              <td>
+                <RunningJobs attempts={running.get(node.name)} />
               </td>
             </tr>
           ))}
@@ -84,6 +97,7 @@ export function Nodes({ nodes }: { nodes: SiteNode[] }): ReactNode {
           The first {SHOWN_NODES} of {found.length}
         </p>
       )}
+      {open && <NodeHistory resource={resource} node={open} onClose={() => setOpen('')} />}
     </Card>
   );
 }

@@ -92,7 +92,7 @@ function Resource({ resource }: { resource: ResourceDetail }): ReactNode {
           <Logins logins={logins} resources={[resource]} />
           <Pilots resource={resource} />
           {partitions.length > 0 && <Partitions partitions={partitions} />}
-          {nodes.length > 0 && <Nodes nodes={nodes} />}
+          {nodes.length > 0 && <Nodes resource={name} nodes={nodes} />}
         </div>
         <div className="min-w-0 space-y-5">
           <LoadCard resource={resource} />

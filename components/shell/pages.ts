@@ -3,6 +3,7 @@ import {
   ChartGantt,
   CirclePlus,
   House,
+  LayoutTemplate,
   List,
   type LucideIcon,
   Scale,
@@ -25,6 +26,7 @@ const GROUPS: Record<string, PageEntry[]> = {
   Jobs: [
     { href: '/', label: 'Overview', icon: House },
     { href: '/submit', label: 'Submit', icon: CirclePlus, also: ['/new-workflow'] },
+    { href: '/templates', label: 'Templates', icon: LayoutTemplate, also: ['/new-template'] },
     { href: '/queue', label: 'Queue', icon: List, also: ['/jobs/'] },
     { href: '/gantt', label: 'Gantt', icon: ChartGantt },
   ],

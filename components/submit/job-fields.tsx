@@ -22,7 +22,7 @@ export function AdvancedFields({ form }: { form: Form<JobFile> }): ReactNode {
       <Fold
         title="Arrays and retries"
         summary="Sweeps, order, second tries"
-        reveal={uses('array', 'after', 'retries', 'rerun', 'escalate')}
+        reveal={uses('array', 'sweep', 'after', 'retries', 'rerun', 'escalate')}
       >
         <FieldRow>
           <Input
@@ -33,6 +33,12 @@ export function AdvancedFields({ form }: { form: Form<JobFile> }): ReactNode {
           />
           <Input label="After" placeholder="41, 42" hint="Jobs that must succeed first" {...field('after')} />
         </FieldRow>
+        <TextArea
+          label="Sweep"
+          placeholder={'BAND=g, r, i\nSEED=1..10'}
+          hint="A variable and its values on each line. There is a job for each combination."
+          {...field('sweep')}
+        />
         <FieldRow>
           <Input label="Retries" placeholder="0" hint="After a failure" {...field('retries')} />
           <Input label="Grow memory by" placeholder="2x" hint="After running out of it" {...field('escalate.memory')} />

@@ -1,6 +1,6 @@
 import type { JobSpec } from '@/server/model/job';
 import { type JobFile, jobFile } from '@/server/model/job-file';
-import { assignments, counts, deadline, lines, shellWords, verbatim, words } from '../form/codecs';
+import { assignments, counts, deadline, lines, shellWords, sweeps, verbatim, words } from '../form/codecs';
 import type { FormShape } from '../form/draft';
 
 /** For files in the form that `toJobFile` gives. */
@@ -11,6 +11,7 @@ export const JOB_FORM: FormShape<JobSpec, JobFile> = {
     setup: verbatim,
     command: shellWords,
     env: assignments,
+    sweep: sweeps,
     outputs: lines,
     needs: lines,
     'checkpoint.files': lines,

@@ -9,16 +9,16 @@ import { useDebounced } from '../ui/use-debounced';
 import { Ranking } from './ranking';
 
 /** The ranking for the job as it stands, with `children` below it. */
-export function Preview({ job, children }: { job: JobFile; children: ReactNode }): ReactNode {
+export function Preview({ job, children }: { job: JobFile | undefined; children: ReactNode }): ReactNode {
   const settled = useDebounced(job);
   // Where a job fits does not depend on its script, so the ranking need not wait for one.
   const whole = useMemo(
-    () => (settled.command || settled.script ? settled : { ...settled, script: '# your script' }),
+    () => (!settled || settled.command || settled.script ? settled : { ...settled, script: '# your script' }),
     [settled],
   );
   const valid = useMemo(() => jobFile.safeParse(whole).success, [whole]);
   const preview = useQuery(
-    api.jobs.preview.queryOptions(valid ? { job: whole, scripts: true } : skipToken, {
+    api.jobs.preview.queryOptions(whole && valid ? { job: whole, scripts: true } : skipToken, {
       ...ownPace(3000),
       placeholderData: keepPreviousData,
     }),
@@ -29,7 +29,7 @@ export function Preview({ job, children }: { job: JobFile; children: ReactNode }
         {valid ? (
           <Loaded query={preview}>{(explanation) => <Ranking explanation={explanation} />}</Loaded>
         ) : (
-          <p className="p-4 text-muted">The ranking returns once the marked fields are corrected.</p>
+          <p className="p-4 text-muted">The ranking shows once the fields are complete and correct.</p>
         )}
       </div>
       <div className="space-y-3 border-t p-4">{children}</div>

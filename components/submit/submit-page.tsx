@@ -1,18 +1,18 @@
 'use client';
 import { skipToken, useMutation, useQuery } from '@tanstack/react-query';
-import { FileUp, Send, Workflow } from 'lucide-react';
-import { useRouter, useSearchParams } from 'next/navigation';
+import { FileUp, Save, Send, Workflow } from 'lucide-react';
+import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import { toast } from 'sonner';
 import { messageOf } from '@/server/model/errors';
 import type { StoredFile } from '@/server/model/job';
 import type { JobFile } from '@/server/model/job-file';
 import { LIMITS } from '@/server/model/limits';
 import { api, ownPace } from '../api';
 import { useForm } from '../form/use-form';
+import { SaveTemplateDialog } from '../templates/save-dialog';
 import { Button, LinkButton } from '../ui/button';
 import { Card } from '../ui/card';
-import { FieldRow, Input, TextArea } from '../ui/field';
+import { Input } from '../ui/field';
 import { Loaded } from '../ui/loaded';
 import { ErrorNotice, Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
@@ -21,9 +21,11 @@ import { type Imported, importJob, missingInputs } from './import-job';
 import { Inputs } from './inputs';
 import { AdvancedFields } from './job-fields';
 import { JOB_FORM } from './job-form';
+import { MainFields } from './main-fields';
 import type { PickedFile } from './picked-files';
 import { Preview } from './preview';
-import { useAttachments } from './use-attachments';
+import { useSubmitting } from './submitting';
+import { attached, useAttachments } from './use-attachments';
 import { WorkField } from './work-field';
 
 export function SubmitPage(): ReactNode {
@@ -49,40 +51,27 @@ export function SubmitPage(): ReactNode {
 }
 
 function SubmitForm({ from, start, stored }: { from?: string; start: JobFile; stored: StoredFile[] }): ReactNode {
-  const router = useRouter();
   const form = useForm(JOB_FORM, start);
   const attachments = useAttachments(stored);
   const [imported, setImported] = useState<Imported | Error>();
   const [named, setNamed] = useState<string[]>([]);
-  // If a reply is lost, submitting again finds the job instead of making a second.
-  const [idempotencyKey] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join('-'));
-  const submit = useMutation(
-    api.jobs.submit.mutationOptions({
-      onSuccess({ id }) {
-        toast.success(`Submitted job ${id}`);
-        router.push(`/jobs/${id}`);
-      },
-    }),
-  );
+  const [isSaving, setSaving] = useState(false);
+  const { idempotencyKey, onSuccess } = useSubmitting();
+  const submit = useMutation(api.jobs.submit.mutationOptions({ onSuccess }));
 
-  const names = attachments.list.map(({ name }) => name);
-  const inputs = attachments.list.flatMap(({ files }) => files ?? []);
+  const { names, inputs, ...uploads } = attached(attachments);
+  const job = { ...form.input, inputs: names.length ? names : undefined };
   const missing = missingInputs(
     named,
     inputs.map(({ path }) => path),
   );
-  const unsent = attachments.list.find(({ files }) => !files);
-  const obstacle = unsent
-    ? unsent.error
-      ? `Add ${unsent.name} again, or remove it`
-      : `Uploading ${unsent.name}`
-    : missing.length > 0 && `Add or remove the input ${missing[0]}`;
+  const obstacle = uploads.obstacle ?? (missing.length > 0 && `Add or remove the input ${missing[0]}`);
 
   function readText(text: string, name?: string): boolean {
     try {
       const result = importJob(text, name);
-      const { inputs: wanted = [], ...job } = result.job;
-      form.load(job);
+      const { inputs: wanted = [], ...read } = result.job;
+      form.load(read);
       setNamed([wanted].flat().map(String));
       setImported(result);
       return true;
@@ -108,6 +97,9 @@ function SubmitForm({ from, start, stored }: { from?: string; start: JobFile; st
         <PickButton picks="file" icon={FileUp} onFiles={readFile}>
           Open a script or job.yaml
         </PickButton>
+        <Button icon={Save} disabled={Boolean(obstacle)} onClick={() => setSaving(form.check())}>
+          Save as a template
+        </Button>
         <LinkButton href="/new-workflow" icon={Workflow}>
           Submit a workflow
         </LinkButton>
@@ -123,7 +115,7 @@ function SubmitForm({ from, start, stored }: { from?: string; start: JobFile; st
         onSubmit={(event) => {
           event.preventDefault();
           if (obstacle || submit.isPending || submit.isSuccess || !form.check()) return;
-          submit.mutate({ job: { ...form.input, inputs: names }, inputs, idempotencyKey });
+          submit.mutate({ job, inputs, idempotencyKey });
         }}
       >
         <div className="min-w-0 space-y-5">
@@ -131,23 +123,13 @@ function SubmitForm({ from, start, stored }: { from?: string; start: JobFile; st
           <Card>
             <Input label="Name" placeholder="fit-spectra" {...form.field('name')} />
             <WorkField form={form} onText={readText} onFiles={readFile} />
-            <FieldRow>
-              <Input label="Cpus" placeholder="1" hint="In all" inputMode="numeric" {...form.field('cpus')} />
-              <Input label="Memory" hint="Per node, such as 8G" {...form.field('memory')} />
-              <Input label="Time" hint="At most, such as 1h30m" {...form.field('time')} />
-            </FieldRow>
-            <Inputs
-              attachments={attachments}
-              missing={missing}
-              onDismiss={(name) => setNamed(named.filter((other) => other !== name))}
-            />
-            <TextArea
-              rows={1}
-              label="Output files"
-              placeholder="results/*.csv"
-              hint="Paths or patterns to bring back, one on each line"
-              {...form.field('outputs')}
-            />
+            <MainFields form={form}>
+              <Inputs
+                attachments={attachments}
+                missing={missing}
+                onDismiss={(name) => setNamed(named.filter((other) => other !== name))}
+              />
+            </MainFields>
           </Card>
           <Card flush>
             <AdvancedFields form={form} />
@@ -169,6 +151,7 @@ function SubmitForm({ from, start, stored }: { from?: string; start: JobFile; st
           </div>
         </Preview>
       </form>
+      {isSaving && <SaveTemplateDialog {...{ job, inputs }} onClose={() => setSaving(false)} />}
     </>
   );
 }

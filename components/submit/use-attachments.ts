@@ -89,3 +89,13 @@ export function useAttachments(stored: StoredFile[]): Attachments {
 
   return { list, add, remove };
 }
+
+/** As a job names them, as they are stored, and what keeps them from being complete. */
+export function attached({ list }: Attachments): { names: string[]; inputs: StoredFile[]; obstacle?: string } {
+  const unsent = list.find(({ files }) => !files);
+  return {
+    names: list.map(({ name }) => name),
+    inputs: list.flatMap(({ files }) => files ?? []),
+    obstacle: unsent && (unsent.error ? `Add ${unsent.name} again, or remove it` : `Uploading ${unsent.name}`),
+  };
+}

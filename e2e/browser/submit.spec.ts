@@ -31,7 +31,7 @@ test('a job goes from the form to its output, its files and its bar, and again',
   await expect(card(page, 'Timeline')).toContainText(/Queued.*Succeeded/);
   const [download] = await Promise.all([
     page.waitForEvent('download'),
-    page.getByRole('link', { name: 'copy.txt' }).click(),
+    page.getByRole('link', { name: 'Download copy.txt' }).click(),
   ]);
   expect(readFileSync(await download.path(), 'utf8')).toBe('from a folder\n');
 

@@ -12,6 +12,7 @@ import { jobRecords } from './routers/job-records';
 import { jobSubmission, uploads } from './routers/job-submission';
 import { logins } from './routers/logins';
 import { machines } from './routers/machines';
+import { nodes } from './routers/nodes';
 import { pilots } from './routers/pilots';
 import { resources } from './routers/resources';
 import { templates } from './routers/templates';
@@ -30,6 +31,7 @@ export const appRouter = router({
   accounting,
   resources,
   expressions,
+  nodes,
   pilots,
   machines,
   logins,

@@ -53,7 +53,7 @@ function expand(item: string): string[] {
 export type WrittenValues = field.Scalar | field.Scalar[];
 
 /** A list is taken as it is. Text is read by `parseValues`. */
-const values: z.ZodType<string[], WrittenValues> = z.preprocess(
+export const valueList: z.ZodType<string[], WrittenValues> = z.preprocess(
   (written: WrittenValues, context) => {
     try {
       return typeof written === 'string' ? parseValues(written) : written;
@@ -68,7 +68,7 @@ const values: z.ZodType<string[], WrittenValues> = z.preprocess(
 export const sweepSize = (sweep: Sweep): number => sweep.reduce((size, { values }) => size * values.length, 1);
 
 export const sweepField: z.ZodType<Sweep | undefined, Record<string, WrittenValues>> = field
-  .mappingOf(VARIABLE, VARIABLE_NAME, values)
+  .mappingOf(VARIABLE, VARIABLE_NAME, valueList)
   .transform((written, context) => {
     const sweep = Object.entries(written).map(([name, values]) => ({ name, values }));
     const refuse = (message: string, ...path: string[]): void => context.addIssue({ code: 'custom', path, message });

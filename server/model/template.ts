@@ -7,7 +7,7 @@ import { type JobFile, jobFields, jobFile } from './job-file';
 import { LIMITS } from './limits';
 import { isMapping } from './lists';
 import { nearestKey } from './nearest-key';
-import { type Sweep, sweepField, toSweepFile, type WrittenValues } from './sweep';
+import { type Sweep, sweepField, toSweepFile, valueList, type WrittenValues } from './sweep';
 import { isShellOwn, VARIABLE, VARIABLE_NAME } from './variables';
 import type { Person } from './views';
 
@@ -27,7 +27,7 @@ const parameterFields = field.fields({
   label: field.text(LIMITS.nameLength).optional(),
   help: field.text(1000).optional(),
   type: field.oneOf(PARAMETER_TYPES).optional(),
-  choices: field.listOf(field.text(LIMITS.nameLength)).optional(),
+  choices: valueList.optional(),
   min: bound,
   max: bound,
   default: field.text().optional(),

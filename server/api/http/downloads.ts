@@ -11,14 +11,20 @@ import { allOutputs } from '../outputs';
 import type { Call } from './route';
 import { download } from './streams';
 
-const outputQuery = field.fields({ path: field.text() });
+const outputQuery = field.fields({
+  path: field.text(),
+  length: field.wholeNumber(0, Number.MAX_SAFE_INTEGER).optional(),
+});
 const archiveQuery = field.fields({ logs: field.flag.default(false) });
 
 export async function output({ db, files, query }: Call, id: string): Promise<Response> {
-  const { path } = field.validate(outputQuery, query);
+  const { path, length: most = Infinity } = field.validate(outputQuery, query);
   const [file] = await resultFiles(db, { id, path, limit: 1 });
   if (file?.job !== id) throw notFound(`Job ${id} has no output "${path}".`);
-  return download(posix.basename(path), files.open(file.hash), { 'content-length': String(file.size) });
+  const length = Math.min(most, file.size);
+  return download(posix.basename(path), files.open(file.hash, { offset: 0, length }), {
+    'content-length': String(length),
+  });
 }
 
 export async function checkpoint({ db, files }: Call, id: string): Promise<Response> {

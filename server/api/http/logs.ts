@@ -1,12 +1,14 @@
 // A log comes from the resource while its attempt is live, and from the file store afterwards.
 
 import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import * as field from '../../model/fields';
 import { isFinal, type LogStream } from '../../model/states';
 import { MiB } from '../../model/units';
 import { type LogSource, logSources } from '../../store/attempts';
 import { checkpointOf } from '../../store/checkpoints';
 import { fromResource, invalid, notFound } from '../errors';
+import type { ReadPart } from '../log-search';
 import { statusOf } from '../routers/job-queue';
 import type { Call } from './route';
 import { download } from './streams';
@@ -26,6 +28,8 @@ const logQuery = field.fields({
 interface Log extends LogSource {
   stream: LogStream;
 }
+
+type Reader = Pick<Call, 'db' | 'engine' | 'files'>;
 
 interface Excerpt {
   /** Where `content` starts. */
@@ -61,6 +65,17 @@ export async function logs(call: Call, id: string, stream: LogStream): Promise<R
   });
 }
 
+/** Reads parts of one attempt's log, wherever it is. */
+export async function logReader(call: Reader, id: string, stream: LogStream, attempt?: number): Promise<ReadPart> {
+  const [source] = await logSources(call.db, { id, stream, attempt, limit: 1 });
+  if (source && source.job !== id) throw invalid('id', `must name one job, as in ${source.job}`);
+  if (!source) throw notFound(attempt ? `Job ${id} has no attempt ${attempt}.` : `Job ${id} has no log yet.`);
+  return async (offset, length) => {
+    const { content, size } = await excerpt(call, { ...source, stream }, offset, length);
+    return { bytes: await buffer(content), size };
+  };
+}
+
 async function* arrayLogs(call: Call, id: string, stream: LogStream): AsyncGenerator<Uint8Array> {
   let sources: LogSource[] = [];
   do {
@@ -70,7 +85,7 @@ async function* arrayLogs(call: Call, id: string, stream: LogStream): AsyncGener
 }
 
 /** Ends where the log ended at the first read, however fast it grows. */
-async function excerpt(call: Call, log: Log, offset: number, length: number): Promise<Excerpt> {
+async function excerpt(call: Reader, log: Log, offset: number, length: number): Promise<Excerpt> {
   if (log.ended) return storedExcerpt(call, log, offset, length);
   const { attempt, stream } = log;
   const read = await fromResource(
@@ -93,7 +108,7 @@ async function excerpt(call: Call, log: Log, offset: number, length: number): Pr
   return { offset: start, size, complete: false, content: content() };
 }
 
-function storedExcerpt({ files }: Call, { stored, ended }: Log, offset: number, length: number): Excerpt {
+function storedExcerpt({ files }: Reader, { stored, ended }: Log, offset: number, length: number): Excerpt {
   const size = stored?.size ?? 0;
   const start = startOf(offset, size);
   const range = { offset: start, length: Math.min(length, size - start) };

@@ -3,6 +3,8 @@
 import { z } from 'zod';
 import type { Checkpoint } from '../../model/checkpoint';
 import type { Explanation } from '../../model/explanation';
+import { LIMITS } from '../../model/limits';
+import type { LogMatches } from '../../model/logs';
 import { steers } from '../../model/rights';
 import { CAUSE_LABELS, isFinal, type JobState } from '../../model/states';
 import type { AttemptView, JobRow, OutputFile, Page, Script } from '../../model/views';
@@ -11,7 +13,9 @@ import { checkpointOf } from '../../store/checkpoints';
 import { jobsInStates } from '../../store/jobs';
 import { requireOwnJobs } from '../auth/permissions';
 import { notFound } from '../errors';
+import { logReader } from '../http/logs';
 import * as inputs from '../inputs';
+import { searchLog } from '../log-search';
 import { outputCursor, outputPage } from '../outputs';
 import { ownJobProcedure, userProcedure } from '../trpc';
 import { statusOf } from './job-queue';
@@ -48,6 +52,21 @@ export const jobRecords = {
       if (!scripts) throw notFound(`Job ${id} has no attempt ${attempt}.`);
       return scripts;
     }),
+
+  /** Finds text in a log, in either case. Each call searches a stretch, from `cursor` on. */
+  searchLog: ownJobProcedure
+    .input(
+      z.object({
+        text: z.string().min(1).max(LIMITS.nameLength),
+        stream: z.enum(['stdout', 'stderr']).default('stdout'),
+        attempt: inputs.number.optional(),
+        cursor: z.int().min(0).nullish(),
+      }),
+    )
+    .query(
+      async ({ ctx, input: { id, text, stream, attempt, cursor } }): Promise<LogMatches> =>
+        searchLog(await logReader(ctx, id, stream, attempt), text, cursor ?? 0),
+    ),
 
   outputs: ownJobProcedure
     .input(z.object({ cursor: outputCursor.nullish(), logs: z.boolean().default(false) }))
