@@ -12,6 +12,7 @@ const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
   pilots: () => import('./pilots'),
   scripts: () => import('./scripts'),
   planning: () => import('./planning'),
+  gantt: () => import('./gantt'),
   matchmaking: () => import('./matchmaking'),
 };
 

@@ -117,6 +117,9 @@ online(program, 'serve', 'run the dashboard and the engine')
   .option('--port <number>', '0 takes any free port', whole(0, 65_535), DEFAULT_PORT)
   .option('--host <address>', 'the address to listen on', '127.0.0.1')
   .action(run('serve', 'serve'));
+offline(program, 'demo', 'start a throw-away grid with work on it, to look around in')
+  .option('--port <number>', 'by default any free port', whole(0, 65_535), 0)
+  .action(run('demo', 'demo'));
 
 const resource = program.command('resource').description('register clusters and sign in to them');
 const sharing = (flag: string): Option =>

@@ -5,6 +5,7 @@ const MODULES = {
   classad: () => import('./commands/classad'),
   config: () => import('./commands/config'),
   control: () => import('./commands/control'),
+  demo: () => import('./commands/demo'),
   fetch: () => import('./commands/fetch'),
   history: () => import('./commands/history'),
   list: () => import('./commands/list'),

@@ -1,0 +1,60 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { api } from '../client';
+import { DemoGrid, type Started } from '../demo/grid';
+import { ESTIMATE_PI, MACHINES, MANDELBROT, RANDOM_WALK, SHARING, TROUBLED } from '../demo/work';
+import { type JsonOption, print, tell } from '../output';
+
+const ROUND_MILLISECONDS = 20_000;
+const BUSY_ENOUGH = 12;
+
+export async function demo({ port, json }: JsonOption & { port: number }): Promise<void> {
+  const stop = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort());
+  const grid = new DemoGrid();
+  try {
+    tell('Starting a server and three agents on this computer.');
+    const { exited, ...started } = await grid.startServer(port);
+    await furnish(grid);
+    print({ json }, started, greeting);
+    await Promise.race([
+      keepBusy(stop.signal),
+      exited.then(() => Promise.reject(new Error("The demo's server has stopped."))),
+    ]);
+  } finally {
+    stop.abort();
+    await grid.remove();
+    tell('The demo is gone, with its jobs and files.');
+  }
+}
+
+async function furnish(grid: DemoGrid): Promise<void> {
+  await Promise.all(Object.entries(MACHINES).map(([name, policy]) => grid.startAgent(name, policy)));
+  await api.config.import.mutate({ config: SHARING });
+  for (const file of [ESTIMATE_PI, RANDOM_WALK]) await api.templates.save.mutate({ file, shared: true });
+
+  await api.workflows.submit.mutate({ workflow: MANDELBROT });
+  for (const job of TROUBLED) await api.jobs.submit.mutate({ job });
+  await api.templates.submit.mutate({ template: RANDOM_WALK.name, values: { STEPS: 900 } });
+  await api.templates.submit.mutate({ template: ESTIMATE_PI.name, sweep: { DARTS: '2000, 20000', SEED: '1..12' } });
+}
+
+/** Adds work now and then, until the signal. */
+async function keepBusy(signal: AbortSignal): Promise<void> {
+  for (let round = 1; !signal.aborted; round++) {
+    await sleep(ROUND_MILLISECONDS, undefined, { signal }).catch(() => undefined);
+    if (signal.aborted || ((await api.jobs.counts.query()).queued ?? 0) > BUSY_ENOUGH) continue;
+    const [template, sweep] = round % 2 ? [RANDOM_WALK, {}] : [ESTIMATE_PI, { SEED: `${round}..${round + 7}` }];
+    // A visitor may have changed the templates or the limits, which is no reason to end the demo.
+    await api.templates.submit.mutate({ template: template.name, sweep }).catch(() => undefined);
+  }
+}
+
+function greeting({ setupLink, data }: Started): string {
+  return `
+The demo is running. Open this link, and make yourself an account with any name and address:
+
+  ${setupLink}
+
+Or use the command line, as in: gridbroker list --data ${data}
+Ctrl-C ends the demo and removes all of it.`;
+}
