@@ -66,7 +66,9 @@ export async function signIn(page: Page, { email, password }: { email: string; p
 export async function expectAccessible(page: Page): Promise<void> {
   await expect(page.getByRole('status', { name: 'Loading' })).toHaveCount(0);
   // A toast is measured at whatever opacity it has on its way in or out.
-  const { violations } = await new AxeBuilder({ page }).exclude('[data-sonner-toaster]').analyze();
+  const axe = new AxeBuilder({ page }).exclude('[data-sonner-toaster]').options({ resultTypes: ['violations'] });
+  // The pages have no frames, so axe needs no second tab to join its results in.
+  const { violations } = await axe.setLegacyMode().analyze();
   expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${page.url()} ${id}: ${html}`))).toEqual([]);
 }
 

@@ -3,7 +3,11 @@ import { startServer } from '../support/server';
 import { expectAccessible, findShade, goTo, press, test, title } from './fixtures';
 
 const PATHS = [
+  '/',
   '/submit',
+  '/templates',
+  '/templates/1',
+  '/new-template?edit=1',
   '/queue',
   '/jobs/1',
   '/jobs/2',
@@ -19,24 +23,38 @@ const PATHS = [
   '/settings',
 ];
 
-for (const [colorScheme, width] of [
+const LOOKS = [
   ['light', 1400],
   ['dark', 375],
-] as const) {
-  test(`every page passes axe and fits the screen: ${colorScheme}, ${width} pixels`, async ({ page, server }) => {
-    await server.api.jobs.submit.mutate({ job: { name: 'long-name-'.repeat(19), script: 'echo some; exit 3' } });
-    await server.api.jobs.submit.mutate({ job: { script: 'true', array: '1-3', cpus: 9999 } });
-    await server.cli(['wait', '1']);
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 900 });
-    for (const path of PATHS) {
-      await page.goto(path);
-      await expect(title(page)).toBeVisible();
+] as const;
+
+test('every page passes axe and fits the screen, light and wide, and dark and narrow', async ({ page, server }) => {
+  test.slow();
+  const parameters = { BAND: { choices: 'g, r' }, SIZE: '1G' };
+  await server.api.templates.save.mutate({ file: { name: 'fit', parameters, job: { script: 'true' } }, shared: true });
+  await server.api.jobs.submit.mutate({ job: { name: 'long-name-'.repeat(19), script: 'echo some; exit 3' } });
+  await server.api.jobs.submit.mutate({ job: { script: 'true', array: '1-3', cpus: 9999 } });
+  await server.cli(['wait', '1']);
+  for (const path of PATHS) {
+    await page.goto(path);
+    await expect(title(page)).toBeVisible();
+    for (const [colorScheme, width] of LOOKS) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 900 });
+      await expect(page.locator('html')).toContainClass(colorScheme);
+      // Charts take a frame to follow the width.
+      await expect
+        .poll(() => page.evaluate(() => document.documentElement.scrollWidth), path)
+        .toBeLessThanOrEqual(width);
       await expectAccessible(page);
-      expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBeLessThanOrEqual(width);
     }
-  });
-}
+  }
+  await press(page, 'Menu');
+  await expectAccessible(page);
+  await goTo(page, 'Queue');
+  await expect(title(page)).toHaveText('Queue');
+  await expect(page.getByRole('navigation')).toBeHidden();
+});
 
 test('a page says when the server is away, and catches up when it is back', async ({ page, server }) => {
   await goTo(page, 'Queue');

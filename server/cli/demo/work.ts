@@ -127,5 +127,5 @@ export const TROUBLED: JobFile[] = [
     script: 'echo "Sorting the catalogue"\nsleep 2\nsort catalogue.csv\n',
     project: 'fractals',
   },
-  { name: 'deep-zoom', script: 'echo "Zooming"', cpus: 8, memory: '900G', project: 'fractals', queue: 'long' },
+  { name: 'deep-zoom', script: 'echo "Zooming"', cpus: 4, memory: '900G', project: 'fractals', queue: 'long' },
 ];
