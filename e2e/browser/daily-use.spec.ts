@@ -38,7 +38,7 @@ test('a template is made, swept, found failing on the overview, and its logs and
   await goTo(page, 'Overview');
   await expect(card(page, 'Needs you')).toContainText('1 of 2 jobs failed');
   await expect(card(page, 'Room')).toContainText('local');
-  await page.keyboard.press('Control+K');
+  await page.keyboard.press('Control+k');
   await field(page, 'Page or job').fill('GREE');
   await expect(page.getByRole('option', { name: '1 greet' })).toBeVisible();
   await expectAccessible(page);
