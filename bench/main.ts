@@ -9,6 +9,8 @@ const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
   throughput: () => import('./throughput'),
   chain: () => import('./chain'),
   scheduling: () => import('./scheduling'),
+  faults: () => import('./faults'),
+  kills: () => import('./kills'),
   pilots: () => import('./pilots'),
   scripts: () => import('./scripts'),
   planning: () => import('./planning'),

@@ -58,7 +58,17 @@ export function TuningFields({ form }: { form: Form<ResourceFile> }): ReactNode 
       <Fold
         title="Scheduling"
         summary="Partitions, limits, speed"
-        reveal={uses('partitions', 'speed', 'allowance', 'interval', 'maxJobs', 'maxArraySize', 'cpus', 'memory')}
+        reveal={uses(
+          'partitions',
+          'speed',
+          'allowance',
+          'interval',
+          'timeout',
+          'maxJobs',
+          'maxArraySize',
+          'cpus',
+          'memory',
+        )}
       >
         {kind === 'local' ? (
           <FieldRow>
@@ -72,6 +82,12 @@ export function TuningFields({ form }: { form: Form<ResourceFile> }): ReactNode 
           <Input label="Speed" placeholder="1" hint="At 2, a job takes half its time" {...field('speed')} />
           <Input label="Pending allowance" hint="Jobs kept waiting while it is busy" {...field('allowance')} />
           <Input label="Status interval" hint="Between queries, such as 30s" {...field('interval')} />
+          <Input
+            label="Command time-out"
+            placeholder="2m"
+            hint="For sbatch, qstat and the like"
+            {...field('timeout')}
+          />
         </FieldRow>
         <FieldRow>
           <Input label="Most jobs for a login" placeholder={DISCOVERED} {...field('maxJobs')} />

@@ -30,6 +30,7 @@ describe.concurrent('one server', () => {
     await setRules(server, [
       { name: 'park', when: 'JobName == "park" && Attempt == 1 && CpuTime > 0.05', action: 'hold' },
       { name: 'stop', when: 'JobName == "park" && !CanCheckpoint && WallTime > 1', action: 'cancel' },
+      { name: 'again', when: 'JobName == "again" && Attempt == 1 && CpuTime > 0.05', action: 'requeue' },
       { name: 'nap', when: 'JobName == "nap" && WallTime < 6', action: 'suspend' },
     ]);
   });
@@ -55,6 +56,13 @@ describe.concurrent('one server', () => {
     await expectUnbroken(server, id, ['wide: checkpointed', 'wide: success']);
     await until(() => !existsSync(join(server.data, 'files', hash.slice(0, 2), hash)));
     expect(await ended(server, plain)).toMatchObject({ reason: 'Cancelled by the rule "stop".', attemptCount: 1 });
+  });
+
+  test('a rule requeues a job, which goes on from its checkpoint', async () => {
+    const id = await submit(server, { ...counter(UNTIL_RESUMED), name: 'again', resource: 'wide' });
+    await expectUnbroken(server, id, ['wide: checkpointed', 'wide: success']);
+    const [first] = await server.api.jobs.attempts.query({ id });
+    expect(first.outcome.message).toContain('Requeued by the rule "again"');
   });
 
   test('a rule suspends a job while its condition holds', async () => {

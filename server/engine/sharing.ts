@@ -4,7 +4,7 @@ import type { Command } from '../model/commands';
 import { overlay } from '../model/job';
 import type { Policy } from '../model/policy';
 import type { Standing } from '../model/sharing-views';
-import { useEndedIn } from '../store/accounting';
+import { firstEndAt, useEndedIn } from '../store/accounting';
 import type { JobRecord } from '../store/records';
 import type { Context } from './context';
 import type { Queue } from './queue';
@@ -18,7 +18,8 @@ const SHARES_APART_MILLISECONDS = 60_000;
 export async function recallUsage({ db, broker }: Context, { halfLifeSeconds }: Policy): Promise<void> {
   const step = (halfLifeSeconds * 1000) / STEPS_PER_HALF_LIFE;
   const now = Date.now();
-  for (let stepsAgo = HALF_LIVES_RECALLED * STEPS_PER_HALF_LIFE; stepsAgo > 0; stepsAgo--) {
+  const stepsOfUse = Math.ceil((now - ((await firstEndAt(db)) ?? now)) / step);
+  for (let stepsAgo = Math.min(stepsOfUse, HALF_LIVES_RECALLED * STEPS_PER_HALF_LIFE); stepsAgo > 0; stepsAgo--) {
     const from = now - stepsAgo * step;
     for (const use of await useEndedIn(db, { from, to: from + step })) {
       broker.apply({ kind: 'usage', ...use, at: from + step / 2 });

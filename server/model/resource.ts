@@ -47,6 +47,8 @@ const resourceShape = {
   allowance: field.wholeNumber(0, 1_000_000).optional(),
   /** Between status queries. */
   interval: field.duration.optional(),
+  /** The longest that one of the scheduler's commands may take. */
+  timeout: field.duration.optional(),
   /** For `local`: offer this much instead of the whole machine. */
   cpus: field.wholeNumber(1, 100_000).optional(),
   memory: field.size.optional(),

@@ -20,7 +20,7 @@ export function openSite(options: SiteOptions): Site {
   const { resource, login, dataDirectory } = options;
   const translator = translatorFor(resource.kind);
   const route = resource.ssh ? new SshRoute(resource.ssh, options) : new LocalRoute(login.runAs);
-  const shells = new Shells(route, resource.setup);
+  const shells = new Shells(route, resource.setup, resource.timeout);
   const inputs = new Inputs(shells);
   let nextPruning = 0;
 

@@ -67,6 +67,11 @@ export interface Use {
   cpuSeconds: number;
 }
 
+export async function firstEndAt(db: Database): Promise<number | undefined> {
+  const { _min } = await db.attempt.aggregate({ _min: { endedAt: true } });
+  return _min.endedAt?.getTime();
+}
+
 /** The cpus that attempts held, times their length, for those that ended in the period. */
 export async function useEndedIn(db: Database, { from, to }: Period): Promise<Use[]> {
   const rows = await db.$queryRaw<{ ownerId: string; project: string | null; cpuSeconds: number | null }[]>`

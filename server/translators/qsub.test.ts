@@ -1,7 +1,11 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
-import { converse, launchOf, replay, shell, specOf, tasksOf } from '../../e2e/support/conversation';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { converse, fileOf, launchOf, replay, shell, specOf, stage, tasksOf } from '../../e2e/support/conversation';
 import { arrayIndices, parseArray } from '../model/array';
+import { launchDirectory } from '../model/launch';
 import { pbs } from './pbs';
 import { clock, joinRanges, renumbered, secondsOf } from './qsub';
 import { sge } from './sge';
@@ -83,4 +87,18 @@ describe.each(Object.entries({ pbs, torque, sge }))('%s', (kind, translator) => 
       }),
     );
   });
+});
+
+test.each([
+  ['PBS', pbs, 'PBS_O_PATH'],
+  ['Torque', torque, 'PBS_O_PATH'],
+  ['Grid Engine', sge, 'SGE_O_PATH'],
+])('a job on %s has the PATH on which its programs were looked for', (_, translator, variable) => {
+  const launch = launchOf(mkdtempSync(`${tmpdir()}/qsub-`), { script: 'echo $PATH' });
+  onTestFinished(() => rmSync(launch.workdir, { recursive: true }));
+  const [task] = stage(translator, launch);
+  spawnSync('sh', [`${launchDirectory(launch)}/job.sh`], {
+    env: { PATH: '/usr/bin:/bin', [variable]: '/opt/tool/bin' },
+  });
+  expect(fileOf(task, 'stdout')).toBe('/opt/tool/bin:/usr/bin:/bin\n');
 });

@@ -28,6 +28,9 @@ export function ifNamedFor<Key extends string, Job extends Partial<Record<Key, s
   return job?.[key]?.startsWith(nativeName(token)) === false ? undefined : job;
 }
 
+/** A job starts with a bare PATH, but the programs that it needs were looked for on qsub's, which this variable holds. */
+export const keepPath = (variable: string): string => `export PATH="\${${variable}:+$${variable}:}$PATH"`;
+
 export interface Control {
   /** What the commands say of a success, or of a job that has already ended. */
   harmless: RegExp;

@@ -18,6 +18,9 @@ const LEASE = '1m';
 /** The scheduler's clock starts before the agent's. */
 const SPARE_SECONDS = 30;
 
+/** Without this option, which came with 20.15, Node.js maps 10 GiB for its HTTP parser. */
+const SPARE_ADDRESSES = '--disable-wasm-trap-handler';
+
 /** The check's exit status when it has said what is wrong. */
 const EXPLAINED = 78;
 
@@ -34,7 +37,8 @@ function nodeCheck({ node, server }: PilotSettings): string {
   const missing = `has no Node.js: ${node} was not found. Set pilots.node or pilots.setup.`;
   return script(
     `command -v ${quotePath(node)} >/dev/null || { printf '%s %s\\n' "$(uname -n)" ${quote(missing)} >&2; exit 1; }`,
-    `${quotePath(node)} -e ${quote(CHECK)} ${quote(server)} || {
+    `sparing=; ${quotePath(node)} ${SPARE_ADDRESSES} -v >/dev/null 2>&1 && sparing=${SPARE_ADDRESSES}`,
+    `${quotePath(node)} $sparing -e ${quote(CHECK)} ${quote(server)} || {
   [ $? = ${EXPLAINED} ] || echo "Node.js cannot run on $(uname -n), where ulimit -v is $(ulimit -v)." >&2
   exit 1
 }`,
@@ -49,11 +53,12 @@ export function checkIntoFile(settings: PilotSettings): string {
   return `if (${check}) >${CHECK_FILE} 2>&1; then rm ${CHECK_FILE}; fi`;
 }
 
-export function pilotSpec(settings: PilotSettings, { cpus, memoryBytes, timeSeconds }: PilotSize): JobSpec {
+export function pilotSpec(settings: PilotSettings, size: PilotSize): JobSpec {
+  const { cpus, memoryBytes, jobMemoryBytes, timeSeconds } = size;
   const options = [
     ...['--server', settings.server, '--token-file', TOKEN_FILE, '--transient', '--lease', LEASE],
     ...['--cpus', `${cpus}`, '--exit-idle', `${settings.idle}s`],
-    ...(memoryBytes ? ['--memory', `${Math.ceil(memoryBytes / MiB)}M`] : []),
+    ...(jobMemoryBytes ? ['--memory', `${Math.ceil(jobMemoryBytes / MiB)}M`] : []),
   ];
   const text = script(
     nodeCheck(settings),
@@ -61,7 +66,7 @@ export function pilotSpec(settings: PilotSettings, { cpus, memoryBytes, timeSeco
     'home=$(mktemp -d) || exit',
     `trap 'chmod -R u+rwX "$home"; rm -rf "$home"' EXIT`,
     'trap : TERM',
-    `${quotePath(settings.node)} bin/gridbroker.js agent ${quoteAll(options)} --dir "$home" --for ${timeSeconds - SPARE_SECONDS}s`,
+    `${quotePath(settings.node)} $sparing bin/gridbroker.js agent ${quoteAll(options)} --dir "$home" --for ${timeSeconds - SPARE_SECONDS}s`,
   );
   return {
     ...validate(jobFile, { name: 'pilot', script: text }),

@@ -12,6 +12,7 @@ import { demandOf, newPilots } from './sizing';
 const partition = { name: 'main', nodes: ['a'], maxTimeSeconds: 1800 } as Partition;
 const login = {
   hasQueue: true,
+  settings: {},
   features: ['cpus', 'memory'],
   survey: { partitions: [partition], nodes: [{ name: 'a', up: true, cpus: 16, memoryBytes: 32 * GiB }] },
 } as Login;

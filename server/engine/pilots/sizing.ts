@@ -4,10 +4,12 @@ import type { Login, PilotWork } from '../../broker/types';
 import { totalMemory } from '../../model/job';
 import { groupBy, sum } from '../../model/lists';
 import type { PilotSettings } from '../../model/pilots';
-import { MiB } from '../../model/units';
+import { GiB, MiB } from '../../model/units';
 
 /** What an agent needs for itself. */
-const AGENT_BYTES = 128 * MiB;
+const AGENT_BYTES = { used: 128 * MiB, mapped: 2 * GiB };
+/** Grid Engine and PBS enforce these as limits on address space, of which Node.js maps far more than it uses. */
+const ADDRESS_SPACE = /vmem$|^h_data$/;
 
 export interface PilotSize {
   demand: string;
@@ -16,6 +18,8 @@ export interface PilotSize {
   firstJob: string;
   cpus: number;
   memoryBytes?: number;
+  /** The part of it that is for jobs. */
+  jobMemoryBytes?: number;
   timeSeconds: number;
 }
 
@@ -52,13 +56,14 @@ function sizesFor(login: Login, settings: PilotSettings, work: PilotWork, jobs: 
   if (!partition || !firstJob) return [];
   const { maxCpus = Infinity, maxMemoryBytes = Infinity, maxTimeSeconds = Infinity } = partition;
   const [cpus, memory] = [work.spec.cpus, totalMemory(work.spec)];
+  const agentBytes = AGENT_BYTES[ADDRESS_SPACE.test(login.settings.memoryAttribute ?? '') ? 'mapped' : 'used'];
   const members = new Set(partition.nodes);
   const widest = login.features.includes('cpus') ? Math.min(settings.cpus, maxCpus) : 1;
   const [room] = nodesOf(login)
     .filter(({ name }) => members.has(name))
     .map((node) => {
       const bytes = Math.min(node.memoryBytes ?? Infinity, maxMemoryBytes);
-      const byMemory = memory ? (bytes - AGENT_BYTES) / memory : Infinity;
+      const byMemory = memory ? (bytes - agentBytes) / memory : Infinity;
       const fits = node.up && node.cpus >= cpus && bytes >= (memory ?? 0);
       return {
         bytes,
@@ -77,7 +82,8 @@ function sizesFor(login: Login, settings: PilotSettings, work: PilotWork, jobs: 
       partition: partition.name,
       firstJob,
       cpus: slots * cpus,
-      memoryBytes: memory && Math.min(room.bytes, slots * memory + AGENT_BYTES),
+      memoryBytes: memory && Math.min(room.bytes, slots * memory + agentBytes),
+      jobMemoryBytes: memory && slots * memory,
       timeSeconds: Math.min(settings.time, maxTimeSeconds),
     };
   });

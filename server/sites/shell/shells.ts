@@ -9,8 +9,8 @@ import { type Call, Shell } from './shell';
 
 /** Each kind of call has shells of its own, so that none starves another. sshd allows ten in all. */
 const LANES = {
-  control: { shells: 2, timeoutSeconds: 120 },
-  submit: { shells: 2, timeoutSeconds: 120 },
+  control: { shells: 2, timeoutSeconds: undefined },
+  submit: { shells: 2, timeoutSeconds: undefined },
   look: { shells: 2, timeoutSeconds: 60 },
   transfer: { shells: 3, timeoutSeconds: 300 },
 };
@@ -43,11 +43,13 @@ export class Shells {
   constructor(
     private readonly route: Route,
     private readonly setup = '',
+    /** For the lanes that run the scheduler's commands. */
+    private readonly commandSeconds = 120,
   ) {}
 
   run(lane: Lane, call: Call): Promise<Reply> {
     return this.queues[lane](async () => {
-      const { timeoutSeconds } = LANES[lane];
+      const { timeoutSeconds = this.commandSeconds } = LANES[lane];
       const shell = await this.take(timeoutSeconds);
       this.busy++;
       return shell.run(call, timeoutSeconds).finally(() => this.giveBack(shell));

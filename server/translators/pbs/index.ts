@@ -3,7 +3,7 @@ import type { Feature } from '../../model/abilities';
 import { type JobSpec, rankCount } from '../../model/job';
 import { launchDirectory } from '../../model/launch';
 import { nativeName, placementOf, refuseUnsupported } from '../directives';
-import { type Control, control, joinRanges, present, type Refusals, refusalOf } from '../qsub';
+import { type Control, control, joinRanges, keepPath, present, type Refusals, refusalOf } from '../qsub';
 import { quote, siteWords } from '../shell';
 import type { BatchTranslator, Conversation, SubmittedTask } from '../translator';
 import { type Dialect, JOB_FILE, withdrawByClaim, wrapperFiles } from '../wrapper';
@@ -57,7 +57,11 @@ export const pbs: BatchTranslator = {
       ...(jobs.length > 1 ? [`-J 1-${jobs.length}`, '-r y'] : ['-r n']),
     ];
     // By default PBS mails the owner of every job that it aborts.
-    return wrapperFiles(launch, dialect(spec), prefixed(['-m n', ...directives]));
+    return wrapperFiles(
+      launch,
+      { ...dialect(spec), prologue: keepPath('PBS_O_PATH') },
+      prefixed(['-m n', ...directives]),
+    );
   },
 
   *submit(launch) {

@@ -4,7 +4,7 @@ import { type Launch, launchDirectory } from '../../model/launch';
 import type { SubmitResult } from '../../model/native';
 import type { SiteSettings } from '../../model/settings';
 import { brokerOnlyNote, extraDirectives, nativeName, placementOf, refuseUnsupported } from '../directives';
-import { type Control, control, joinRanges, plainName, present, type Refusals, refusalOf } from '../qsub';
+import { type Control, control, joinRanges, keepPath, plainName, present, type Refusals, refusalOf } from '../qsub';
 import { lines, quote, script } from '../shell';
 import type { BatchTranslator, Conversation, SubmittedTask } from '../translator';
 import { type Dialect, JOB_FILE, standaloneBody, withdrawByClaim, wrapperFiles } from '../wrapper';
@@ -29,9 +29,6 @@ const dialect = (index = '$SGE_TASK_ID'): Dialect => ({
   mpiLauncher: 'mpiexec -n {ranks}',
   hosts: `cut -d ' ' -f 1,2 "$PE_HOSTFILE"`,
 });
-
-/** A job starts with a bare PATH, but the programs that it needs were looked for on the one that qsub had. */
-const KEEP_PATH = `export PATH="\${SGE_O_PATH:+$SGE_O_PATH:}$PATH"`;
 
 const prefixed = (directives: string[]): string[] => directives.map((directive) => `#$ ${directive}`);
 
@@ -102,7 +99,7 @@ export const sge: BatchTranslator = {
       '-j y',
       '-o /dev/null',
     );
-    return wrapperFiles(launch, { ...dialect(), prologue: KEEP_PATH }, prefixed(directives));
+    return wrapperFiles(launch, { ...dialect(), prologue: keepPath('SGE_O_PATH') }, prefixed(directives));
   },
 
   *submit(launch) {

@@ -5,7 +5,7 @@ import { nativeName, placementOf, refuseUnsupported } from '../directives';
 import { accepted, parentOf, printedId } from '../pbs/jobs';
 import { askAccount } from '../pbs/queues';
 import { NO_OUTPUT, prefixed, standalone } from '../pbs/script';
-import { type Control, control, present, type Refusals, refusalOf } from '../qsub';
+import { type Control, control, keepPath, present, type Refusals, refusalOf } from '../qsub';
 import { quote } from '../shell';
 import type { BatchTranslator, Conversation, SubmittedTask } from '../translator';
 import { type Dialect, JOB_FILE, withdrawByClaim, wrapperFiles } from '../wrapper';
@@ -74,7 +74,10 @@ export const torque: BatchTranslator = {
       '-r n',
       jobs.length > 1 && `-t 1-${jobs.length}`,
     );
-    return wrapperFiles(launch, dialect(), [...prefixed(directives), ...repeatedForSlurm(directives, spec)]);
+    return wrapperFiles(launch, { ...dialect(), prologue: keepPath('PBS_O_PATH') }, [
+      ...prefixed(directives),
+      ...repeatedForSlurm(directives, spec),
+    ]);
   },
 
   *submit(launch) {
