@@ -75,7 +75,10 @@ function procedureOperation(route: ProcedureRoute, types: Types): object {
   const { description, input, output } = types.procedures[name] ?? {};
   const fields = Object.entries(route.fields)
     .filter(([field]) => !pathFields(route).includes(field) && !(isForOne && field === 'ids'))
-    .map(([field, checked]): [string, Schema] => [field, described(field, checked, input?.properties?.[field])]);
+    .map(([field, checked]): [string, Schema] => [
+      field,
+      described(field, checked, input?.properties?.[field] as Schema),
+    ]);
   const inBody = hasBody(route) ? fields : [];
   const needed = inBody.map(([field]) => field).filter((field) => required.includes(field));
   const body: Schema = { type: 'object', properties: Object.fromEntries(inBody), required: needed };
