@@ -15,7 +15,7 @@ const PATIENCE_MILLISECONDS = 300_000;
 const RETRY_MILLISECONDS = 500;
 
 /** Trying again may help. */
-class Unreachable extends Error {}
+export class Unreachable extends Error {}
 
 let hasConnected = false;
 

@@ -63,7 +63,9 @@ withJobFlags(
     ),
   ),
 ).action(run('submit', 'submit'));
-online(program, 'status <id>', 'show the state of a job, an array or a workflow').action(run('status', 'status'));
+online(program, 'status <id>', 'show the state of a job, an array or a workflow')
+  .addOption(new Option('--snakemake', 'print running, success or failed, for --cluster-status').conflicts('json'))
+  .action(run('status', 'status'));
 online(program, 'wait <id>', 'wait for its end, and exit with 1 unless it succeeded')
   .option('--timeout <time>', 'give up after this long, such as 90m')
   .action(run('wait', 'wait'));
