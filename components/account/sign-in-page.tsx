@@ -1,19 +1,22 @@
 'use client';
 import { useMutation, useQuery } from '@tanstack/react-query';
+import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
+import { pageAfterSignIn, SIGN_IN_PATH, SIGN_IN_PROBLEMS } from '@/server/model/provider';
 import { api } from '../api';
 import { ActionForm } from '../ui/action-form';
+import { buttonClass } from '../ui/button';
 import { Input } from '../ui/field';
 import { Loaded } from '../ui/loaded';
+import { Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
 
-/** Back to the page that asked for the sign-in, but never to another site. */
-function goOn(): void {
-  const next = new URLSearchParams(location.search).get('next');
-  location.replace(location.origin + (next?.startsWith('/') ? next : '/'));
-}
-
-export function SignInPage(): ReactNode {
+/** `provider` is the name of the server's OpenID Connect provider. */
+export function SignInPage({ provider }: { provider?: string }): ReactNode {
+  const query = useSearchParams();
+  const next = query.get('next') ?? '';
+  const [, problem] = Object.entries(SIGN_IN_PROBLEMS).find(([key]) => key === query.get('problem')) ?? [];
+  const goOn = (): void => location.replace(pageAfterSignIn(location.origin, next));
   const needsSetup = useQuery(api.accounts.needsSetup.queryOptions());
   const signIn = useMutation(api.accounts.signIn.mutationOptions({ onSuccess: goOn }));
   return (
@@ -27,6 +30,15 @@ export function SignInPage(): ReactNode {
         ) : (
           <>
             <PageHeader title="Sign in" description="For an account or a new password, ask an admin." />
+            {provider && (
+              <div className="mb-4 grid gap-4">
+                {problem && <Notice tone="bad">{problem}</Notice>}
+                <a className={buttonClass()} href={`${SIGN_IN_PATH}?${new URLSearchParams({ next })}`}>
+                  Sign in with {provider}
+                </a>
+                <p className="text-center text-muted">or with a password</p>
+              </div>
+            )}
             <ActionForm
               action="Sign in"
               mutation={signIn}

@@ -30,6 +30,9 @@ export const LOGIN_NODE: string = `${TESTBED}/login-node`;
 /** The image has `sh` and `cat`, and says "in the image" in /etc/motd. */
 export const APPTAINER = { setup: exportsOf('apptainer'), image: `${TESTBED}/apptainer/image` };
 
+/** A Python that has py-tes. */
+export const TES_PYTHON: string = `${TESTBED}/workflow-tools/conda/bin/python`;
+
 /** The way in by key alone. The login shell prints a greeting. */
 export const SSH = {
   host: '127.0.0.1',

@@ -1,3 +1,4 @@
+import { providerSettings } from '../model/provider';
 import type { Database } from '../store/database';
 import { FileStore } from '../store/file-store';
 import { addFirstAdmin } from '../store/first-start';
@@ -14,6 +15,8 @@ export interface Bootstrapped {
 
 /** Runs at every start, once the data directory is locked and the database migrated. */
 export async function bootstrap(db: Database, dataDirectory: string): Promise<Bootstrapped> {
+  // A slip in these stops the start, and not the first request.
+  providerSettings(process.env);
   const { adminToken } = ensureSecrets(dataDirectory);
   await new FileStore(dataDirectory).removeAbandoned();
   const admin = (await firstAdmin(db)) ?? (await addFirstAdmin(db));

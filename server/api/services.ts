@@ -1,11 +1,13 @@
 import { engineClient } from '../engine/client';
 import type { EngineService } from '../engine/service';
+import { providerSettings } from '../model/provider';
 import type { Viewer } from '../model/views';
 import { databaseUrl, dataDirectory } from '../store/data-directory';
 import { connect, type Database } from '../store/database';
 import { FileStore } from '../store/file-store';
 import { sqliteFile } from '../store/sqlite-file';
 import { authenticate } from './auth/authenticate';
+import { Provider } from './auth/provider';
 import { readSecrets } from './auth/secrets';
 import { openSessions, type Sessions } from './auth/sessions';
 import { ChangeFeed } from './changes';
@@ -19,6 +21,8 @@ export interface Services {
   engine: EngineService;
   changes: ChangeFeed;
   sessions: Sessions;
+  /** Of OpenID Connect. */
+  provider?: Provider;
   rates: RateLimiter;
   adminToken: string;
   /** Where browsers reach the server, beside this machine's own name and addresses. */
@@ -61,7 +65,9 @@ export function services(): Services {
   shared.gridbrokerDatabase ??= connect(url);
   const db = shared.gridbrokerDatabase;
   const origins = parseOrigins(process.env.GRIDBROKER_ORIGIN);
-  instance = createServices({ db, url, directory, engine: engineClient(db), origins });
+  const settings = providerSettings(process.env);
+  const provider = settings && new Provider(settings);
+  instance = { ...createServices({ db, url, directory, engine: engineClient(db), origins }), provider };
   return instance;
 }
 

@@ -1,5 +1,10 @@
 import type { Metadata } from 'next';
-
-export { SignInPage as default } from '@/components/account/sign-in-page';
+import type { ReactNode } from 'react';
+import { SignInPage } from '@/components/account/sign-in-page';
+import { providerSettings } from '@/server/model/provider';
 
 export const metadata: Metadata = { title: 'Sign in' };
+
+export default function Page(): ReactNode {
+  return <SignInPage provider={providerSettings(process.env)?.name} />;
+}

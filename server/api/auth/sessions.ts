@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { prismaAdapter } from 'better-auth/adapters/prisma';
-import { isAPIError } from 'better-auth/api';
+import { createAuthEndpoint, isAPIError } from 'better-auth/api';
+import { setSessionCookie } from 'better-auth/cookies';
 import { betterAuth } from 'better-auth/minimal';
 import pLimit from 'p-limit';
+import { z } from 'zod';
 import { SHORTEST_PASSWORD } from '../../model/views';
 import type { Database } from '../../store/database';
 import { hasAccount } from '../../store/users';
@@ -26,10 +28,22 @@ export interface Sessions {
   userIdOf(headers: Headers): Promise<string | undefined>;
   /** Undefined when the address or the password is wrong. */
   signIn(email: string, password: string): Promise<{ userId: string; cookies: string[] } | undefined>;
+  /** For someone whom the provider has vouched for. Returns the cookies. */
+  start(userId: string): Promise<string[]>;
   /** Returns the cookies that clear the browser's. */
   signOut(headers: Headers): Promise<string[]>;
   hashPassword(password: string): Promise<string>;
 }
+
+const startSession = createAuthEndpoint.serverOnly(
+  { method: 'POST', body: z.object({ userId: z.string() }) },
+  async (call) => {
+    const { internalAdapter: store } = call.context;
+    const user = await store.findUserById(call.body.userId);
+    if (!user) throw new Error(`There is no user ${call.body.userId}.`);
+    await setSessionCookie(call, { user, session: await store.createSession(user.id) });
+  },
+);
 
 export function openSessions({ db, provider, key, secure }: SessionOptions): Sessions {
   const auth = betterAuth({
@@ -46,6 +60,7 @@ export function openSessions({ db, provider, key, secure }: SessionOptions): Ses
     session: { expiresIn: SESSION_SECONDS, disableSessionRefresh: true },
     // Cookies ignore ports, so two servers on one host need different names.
     advanced: { cookiePrefix: `gridbroker-${hashOf(key).slice(0, 8)}`, useSecureCookies: secure },
+    plugins: [{ id: 'start-session', endpoints: { startSession } }],
     telemetry: { enabled: false },
     logger: { level: 'error' },
   });
@@ -70,6 +85,8 @@ export function openSessions({ db, provider, key, secure }: SessionOptions): Ses
       // A made-up address takes as long as a real one, but uses nothing that others need to sign in.
       return sleep(checkMilliseconds, undefined);
     },
+    start: async (userId) =>
+      (await auth.api.startSession({ body: { userId }, returnHeaders: true })).headers.getSetCookie(),
     signOut: async (headers) => (await auth.api.signOut({ headers, returnHeaders: true })).headers.getSetCookie(),
     hashPassword: async (password) => (await auth.$context).password.hash(password),
   };

@@ -18,6 +18,7 @@ import { archive, checkpoint, output } from './downloads';
 import { historyFile } from './history';
 import { logs } from './logs';
 import { WrongMethod } from './matching';
+import { OIDC_PATHS, signInThroughProvider } from './oidc';
 import { checkOrigin } from './origins';
 import type { Call } from './route';
 import { upload } from './uploads';
@@ -68,6 +69,7 @@ export async function answer(
 }
 
 function callPath(services: Services, request: Request, url: URL): Promise<Response> {
+  if (OIDC_PATHS.includes(url.pathname)) return signInThroughProvider(services, request, url);
   const plain = (target: URL): Promise<Response> => callRoute(services, request, target);
   return url.pathname.startsWith(`${REST_PATH}/`) ? callRest(services, request, plain) : plain(url);
 }
