@@ -7,7 +7,7 @@ import { api } from '../api';
 import { Badge } from '../ui/badge';
 import { Moment } from '../ui/time';
 
-const PARTS = ['share', 'functional', 'override', 'posix', 'waiting', 'deadline'] as const;
+const PARTS = ['share', 'functional', 'override', 'posix', 'size', 'waiting', 'deadline'] as const;
 
 const points = (value: number): string => value.toLocaleString('en', { maximumFractionDigits: 1 });
 

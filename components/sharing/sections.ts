@@ -64,7 +64,8 @@ export const SECTION_FORMS: Record<Section, SectionForm> = {
           key: 'policy',
           label: 'Policy',
           choices: [
-            ['', 'Tickets'],
+            ['', 'Balanced'],
+            ['tickets', 'Tickets'],
             ['priority', 'POSIX priority'],
             ['fifo', 'First in, first out'],
           ],

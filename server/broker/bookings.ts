@@ -1,8 +1,8 @@
 // Advance reservations and maintenance windows. They bind only our own jobs.
 import { sum } from '../model/lists';
 import type { ReservationRule } from '../model/policy';
-import { endOf } from './gauges';
 import type { Entry, Ledger } from './ledger';
+import { endOf } from './queueing/gauges';
 import { nodesOf, type Target } from './target';
 
 /** What is supposed instead of a start at once. */

@@ -10,7 +10,6 @@ import { Grid } from './grid';
 import type { Entry } from './ledger';
 import { chooseMoves } from './moving';
 import { rankOffers } from './offers';
-import { heads } from './ordering';
 import { Placing } from './placing';
 import { choosePreemptions } from './preempting';
 import { Rules } from './rules';
@@ -90,7 +89,7 @@ export class Broker {
   waits(now: number): { job: string; reason: string }[] {
     const grid = this.grid.advance(now);
     const batches = [...grid.ledger.batches.values()];
-    const some = [batches, batches.slice(-EXPLAINED_BATCHES), heads(grid)].flatMap((list) =>
+    const some = [batches, batches.slice(-EXPLAINED_BATCHES), grid.ledger.lines.heads()].flatMap((list) =>
       list.slice(0, EXPLAINED_BATCHES),
     );
     return [...new Set(some)].map(({ first, jobs: [id = first.id] }) => ({
@@ -103,12 +102,16 @@ export class Broker {
   priorities(ids: string[], now: number): Map<string, Priority> {
     const { ledger } = this.grid.advance(now);
     const entries = ids.flatMap((id) => ledger.queued.get(id)?.entry ?? []);
-    return new Map(entries.map((entry) => [entry.id, ledger.shares.priority(entry, now)]));
+    return new Map(entries.map((entry) => [entry.id, ledger.priority(entry, now)]));
   }
 
   /** By job, for those that have one. */
   reservedStarts(): Map<string, number> {
-    return new Map(this.grid.holds.all().flatMap(({ job, startAt }) => (startAt < Infinity ? [[job, startAt]] : [])));
+    return new Map(
+      this.grid.holds
+        .all()
+        .flatMap(({ job, promisedAt = Infinity }) => (promisedAt < Infinity ? [[job.id, promisedAt]] : [])),
+    );
   }
 
   shares(now: number): Share[] {
@@ -224,6 +227,9 @@ export class Broker {
       case 'usage':
         ledger.shares.addUsage(change.ownerId, change.project, change.cpuSeconds, change.at);
         break;
+      case 'ran':
+        ledger.learn({ spec: change.spec, kind: ledger.historyOf(change.ownerId).kindOf(change.spec) }, change.seconds);
+        break;
       case 'login':
         this.setLogin(change.login);
         break;
@@ -267,6 +273,7 @@ export class Broker {
     this.surveying.answered(login.id);
     grid.retire(login.id);
     catalogue.setLogin(login);
+    for (const { cpus } of catalogue.targetsOf(login.id)) ledger.balance.widest = Math.max(ledger.balance.widest, cpus);
     grid.touch(siteOf(login));
     if (login.hasQueue) grid.experience.noteSurvey(catalogue.targetsOf(login.id));
     // After a restart, jobs are known before their logins are, or before a machine has said how large it is.

@@ -38,14 +38,14 @@ export function explain(job: Entry, grid: Grid, withAnalysis: boolean): Explanat
   const offers = rankOffers(job, [...matches.values()], grid);
   const { rows, omitted } = rowsOf(shape, offers, matches, grid);
   const runnable = couldRun(shape, grid);
-  const reservedStart = holds.all().find((hold) => hold.job === job.id)?.startAt;
+  const reservedStart = holds.all().find((hold) => hold.job.id === job.id)?.promisedAt;
 
   const explanation: Explanation = {
     summary: runnable ? whyItWaits(job, offers, rows, grid) : whyNever(shape, rows, grid),
     runnable,
     rows,
     omitted: omitted || undefined,
-    priority: job.place ? undefined : ledger.shares.priority(job, now),
+    priority: job.place ? undefined : ledger.priority(job, now),
     reservedStart: reservedStart === Infinity ? undefined : reservedStart,
   };
   if (runnable || shape.refusal || !withAnalysis) return explanation;

@@ -1,11 +1,11 @@
 // The whole grid as it stands: what each target offers a job, and whether the job may be sent there.
 import { suitsPilot } from '../model/pilots';
-import type { QueueRule } from '../model/policy';
+import { DEFAULT_ALLOWANCE, type QueueRule } from '../model/policy';
 import { counted, formatDuration } from '../model/units';
 import { bookingAgainst, describeBooking } from './bookings';
 import { Catalogue, isUsable, type Match, obstacleAt } from './catalogue';
 import { Experience } from './experience';
-import { claimsAt, Holds } from './holds';
+import { claimsAt, GridHolds } from './holds';
 import { type Entry, Ledger, type Placed } from './ledger';
 import { Load } from './load';
 import { Vacancies } from './matching';
@@ -15,7 +15,6 @@ import type { Shape } from './shape';
 import { keeperOf, siteOf, type Target } from './target';
 import type { Login } from './types';
 
-const DEFAULT_ALLOWANCE = 10;
 /** A job that has run this long has not failed at once. */
 export const QUICK_MILLISECONDS = 10_000;
 const RECOUNT_MILLISECONDS = 5000;
@@ -32,7 +31,11 @@ export interface Barrier {
 export class Grid {
   readonly catalogue: Catalogue = new Catalogue();
   readonly ledger: Ledger = new Ledger(this.catalogue);
-  readonly holds: Holds = new Holds(this.ledger, (target) => this.changedSites.add(siteOf(target.login)));
+  readonly holds: GridHolds = new GridHolds(this.ledger, ({ job, target }) => {
+    this.changedSites.add(siteOf(target.login));
+    // What it waited for may have been a limit, which no machine's news tells of.
+    this.shapeOf(job).stuck = undefined;
+  });
   readonly experience: Experience = new Experience();
   readonly vacancies: Vacancies<Target> = new Vacancies();
   now = 0;
@@ -46,7 +49,7 @@ export class Grid {
     this.now = now;
     this.closed.clear();
     this.ledger.tick(now);
-    this.ledger.shares.freeze(now);
+    this.ledger.advance(now);
     for (const id of this.catalogue.clusters.keys()) this.loads.delete(id);
     return this.reopen();
   }
@@ -186,7 +189,7 @@ export class Grid {
     return (
       hold && {
         kind: 'hold',
-        text: `it would delay the reserved start of job ${hold.job}${spec.timeSeconds ? '' : ', since it gives no time'}`,
+        text: `it would delay the reserved start of job ${hold.job.id}${spec.timeSeconds ? '' : ', since it gives no time'}`,
       }
     );
   }
@@ -203,10 +206,11 @@ export class Grid {
   }
 
   /** By numbers alone, and never wrongly false. */
-  mayHaveRoom({ spec }: Shape, target: Target): boolean {
+  mayHaveRoom(job: Entry, target: Target): boolean {
+    const { spec } = job;
     if (target.login.backlog) return true;
     const fits = ({ cpus, memoryBytes }: Space): boolean => cpus >= spec.cpus && memoryBytes >= (spec.memoryBytes ?? 0);
-    return this.loadOf(target.login).spaces.some(fits) && this.holds.leavesCpus(spec, target, this.now);
+    return this.loadOf(target.login).spaces.some(fits) && this.holds.leavesCpus(job, target, this.now);
   }
 
   private secondsLeft({ endsAt = Infinity }: Login): number {

@@ -1,21 +1,22 @@
 // The jobs that the broker has queued or placed, with everything that is counted over them.
 import type { JobSpec } from '../model/job';
+import { DEFAULT_POLICY } from '../model/policy';
 import type { Catalogue } from './catalogue';
-import { Gauges } from './gauges';
 import { obtain } from './matching/obtain';
-import { type Claim, Rules } from './rules';
+import { Lines, type Batch as Queued } from './queueing/lines';
+import { Tally, workOf } from './queueing/tally';
+import type { Claim, Contender } from './queueing/types';
+import { Rules } from './rules';
 import { Shape, shapeKey } from './shape';
-import { type Account, Shares } from './shares';
 import { siteOf } from './target';
 import type { Demand, Job, Place } from './types';
 
-export interface Entry extends Job {
+export interface Entry extends Job, Omit<Contender, keyof Job> {
   /** The spec without what the policy adds to it. */
   asked: JobSpec;
   shape: Shape;
   /** The same job, if it had named its planned resource. */
   planned?: Shape;
-  account: Account;
 }
 
 export interface Placed extends Entry {
@@ -31,22 +32,12 @@ export interface Departed extends Placed {
 }
 
 /** Queued jobs of one submission and task that nothing tells apart. */
-export interface Batch {
+export interface Batch extends Queued {
   key: string;
   first: Entry;
   /** Unless it has a planned resource, which makes its shape depend on the grid. */
   shape: Shape | undefined;
   jobs: Set<string>;
-  line: Line;
-}
-
-/** One user's batches in one queue and project. Their order among themselves does not change with time. */
-export interface Line {
-  key: string;
-  /** May still hold some that have been emptied. */
-  batches: Batch[];
-  live: number;
-  isSorted: boolean;
 }
 
 /** Longer than a survey goes without renewal. */
@@ -54,14 +45,12 @@ const REMEMBER_MILLISECONDS = 90_000;
 
 export const isPending = ({ place }: Pick<Placed, 'place'>): boolean => place.startedAt === undefined && !place.held;
 
-export class Ledger {
+export class Ledger extends Tally<Placed> {
   rules: Rules = new Rules();
-  readonly shares: Shares = new Shares(this.rules.policy);
-  readonly gauges: Gauges = new Gauges();
   readonly shapes: Map<string, Shape> = new Map();
   readonly queued: Map<string, { entry: Entry; batch: Batch }> = new Map();
   readonly batches: Map<string, Batch> = new Map();
-  readonly lines: Map<string, Line> = new Map();
+  readonly lines: Lines<Batch> = new Lines(this);
   readonly placed: Map<string, Placed> = new Map();
   readonly pending: Set<Placed> = new Set();
   readonly preemptible: Set<Placed> = new Set();
@@ -74,7 +63,9 @@ export class Ledger {
   private now = 0;
   private last: (Demand & { key: string }) | undefined;
 
-  constructor(readonly catalogue: Catalogue) {}
+  constructor(readonly catalogue: Catalogue) {
+    super(DEFAULT_POLICY);
+  }
 
   /** Counts every job afresh. */
   setRules(rules: Rules): void {
@@ -98,6 +89,8 @@ export class Ledger {
         ? this.shapeOf({ ownerId, avoid, spec: { ...spec, resource: task.resource } })
         : undefined;
     const account = this.shares.accountOf(ownerId, spec.project);
+    const shape = this.shapeOf({ ownerId, spec, avoid });
+    const kind = this.historyOf(ownerId).kindOf(spec);
     return {
       id,
       submission,
@@ -111,9 +104,12 @@ export class Ledger {
       top,
       preemptible,
       task,
-      shape: this.shapeOf({ ownerId, spec, avoid }),
+      shape,
       planned,
       account,
+      ordering: shape.queue?.ordering ?? 'balanced',
+      kind,
+      work: workOf(spec, kind),
     };
   }
 
@@ -141,6 +137,8 @@ export class Ledger {
   remove(id: string, at: number, succeeded: boolean): Placed | undefined {
     this.tick(at);
     const job = this.delete(id);
+    if (job?.place.startedAt !== undefined && !job.place.leaving)
+      this.learn(job, Math.max(0, at - job.place.startedAt) / 1000);
     if (job?.place.acceptedAt === undefined) return job;
     const earlier = this.departed.get(job.site) ?? [];
     const isOld = (earlier[0]?.leftAt ?? at) < at - 2 * REMEMBER_MILLISECONDS;
@@ -169,7 +167,7 @@ export class Ledger {
   }
 
   private retain(entry: Entry, sign: 1 | -1): void {
-    this.shares.count(entry, sign, this.now);
+    this.count(entry, sign, this.now);
     for (const shape of entry.planned ? [entry.shape, entry.planned] : [entry.shape]) {
       shape.jobs += sign;
       if (!entry.place) shape.queued += sign;
@@ -195,13 +193,15 @@ export class Ledger {
     const key = `${submission} ${task?.name} ${task?.order} ${task?.resource} ${spec.priority} ${top?.at} ${shape.id}`;
     let batch = this.batches.get(key);
     if (!batch) {
-      const lineKey = `${shape.queue?.name} ${spec.project} ${ownerId}`;
-      const line = this.lines.get(lineKey) ?? { key: lineKey, batches: [], live: 0, isSorted: false };
-      batch = { key, first: entry, shape: entry.planned ? undefined : shape, jobs: new Set(), line };
-      line.batches.push(batch);
-      line.live++;
-      line.isSorted = false;
-      this.lines.set(lineKey, line);
+      batch = {
+        key,
+        first: entry,
+        shape: entry.planned ? undefined : shape,
+        jobs: new Set(),
+        line: undefined,
+        points: 0,
+      };
+      this.lines.add(batch, `${shape.queue?.name} ${spec.project} ${ownerId}`);
       this.batches.set(key, batch);
     }
     batch.jobs.add(entry.id);
@@ -217,7 +217,7 @@ export class Ledger {
       batch.jobs.delete(id);
       if (batch.jobs.size) return undefined;
       this.batches.delete(batch.key);
-      if (!--batch.line.live) this.lines.delete(batch.line.key);
+      this.lines.remove(batch);
     }
     const job = this.placed.get(id);
     if (!job) return undefined;

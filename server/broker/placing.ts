@@ -5,8 +5,8 @@ import type { Grid } from './grid';
 import { claimsAt } from './holds';
 import type { Batch, Entry } from './ledger';
 import { isOpen, type Offer, offersFor } from './offers';
-import { inOrder } from './ordering';
-import type { Claim } from './rules';
+import type { Server } from './queueing/lines';
+import type { Claim } from './queueing/types';
 import type { Shape } from './shape';
 import type { Target } from './target';
 import type { Dispatch } from './types';
@@ -18,7 +18,7 @@ const STUCK_MILLISECONDS = 60_000;
 const FEWEST_COMPARED = 4;
 const MOST_AT_ONCE = 500;
 
-export class Placing {
+export class Placing implements Server<Batch> {
   private readonly sent = new Map<Batch, Map<Target, string[]>>();
   private readonly done = new Set<Batch>();
 
@@ -30,20 +30,21 @@ export class Placing {
 
   run(): Dispatch[] {
     const { grid } = this;
-    const { holds, catalogue, now } = grid;
-    holds.renew((job, target) => {
-      const match = catalogue.matchAt(grid.shapeOf(job), target, now);
-      return !!match && isOpen(job, match, grid) && this.mayLeave(job) && !grid.endsTooSoon(job, target);
+    const { holds, catalogue, ledger, now } = grid;
+    holds.renew(({ id }, target) => {
+      // A change of the job or of the policy makes a new entry of it.
+      const job = ledger.queued.get(id)?.entry;
+      const match = job && catalogue.matchAt(grid.shapeOf(job), target, now);
+      return match && isOpen(job, match, grid) && this.mayLeave(job) && !grid.endsTooSoon(job, target)
+        ? job
+        : undefined;
     }, now);
-    for (const { batch } of holds.all()) {
-      // What it waited for may have been a limit, which no machine's news tells of.
-      grid.shapeOf(batch.first).stuck = undefined;
-      this.serve(batch, 1);
+    for (const { job } of holds.all()) {
+      const batch = ledger.queued.get(job.id)?.batch;
+      if (batch) this.place(batch, 1);
     }
     grid.reopen();
-    for (const [batch, most] of inOrder(grid, (batch) => this.isHopeful(batch))) {
-      if (!this.serve(batch, most, this.usefulTo(grid.shapeOf(batch.first)))) this.giveUp(batch);
-    }
+    ledger.lines.serveInOrder(this, now);
     return [...this.sent].flatMap(([{ first }, byTarget]) =>
       [...byTarget].flatMap(([target, jobs]) => chunks(first, target, jobs)),
     );
@@ -58,11 +59,15 @@ export class Placing {
     return stuck && this.grid.now - stuck.at < STUCK_MILLISECONDS * (1 + (id % 64) / 16) ? stuck.clock : undefined;
   }
 
-  /** Cheap, since it is asked of every batch. */
-  private isHopeful(batch: Batch): boolean {
+  serve(batch: Batch, most: number): boolean {
+    if (!this.place(batch, most, this.usefulTo(batch.first, this.grid.shapeOf(batch.first)))) this.giveUp(batch);
+    return true;
+  }
+
+  isHopeful(batch: Batch): boolean {
     const { grid } = this;
     const shape = batch.shape ?? grid.shapeOf(batch.first);
-    if (shape.blockedIn === this || !batch.jobs.size || this.done.has(batch)) return false;
+    if (shape.blockedIn === this || this.done.has(batch)) return false;
     const job = batch.first;
     if (!this.hasChance(job, shape)) shape.blockedIn = this;
     return shape.blockedIn !== this && this.mayLeave(job) && this.isReady(job);
@@ -75,7 +80,7 @@ export class Placing {
     const short = ledger.gauges.shortOf(shape.claims);
     if (short ? !this.mayWaitFor(shape.claims) : holds.against(job, shape.claims, now)) return false;
     if (grid.catalogue.clusters.size && grid.clustersFor(shape).length) return true;
-    if (vacancies.hasNews(this.stuckSince(shape), this.usefulTo(shape))) return true;
+    if (vacancies.hasNews(this.stuckSince(shape), this.usefulTo(job, shape))) return true;
     if (!short) this.markStuck(shape);
     return false;
   }
@@ -87,14 +92,14 @@ export class Placing {
   }
 
   /** Tells, by numbers alone, the open machines where the job might get a place or a reserved start. */
-  private usefulTo(shape: Shape): (target: Target) => boolean {
+  private usefulTo(job: Entry, shape: Shape): (target: Target) => boolean {
     const { grid } = this;
     const { holds, ledger } = grid;
     const mayHold = holds.hasPlaceFor(shape.claims);
     const mayStart = !ledger.gauges.shortOf(shape.claims);
     return (target) => {
       const isHoldable = mayHold && !holds.isHeld(target);
-      if (!isHoldable && !(mayStart && grid.mayHaveRoom(shape, target))) return false;
+      if (!isHoldable && !(mayStart && grid.mayHaveRoom(job, target))) return false;
       const claims = shape.rules.claims(shape, target.login.resource.name);
       return !ledger.gauges.shortOf(claims) || (isHoldable && this.mayWaitFor(claims));
     };
@@ -114,7 +119,7 @@ export class Placing {
   }
 
   /** Whether any job was placed. */
-  private serve(batch: Batch, most: number, isOfUse?: (target: Target) => boolean): boolean {
+  private place(batch: Batch, most: number, isOfUse?: (target: Target) => boolean): boolean {
     const { grid } = this;
     const job = grid.ledger.nextOf(batch);
     const shape = grid.shapeOf(job);
@@ -173,7 +178,7 @@ export class Placing {
   /** Only a job that lacks something of which a smaller job could take a part needs a reserved start. */
   private reserve(batch: Batch, offers: Offer[]): void {
     const { holds, ledger, now } = this.grid;
-    if (!holds.hasPlaceFor([]) || holds.all().some((hold) => hold.batch === batch)) return;
+    if (!holds.hasPlaceFor([]) || holds.all().some((hold) => batch.jobs.has(hold.job.id))) return;
     const job = ledger.nextOf(batch);
     const narrowest = { ...job, spec: { ...job.spec, cpus: 1 } };
     const targets = offers.flatMap(({ target, barrier }) => {
@@ -182,7 +187,7 @@ export class Placing {
       const short = claimsAt(job, target).filter((claim) => ledger.gauges.free(claim) < claim.amount);
       return short.length && short.every((claim) => holds.isWorthHolding(claim)) ? [target] : [];
     });
-    if (targets.length) holds.reserve(batch, targets, now);
+    if (targets.length) holds.reserve(job, targets, now);
   }
 }
 

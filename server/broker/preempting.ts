@@ -4,7 +4,6 @@ import type { Grid } from './grid';
 import { claimsAt } from './holds';
 import type { Entry, Placed } from './ledger';
 import { isOpen } from './offers';
-import { heads } from './ordering';
 import type { Target } from './target';
 import type { Decisions } from './types';
 
@@ -20,11 +19,13 @@ export function choosePreemptions(grid: Grid): Decisions['preemptions'] {
   if (lowest === Infinity) return [];
   const isUrgent = (job: Entry): boolean =>
     priorityOf(job) > lowest &&
-    job.shape.queue?.ordering !== 'fifo' &&
+    job.ordering !== 'fifo' &&
     !grid.isClosed(job.shape) &&
     grid.turnsLeft(job) > 0 &&
     grid.choices(job.shape) > 0;
-  const urgent = heads(grid, isUrgent).sort((a, b) => priorityOf(b.first) - priorityOf(a.first));
+  const urgent = ledger.lines
+    .heads(({ first }) => isUrgent(first))
+    .sort((a, b) => priorityOf(b.first) - priorityOf(a.first));
 
   for (const batch of urgent) {
     const job = batch.first;
@@ -45,19 +46,19 @@ export function choosePreemptions(grid: Grid): Decisions['preemptions'] {
     if (!best) continue;
     const isLower = (other: Entry): boolean => priorityOf(other) < priorityOf(job);
     const delayed = holds.against({ ...job, id }, claimsAt(job, best.target), now);
-    if (delayed && !isLower(delayed.batch.first)) continue;
-    for (const hold of [delayed?.job, id]) holds.release(hold ?? '');
-    holds.reserve(batch, [best.target], now);
+    if (delayed && !isLower(delayed.job)) continue;
+    for (const hold of [delayed?.job.id, id]) holds.release(hold ?? '');
+    holds.reserve(ledger.nextOf(batch), [best.target], now, true);
     return best.fresh.map((victim) => ({ job: victim.id, reason: `job ${id} has a higher priority` }));
   }
   return [];
 }
 
 /** Those that are already leaving, then the lowest priority, then the least work lost. Undefined if all are too few. */
-function victimsFor(job: Entry, target: Target, { ledger: { gauges } }: Grid): Placed[] | undefined {
+function victimsFor(job: Entry, target: Target, { ledger: { gauges }, now }: Grid): Placed[] | undefined {
   const victims = new Set<Placed>();
   for (const claim of claimsAt(job, target)) {
-    const holders = gauges.holdersOf(claim);
+    const holders = new Map(gauges.holdings(claim, now).map(({ job: holder, amount }) => [holder, amount]));
     let free = gauges.free(claim);
     for (const victim of victims) free += holders.get(victim) ?? 0;
     if (free >= claim.amount) continue;

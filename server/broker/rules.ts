@@ -12,16 +12,8 @@ import {
 } from '../model/policy';
 import { counted, formatDuration, formatSize } from '../model/units';
 import { obtain } from './matching/obtain';
+import type { Claim } from './queueing/types';
 import type { Demand, Place, User } from './types';
-
-/** A job's part of something that is counted. Claims with one key add up. */
-export interface Claim {
-  key: string;
-  amount: number;
-  capacity: number;
-  /** Such as `the limit "gpu" of 4 GPUs`. */
-  label(): string;
-}
 
 const allows = (list: string[] | undefined, name: string | undefined): boolean => !list || list.includes(name ?? '');
 const clocks = new Map<string, Intl.DateTimeFormat>();

@@ -4,12 +4,28 @@ import type { QueueRule } from '../model/policy';
 import { counted } from '../model/units';
 import type { Match } from './catalogue';
 import { jobAd } from './checks';
-import type { Claim, Rules } from './rules';
+import type { Claim } from './queueing/types';
+import type { Rules } from './rules';
 import { nodesOf, siteOf } from './target';
 import type { Demand, Login, User } from './types';
 
 export function shapeKey({ ownerId, spec, avoid }: Demand): string {
-  const { name, command, script, env, inputs, outputs, array, after, setup, priority, deadline, ...matched } = spec;
+  const {
+    name,
+    command,
+    script,
+    env,
+    sweep,
+    inputs,
+    outputs,
+    array,
+    after,
+    setup,
+    priority,
+    deadline,
+    acceptableWaitSeconds,
+    ...matched
+  } = spec;
   return JSON.stringify([ownerId, avoid, matched]);
 }
 

@@ -102,6 +102,8 @@ export type Change =
   | { kind: 'policy'; policy: Policy }
   /** Use from before the start, as of the time `at`. The broker counts the jobs that it sees run. */
   | { kind: 'usage'; ownerId: string; project?: string; cpuSeconds: number; at: number }
+  /** A run from before the start. Oldest first. */
+  | { kind: 'ran'; ownerId: string; spec: Pick<JobSpec, 'cpus' | 'timeSeconds'>; seconds: number }
   | { kind: 'probed'; login: number; needs: Need[]; found: boolean[]; at: number }
   /** The site would not take this many jobs on top of those that it has. */
   | { kind: 'busy'; login: number; refused: number; at: number }

@@ -9,6 +9,7 @@ import { REPORTS } from '../model/sharing-views';
 import { JOB_STATES, type JobState } from '../model/states';
 import { ROLES } from '../model/views';
 import { ALGORITHMS } from '../model/workflow';
+import { POLICIES } from '../simulator/types';
 import { addAgentCommands } from './agent-commands';
 import { withJobFlags, withSubmitFlags } from './job-flags';
 import { run } from './run';
@@ -255,3 +256,15 @@ offline(program, 'plan <workflow>', 'plan a workflow file, or WfFormat JSON, on 
     (text, earlier: string[] = []) => [...earlier, text],
   )
   .action(run('plan', 'planCommand'));
+offline(program, 'simulate <traces...>', "replay SWF traces under the broker's queueing; each trace is a site")
+  .addOption(new Option('--policy <name>', 'how jobs are ordered').choices(POLICIES).default('balanced'))
+  .option('--schedule <file>', "write each job's start there, as CSV")
+  .option('--processors <count>', "the size of each site, instead of its trace's MaxProcs", positive)
+  .option('--days <count>', 'only the jobs submitted in the first days', positive)
+  .option(
+    '--background <trace>',
+    'a further site, busy with jobs of its own; may be repeated',
+    (file, earlier: string[] = []) => [...earlier, file],
+  )
+  .option('--bind-early', 'do not broker: send each job at once to the site with most free processors')
+  .action(run('simulate', 'simulateCommand'));

@@ -6,11 +6,13 @@ import type { Policy } from '../model/policy';
 import type { Standing } from '../model/sharing-views';
 import { firstEndAt, useEndedIn } from '../store/accounting';
 import type { JobRecord } from '../store/records';
+import { latestRuns } from '../store/run-times';
 import type { Context } from './context';
 import type { Queue } from './queue';
 
 /** Older use has decayed to less than a thousandth. */
 const HALF_LIVES_RECALLED = 10;
+const RUNS_RECALLED = 10_000;
 const STEPS_PER_HALF_LIFE = 8;
 const SHARES_APART_MILLISECONDS = 60_000;
 
@@ -25,6 +27,7 @@ export async function recallUsage({ db, broker }: Context, { halfLifeSeconds }: 
       broker.apply({ kind: 'usage', ...use, at: from + step / 2 });
     }
   }
+  for (const run of await latestRuns(db, RUNS_RECALLED)) broker.apply({ kind: 'ran', ...run });
 }
 
 export function reorder(queue: Queue, jobs: JobRecord[], command: Extract<Command, { kind: 'alter' | 'top' }>): void {

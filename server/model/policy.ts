@@ -2,7 +2,7 @@
 // A list that is absent restricts nothing.
 import { DEFAULT_PATIENCE, type Patience } from './satisfaction';
 
-export const ORDERINGS = ['tickets', 'priority', 'fifo'] as const;
+export const ORDERINGS = ['balanced', 'tickets', 'priority', 'fifo'] as const;
 export type Ordering = (typeof ORDERINGS)[number];
 
 /** Minutes from midnight on these days, with 0 for Sunday. A span that ends before it starts runs into the next day. */
@@ -88,7 +88,7 @@ export interface Weights {
 
 export interface Policy {
   queues: QueueRule[];
-  /** For jobs that name none. Without it they are in no queue, and are ordered by tickets. */
+  /** For jobs that name none. Without it they are in no queue, and their order is `balanced`. */
   defaultQueue?: string;
   projects: ProjectRule[];
   departments: DepartmentRule[];
@@ -101,6 +101,9 @@ export interface Policy {
   defaultTickets: number;
   patience: Patience;
 }
+
+/** The jobs that could also run elsewhere, and may be left pending at a busy cluster. */
+export const DEFAULT_ALLOWANCE = 10;
 
 export const DEFAULT_POLICY: Policy = {
   queues: [],
@@ -121,6 +124,7 @@ export interface Priority {
   share: number;
   functional: number;
   override: number;
+  size: number;
   waiting: number;
   deadline: number;
 }

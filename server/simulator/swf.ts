@@ -62,7 +62,7 @@ function reasonToSkip({ submit, loggedRun, estimate, width }: TraceJob, processo
   if (loggedRun <= 0) return 'no run time';
   if (estimate <= 0) return 'no requested time';
   if (width <= 0) return 'no processor count';
-  return width > processors ? 'wider than the machine' : undefined;
+  return width > processors ? 'more processors than the machine' : undefined;
 }
 
 /** `processors` stands in for the header's MaxProcs. */

@@ -15,6 +15,9 @@ export interface TraceJob {
   loggedRun: number;
 }
 
+/** All that a policy is told of a job. `turn` counts the submissions, and `home` is the site of a background job. */
+export type Request = Pick<TraceJob, 'width' | 'estimate' | 'user'> & { turn: number; home?: number };
+
 export interface Trace {
   processors: number;
   /** In the order of submission. */
@@ -49,6 +52,8 @@ export interface Scenario {
   workload: Workload;
   sites: Site[];
   policy: PolicyName;
+  /** Sends each job at once to the site with most free processors, which schedules by EASY, instead of brokering. */
+  bindsEarly?: boolean;
   /** Called now and then. It may throw to stop the run. */
   onProgress?(jobsEnded: number): void;
 }

@@ -26,3 +26,23 @@ export async function earlierRuns(
   );
   return new Map(rows.map((row) => [row.fingerprint, { seconds: Number(row.seconds), bytes: Number(row.bytes) }]));
 }
+
+export interface PastRun {
+  ownerId: string;
+  spec: { cpus: number; timeSeconds?: number };
+  seconds: number;
+}
+
+/** The latest attempts that ran, oldest first. */
+export async function latestRuns(db: Database, count: number): Promise<PastRun[]> {
+  type Row = { ownerId: string; cpus: number; timeSeconds: number | null; seconds: unknown };
+  const rows = await db.$queryRaw<Row[]>`
+    SELECT j."ownerId", l.cpus, l."timeSeconds", a.outcome -> 'usage' ->> 'wallSeconds' AS seconds
+    FROM "Attempt" a JOIN "Launch" l ON l.token = a.token JOIN "Job" j ON j.id = a."jobId"
+    WHERE a."endedAt" IS NOT NULL AND a."startedAt" IS NOT NULL ORDER BY a."endedAt" DESC LIMIT ${count}`;
+  return rows.reverse().map(({ ownerId, cpus, timeSeconds, seconds }) => ({
+    ownerId,
+    spec: { cpus: Number(cpus), timeSeconds: Number(timeSeconds) || undefined },
+    seconds: Number(seconds),
+  }));
+}

@@ -1,16 +1,15 @@
-import { gunzipSync } from 'node:zlib';
 import { type Plan, type Platform, planWorkflow, type Task } from '../../broker/planning';
 import { GUESSED_SECONDS, tasksOf } from '../../broker/planning/estimates';
 import { type Failure, type Outcomes, planFailures, type Recovery } from '../../broker/planning/failure';
 import { readPlatform } from '../../broker/planning/platform-file';
 import { isWfFormat, readWfFormat } from '../../broker/planning/wfformat';
-import { messageOf } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
-import { counted, formatSize } from '../../model/units';
+import { counted } from '../../model/units';
 import { ALGORITHMS, type Algorithm } from '../../model/workflow';
 import { readWorkflow } from '../../model/workflow-file';
-import { readUserBytes, readUserFile } from '../files';
+import { readUserFile } from '../files';
 import { facts, type JsonOption, print, table, tell } from '../output';
+import { readPackedFile } from '../packed-files';
 import { badInput, located } from '../problems';
 
 interface Options extends JsonOption {
@@ -20,22 +19,10 @@ interface Options extends JsonOption {
   fail?: string[];
 }
 
-const GZIP_MARK = Buffer.of(0x1f, 0x8b);
 const NAMED_ON_PATH = 12;
 
-function unzipped(bytes: Buffer): Buffer {
-  try {
-    return bytes.subarray(0, 2).equals(GZIP_MARK)
-      ? gunzipSync(bytes, { maxOutputLength: LIMITS.recordedWorkflowBytes })
-      : bytes;
-  } catch (error) {
-    if (error instanceof RangeError) throw badInput(`unpacks to more than ${formatSize(LIMITS.recordedWorkflowBytes)}`);
-    throw badInput(`damaged gzip: ${messageOf(error)}`);
-  }
-}
-
 async function readTasks(file: string, platform: Platform): Promise<{ tasks: Task[]; algorithm?: Algorithm }> {
-  const text = new TextDecoder().decode(unzipped(await readUserBytes(file, LIMITS.recordedWorkflowBytes)));
+  const text = await readPackedFile(file, LIMITS.recordedWorkflowBytes);
   if (isWfFormat(text)) return { tasks: readWfFormat(text) };
   const { value, locate } = readWorkflow(text, file);
   const guessed = value.tasks.filter((task) => !task.estimateSeconds).length;

@@ -19,7 +19,7 @@ export function toPolicy(configuration: Configuration, userIds: ReadonlyMap<stri
   const ids = (emails?: string[]): string[] | undefined => emails?.map((email) => userIds.get(email) ?? email);
   const windows: Configuration['reservations'] = [...reservations, ...maintenance];
   return {
-    queues: queues.map(({ policy = 'tickets', users, maxMemory, maxTime, hours, ...same }) => ({
+    queues: queues.map(({ policy = 'balanced', users, maxMemory, maxTime, hours, ...same }) => ({
       ...same,
       ordering: policy,
       users: ids(users),

@@ -1,15 +1,21 @@
-// Who has had how much, and the priority that follows from it.
-import { sum } from '../model/lists';
-import type { Policy, Priority, ProjectRule, Share } from '../model/policy';
-import type { Entry } from './ledger';
+// Who has had how much.
+import { sum } from '../../model/lists';
+import type { Policy, ProjectRule, Share } from '../../model/policy';
+import type { Contender } from './types';
 
 /** A job that has a place counts as if it had run this much longer, so that shares hold from the first moment. */
 const AHEAD_SECONDS = 600;
-const HALF_WAITING_MILLISECONDS = 86_400_000;
+/** Of the share's span: for using more by a factor of e, and for having had more than all colleagues together. */
+const LOOSE = { slope: 0.4 / 10_000, majority: 0.01 };
+
+/** From a half at no pressure, through zero at 1, to minus a half. */
+const relief = (pressure: number): number => 1 / (1 + pressure) - 0.5;
 
 /** A project, or a user within one. */
 export class Account {
   readonly children: Map<string, Account> = new Map();
+  /** Its children that have jobs. */
+  readonly active: Set<Account> = new Set();
   /** Queued or placed. An account without jobs leaves its share to the others. */
   jobs = 0;
   placedCpus = 0;
@@ -28,17 +34,37 @@ export class Account {
     return this.cpuSeconds + this.countedCpus * AHEAD_SECONDS;
   }
 
+  /** Of a user. */
+  get project(): Account {
+    return this.parent as Account;
+  }
+
+  get relief(): number {
+    return relief(this.pressure);
+  }
+
+  /** Keeps the projects' shares, but lets the sizes of their jobs count for more than usage among a project's users. */
+  get looseRelief(): number {
+    const { part, entitled } = this;
+    const isMost = part > Math.max(0.5, entitled);
+    return this.project.relief - LOOSE.slope * Math.log(part / entitled) - (isMost ? LOOSE.majority : 0);
+  }
+
+  /** Among its siblings that have jobs. */
+  get entitled(): number {
+    return this.rule.tickets / (this.project.totals.tickets || 1) || Number.EPSILON;
+  }
+
+  private get part(): number {
+    return Math.min(1, (this.usage + 1) / (this.project.totals.usage + 1));
+  }
+
   /** Use against entitlement, multiplied down the tree. At 1 it has had its share. */
-  get pressure(): number {
+  private get pressure(): number {
     if (!this.parent) return 1;
-    const { usage, tickets } = this.parent.totals;
-    const entitled = this.rule.tickets / (tickets || 1) || Number.EPSILON;
-    return this.parent.pressure * ((this.usage + 1) / (usage + 1) / entitled);
+    return this.parent.pressure * ((this.usage + 1) / (this.parent.totals.usage + 1) / this.entitled);
   }
 }
-
-/** From a half at no pressure, through zero at 1, to minus a half. */
-const relief = (pressure: number): number => 1 / (1 + pressure) - 0.5;
 
 export class Shares {
   private root = new Account();
@@ -46,7 +72,7 @@ export class Shares {
   private functionalTickets = 0;
   private functionalCpus = 0;
 
-  constructor(private policy: Policy) {}
+  constructor(public policy: Policy) {}
 
   /** Starts a new tree with the users' past usage, but without their jobs. */
   setPolicy(policy: Policy, now: number): void {
@@ -55,7 +81,7 @@ export class Shares {
         .filter(([name]) => name.startsWith('user '))
         .map(([name, account]) => {
           this.advance(account, now);
-          return { project, ownerId: name.slice('user '.length), ...account };
+          return { project, ownerId: name.slice('user '.length), cpuSeconds: account.cpuSeconds, at: account.at };
         }),
     );
     this.policy = policy;
@@ -80,9 +106,11 @@ export class Shares {
   }
 
   /** Counts a job in, or with -1 out. */
-  count({ account: leaf, spec, place }: Entry, sign: 1 | -1, at: number): void {
+  count({ account: leaf, spec, place }: Contender, sign: 1 | -1, at: number): void {
     for (let account: Account | undefined = leaf; account; account = account.parent) {
       account.jobs += sign;
+      if (!account.jobs) account.parent?.active.delete(account);
+      else if (account.jobs === 1) account.parent?.active.add(account);
       if (place) account.placedCpus += sign * spec.cpus;
       const drift = Math.abs(account.placedCpus - account.countedCpus);
       if (account === leaf || drift > account.countedCpus / 16) account.countedCpus = account.placedCpus;
@@ -94,51 +122,19 @@ export class Shares {
 
   /** Fixes the totals, so that within a cycle a priority can only fall. */
   freeze(now: number): void {
-    for (const account of [this.root, ...this.projects.values()]) {
-      const active = [...account.children.values()].filter(({ jobs }) => jobs);
-      for (const child of active) {
-        this.advance(child, now);
-        child.countedCpus = child.placedCpus;
-      }
-      account.totals.usage = Math.max(
-        AHEAD_SECONDS,
-        sum(active, ({ usage }) => usage),
-      );
-      account.totals.tickets = sum(active, ({ rule }) => rule.tickets);
-    }
-    const functional = [...this.projects.values()].filter(({ jobs, rule }) => jobs && rule.functional);
-    this.functionalTickets = sum(functional, ({ rule }) => rule.functional);
-    this.functionalCpus = sum(functional, ({ placedCpus }) => placedCpus);
+    this.functionalTickets = 0;
+    this.functionalCpus = 0;
+    this.freezeBelow(this.root, now);
   }
 
-  priority({ account, shape, spec, queuedAt }: Entry, now: number): Priority {
-    const { weights } = this.policy;
-    const ordering = shape.queue?.ordering ?? 'tickets';
-    const posix = ordering === 'fifo' ? 0 : (spec.priority ?? 0);
-    if (ordering !== 'tickets')
-      return { total: posix, posix, share: 0, functional: 0, override: 0, waiting: 0, deadline: 0 };
+  /** From the cpus that the account's project holds now. */
+  functionalRelief({ project: { rule, countedCpus } }: Account): number {
+    if (!rule.functional) return 0;
+    return relief(((countedCpus / Math.max(1, this.functionalCpus)) * this.functionalTickets) / rule.functional);
+  }
 
-    const { rule, countedCpus } = account.parent as Account;
-    const share = weights.share * relief(account.pressure);
-    const running = countedCpus / Math.max(1, this.functionalCpus);
-    const functional = rule.functional
-      ? weights.functional * relief((running * this.functionalTickets) / rule.functional)
-      : 0;
-    const waited = Math.max(0, now - queuedAt);
-    const waiting = (weights.waiting * waited) / (waited + HALF_WAITING_MILLISECONDS);
-    const length = (spec.timeSeconds ?? 3600) * 1000;
-    const deadline =
-      spec.deadline === undefined ? 0 : (weights.deadline * length) / Math.max(length, spec.deadline - now);
-    const { override } = rule;
-    return {
-      total: posix + share + functional + override + waiting + deadline,
-      posix,
-      share,
-      functional,
-      override,
-      waiting,
-      deadline,
-    };
+  get placedCpus(): number {
+    return this.root.placedCpus;
   }
 
   /** Call `freeze` first. */
@@ -152,6 +148,21 @@ export class Shares {
       entitled: entitled(account),
       used: account.cpuSeconds / (total || 1),
     }));
+  }
+
+  private freezeBelow({ active, totals }: Account, now: number): void {
+    let [usage, tickets] = [0, 0];
+    for (const child of active) {
+      this.advance(child, now);
+      child.countedCpus = child.placedCpus;
+      usage += child.usage;
+      tickets += child.rule.tickets;
+      this.functionalTickets += child.rule.functional;
+      if (child.rule.functional) this.functionalCpus += child.placedCpus;
+      if (child.active.size) this.freezeBelow(child, now);
+    }
+    totals.usage = Math.max(AHEAD_SECONDS, usage);
+    totals.tickets = tickets;
   }
 
   private projectAccount(name: string): Account {

@@ -1,0 +1,73 @@
+// The `balanced` order: short jobs first, until another has waited too long for the way that this grid is used.
+import type { Contender } from './types';
+
+/** For a job that is shorter by a factor of e. All of `balanced` spans a few points, so that shares outweigh it. */
+const POINTS = 0.1;
+const BRIEF_SECONDS = 60;
+const WIDTH_POWER = 0.25;
+/** A wide job would otherwise seldom find room, since narrow ones take it piece by piece. */
+const WIDE_POINTS = 5 * POINTS;
+const OVERDUE_POINTS = 3;
+/** Patience is these parts of the longest run, and of the time that the longest queue took. */
+const PATIENCE = { run: 0.5, queue: 0.55 };
+const SLACK = 1;
+const FORGETTING_MILLISECONDS = 130 * 86_400_000;
+
+export class Balance {
+  /** The most cpus that any one target has had. */
+  widest = 0;
+  /** A job that has waited longer than this is overdue. */
+  patienceMilliseconds = 0;
+  private queuedWork = 0;
+  private mostQueuedWork = 0;
+  private mostPlacedCpus = 1;
+  private longestRunMilliseconds = 0;
+  private now = -Infinity;
+
+  /** How much later than its first chance a wide job is promised its start, to let in jobs that are likely to be short. */
+  get slackMilliseconds(): number {
+    return SLACK * this.longestRunMilliseconds;
+  }
+
+  noteQueued(work: number): void {
+    this.queuedWork += work;
+  }
+
+  noteRun(milliseconds: number): void {
+    this.longestRunMilliseconds = Math.max(this.longestRunMilliseconds, milliseconds);
+  }
+
+  advance(now: number, placedCpus: number): void {
+    const kept = Math.exp(Math.min(0, this.now - now) / FORGETTING_MILLISECONDS);
+    if (this.now > -Infinity) this.longestRunMilliseconds *= kept;
+    this.now = now;
+    this.mostQueuedWork = Math.max(this.mostQueuedWork * kept, this.queuedWork);
+    this.mostPlacedCpus = Math.max(this.mostPlacedCpus, this.widest, placedCpus);
+    const queueMilliseconds = (1000 * this.mostQueuedWork) / this.mostPlacedCpus;
+    this.patienceMilliseconds = PATIENCE.run * this.longestRunMilliseconds + PATIENCE.queue * queueMilliseconds;
+  }
+
+  /** Jobs queued before this are overdue. */
+  get cutoff(): number {
+    return this.now - this.patienceMilliseconds;
+  }
+
+  isOverdue({ queuedAt }: Contender): boolean {
+    return queuedAt < this.cutoff;
+  }
+
+  isWide({ spec }: Contender): boolean {
+    return spec.cpus > 1 && spec.cpus > this.widest / 4;
+  }
+
+  /** Zero for an hour on one cpu. It no longer counts once the job is overdue. */
+  sizePoints(job: Contender): number {
+    if (this.isOverdue(job)) return 0;
+    const length = Math.log((job.kind.predictedSeconds + BRIEF_SECONDS) / (3600 + BRIEF_SECONDS));
+    return (this.isWide(job) ? WIDE_POINTS : 0) - POINTS * (length + WIDTH_POWER * Math.log(job.spec.cpus));
+  }
+
+  waitingPoints(job: Contender): number {
+    return this.isOverdue(job) ? OVERDUE_POINTS * (2 - this.patienceMilliseconds / (this.now - job.queuedAt)) : 0;
+  }
+}

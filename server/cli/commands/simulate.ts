@@ -1,0 +1,65 @@
+import { writeFile } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { counted, formatDuration } from '../../model/units';
+import { combine, originOf } from '../../simulator/combine';
+import { type Metrics, measure } from '../../simulator/metrics';
+import { replay } from '../../simulator/replay';
+import { simulate } from '../../simulator/simulate';
+import type { PolicyName, Run, Trace } from '../../simulator/types';
+import { reasonOf } from '../files';
+import { facts, type JsonOption, print } from '../output';
+import { badInput } from '../problems';
+import { readTrace } from '../traces';
+
+interface Options extends JsonOption {
+  policy: PolicyName;
+  schedule?: string;
+  processors?: number;
+  days?: number;
+  background?: string[];
+  bindEarly?: boolean;
+}
+
+async function read(file: string, { processors, days }: Options): Promise<Trace & { name: string }> {
+  const trace = { ...(await readTrace(file, processors)), name: basename(file) };
+  return days ? { ...trace, jobs: trace.jobs.filter(({ submit }) => submit < days * 86_400) } : trace;
+}
+
+/** On several sites, each row also has the position of the job's trace and of its site, from 1. */
+async function writeSchedule(file: string, runs: Run[], traces: number, sites: number): Promise<void> {
+  const rows = runs.map(({ job, start, site }) => {
+    const { id, trace } = originOf(job, traces);
+    return sites > 1 ? `${id},${start},${trace + 1},${site + 1}\n` : `${id},${start}\n`;
+  });
+  await writeFile(file, `job,start${sites > 1 ? ',trace,site' : ''}\n${rows.join('')}`).catch((error) => {
+    throw badInput(`cannot write ${file}: ${reasonOf(error)}`, '--schedule');
+  });
+}
+
+function describe(report: Metrics & Pick<Trace, 'processors' | 'skipped'> & { policy: PolicyName }): string {
+  return facts({
+    Policy: report.policy,
+    Jobs: `${report.jobs} on ${counted(report.processors, 'processor')}`,
+    Skipped: report.skipped.map(({ reason, count }) => `${count} with ${reason}`).join(', '),
+    'Mean wait': formatDuration(Math.round(report.meanWait)),
+    'Longest wait': formatDuration(report.maxWait),
+    'Mean wait of wide jobs': formatDuration(Math.round(report.wideMeanWait)),
+    'Mean bounded slowdown': report.meanBoundedSlowdown.toFixed(2),
+    Utilisation: `${(100 * report.utilisation).toFixed(1)}%`,
+  });
+}
+
+export async function simulateCommand(files: string[], options: Options): Promise<void> {
+  const { policy, schedule, background = [], bindEarly } = options;
+  const traces = await Promise.all(files.map((file) => read(file, options)));
+  const others = await Promise.all(background.map((file) => read(file, options)));
+  const sites = [
+    ...traces.map(({ name, processors }) => ({ name, processors })),
+    ...others.map(({ name, processors, jobs }) => ({ name, processors, background: jobs })),
+  ];
+  const { jobs, skipped } = combine(traces);
+  const runs = simulate({ workload: replay(jobs), sites, policy, bindsEarly: bindEarly });
+  if (schedule) await writeSchedule(schedule, runs, traces.length, sites.length);
+  const processors = sites.reduce((all, site) => all + site.processors, 0);
+  print(options, { policy, processors, ...measure(runs, sites), skipped }, describe);
+}
