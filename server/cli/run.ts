@@ -14,6 +14,7 @@ const MODULES = {
   match: () => import('./commands/match'),
   optimise: () => import('./commands/optimise'),
   plan: () => import('./commands/plan'),
+  simulate: () => import('./commands/simulate'),
   resource: () => import('./commands/resource'),
   schema: () => import('./commands/schema'),
   serve: () => import('./commands/serve'),
