@@ -33,3 +33,13 @@ export function isWorkflowText(text: string): boolean {
   const [indent] = /^ */.exec(code) ?? [''];
   return new RegExp(`^${indent}["']?tasks["']? *:`, 'im').test(code);
 }
+
+/** The languages of other observatories. */
+export const REQUEST_FORMATS = ['rtml', 'lco'] as const;
+export type RequestFormat = (typeof REQUEST_FORMATS)[number];
+
+/** All XML is taken for RTML, since no other is read. */
+export function requestFormatOf(text: string, fileName = ''): RequestFormat | undefined {
+  if (/\.(rt|x)ml$/i.test(fileName) || /^\s*<(\?xml|!--|!DOCTYPE|(\w+:)?RTML\b)/i.test(text)) return 'rtml';
+  return /^\s*[{[]/.test(text) && /"(configurations|instrument_configs)"\s*:\s*\[/.test(text) ? 'lco' : undefined;
+}
