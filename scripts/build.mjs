@@ -10,6 +10,7 @@ import { run } from './run.mjs';
 const ENTRIES = {
   cli: 'server/cli/main.ts',
   engine: 'server/engine/main.ts',
+  heartbeat: 'server/engine/heartbeat.ts',
   planner: 'server/engine/workflows/worker.ts',
 };
 const STATE = 'node_modules/.cache/gridbroker';

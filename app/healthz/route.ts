@@ -4,5 +4,5 @@ import { services } from '@/server/api/services';
 export const dynamic = 'force-dynamic';
 
 export function GET(): Promise<Response> {
-  return health(services());
+  return health(services(), ['database', 'disk', 'engine']);
 }

@@ -50,6 +50,8 @@ export interface ServerOptions {
   data?: string;
   /** By default any free one. */
   port?: number;
+  args?: string[];
+  under?: string[];
   env?: Env;
 }
 
@@ -146,8 +148,14 @@ async function addUser(url: string, admin: Client, name: string, role: Role): Pr
 }
 
 /** Resolves once the server is ready. */
-export async function startServer({ data = scratch(), port = 0, env }: ServerOptions = {}): Promise<TestServer> {
-  const child = spawnCli(['serve', '--json', '--port', String(port), '--data', data], { env });
+export async function startServer({
+  data = scratch(),
+  port = 0,
+  args = [],
+  under,
+  env,
+}: ServerOptions = {}): Promise<TestServer> {
+  const child = spawnCli(['serve', '--json', '--port', String(port), '--data', data, ...args], { env, under });
   servers.add(child);
   let log = '';
   child.stderr.on('data', (chunk) => {
@@ -159,7 +167,7 @@ export async function startServer({ data = scratch(), port = 0, env }: ServerOpt
   const { url, setupLink, error } = JSON.parse(line);
   if (!url) throw new Error(`The server did not start: ${error ?? ''}\n${log}`);
 
-  const { token } = JSON.parse(readFileSync(join(data, 'server.json'), 'utf8'));
+  const { adminToken: token } = JSON.parse(readFileSync(join(data, 'secrets.json'), 'utf8'));
   const admin = client(url, token, { GRIDBROKER_DATA: data });
   const end = async (signal: NodeJS.Signals): Promise<number | null> => {
     child.kill(signal);

@@ -2,6 +2,7 @@ import { providerSettings } from '../model/provider';
 import type { Database } from '../store/database';
 import { FileStore } from '../store/file-store';
 import { addFirstAdmin } from '../store/first-start';
+import { checkInstallation } from '../store/installation';
 import { firstAdmin, hasPassword } from '../store/users';
 import { issueLink } from './auth/links';
 import { ensureSecrets } from './auth/secrets';
@@ -13,10 +14,11 @@ export interface Bootstrapped {
   setupPath?: string;
 }
 
-/** Runs at every start, once the data directory is locked and the database migrated. */
+/** Runs at every start, once the database is migrated. */
 export async function bootstrap(db: Database, dataDirectory: string): Promise<Bootstrapped> {
   // A slip in these stops the start, and not the first request.
   providerSettings(process.env);
+  await checkInstallation(db, dataDirectory);
   const { adminToken } = ensureSecrets(dataDirectory);
   await new FileStore(dataDirectory).removeAbandoned();
   const admin = (await firstAdmin(db)) ?? (await addFirstAdmin(db));

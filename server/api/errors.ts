@@ -3,6 +3,8 @@ import { ZodError } from 'zod';
 import { EngineUnavailable } from '../engine/client';
 import { InputError, type Problem } from '../model/errors';
 import { problemsOf } from '../model/fields';
+import { DiskLow } from '../store/file-store';
+import { outageOf } from '../store/outage';
 
 const FAILED = 'The server failed. Its log has the details.';
 
@@ -17,9 +19,12 @@ export function publicError(error: unknown): TRPCError {
   const cause = error instanceof TRPCError ? error.cause : error;
   const inputError = cause instanceof ZodError ? new InputError(problemsOf(cause)) : cause;
   if (inputError instanceof InputError) return new TRPCError({ code: 'BAD_REQUEST', cause: inputError });
-  if (cause instanceof EngineUnavailable) return new TRPCError({ code: 'SERVICE_UNAVAILABLE', cause });
+  if (cause instanceof EngineUnavailable || cause instanceof DiskLow)
+    return new TRPCError({ code: 'SERVICE_UNAVAILABLE', cause });
   if (error instanceof TRPCError && error.code !== 'INTERNAL_SERVER_ERROR') return error;
   if (error instanceof TRPCError && error.message === FAILED) return error;
+  const outage = outageOf(cause ?? error);
+  if (outage) return new TRPCError({ code: 'SERVICE_UNAVAILABLE', message: outage });
   console.error(cause ?? error);
   return new TRPCError({ code: 'INTERNAL_SERVER_ERROR', message: FAILED });
 }

@@ -50,7 +50,7 @@ describe('uploads', () => {
   it('are refused with a wrong hash, or when they would fill the disk', async () => {
     expect((await post(`?hash=${'0'.repeat(64)}`)).status).toBe(400);
     server.files.freeBytes = async () => 1000;
-    expect((await post()).status).toBe(413);
+    expect((await post()).status).toBe(503);
     expect(await ada.api.uploads.missing.query({ hashes: [hash] })).toEqual([hash]);
   });
 

@@ -119,6 +119,8 @@ program.commandsGroup('The server:');
 online(program, 'serve', 'run the dashboard and the engine')
   .option('--port <number>', '0 takes any free port', whole(0, 65_535), DEFAULT_PORT)
   .option('--host <address>', 'the address to listen on', '127.0.0.1')
+  .option('--peer-address <address>', "this machine's address, for servers on others that share the database")
+  .option('--peer-port <number>', 'where they reach its engine (default: any free port)', whole(0, 65_535))
   .action(run('serve', 'serve'));
 offline(program, 'demo', 'start a throw-away grid with work on it, to look around in')
   .option('--port <number>', 'by default any free port', whole(0, 65_535), 0)

@@ -1,5 +1,6 @@
 // How commands on the server's machine find it: a file in the data directory, which only the server's account reads.
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 
 export interface ServerAddress {
@@ -7,26 +8,46 @@ export interface ServerAddress {
   token: string;
 }
 
-const pathIn = (directory: string): string => join(directory, 'server.json');
+export const SERVER_FILE: RegExp = /^server(\..+)?\.json$/;
 
-export function writeServerFile(directory: string, address: ServerAddress): void {
-  const path = pathIn(directory);
-  writeFileSync(`${path}.new`, `${JSON.stringify({ ...address, pid: process.pid })}\n`, { mode: 0o600 });
+/** Servers that share their directory have a file each. */
+export function serverFileIn(directory: string, isShared: boolean): string {
+  return join(directory, isShared ? `server.${hostname()}.${process.pid}.json` : 'server.json');
+}
+
+export function writeServerFile(path: string, address: ServerAddress): void {
+  writeFileSync(`${path}.new`, `${JSON.stringify({ ...address, host: hostname(), pid: process.pid })}\n`, {
+    mode: 0o600,
+  });
   renameSync(`${path}.new`, path);
 }
 
-export function removeServerFile(directory: string): void {
-  rmSync(pathIn(directory), { force: true });
+/** A killed server leaves its file, and whoever listens on its port now must not be sent the token. */
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
 }
 
-/** Undefined when no server of this account runs there. */
-export function readServerFile(directory: string): ServerAddress | undefined {
+function serversHere(directory: string): (ServerAddress & { path: string; pid: number })[] {
   try {
-    const { url, token, pid } = JSON.parse(readFileSync(pathIn(directory), 'utf8'));
-    // A killed server leaves its file, and whoever listens on its port now must not be sent the token.
-    process.kill(pid, 0);
-    return { url, token };
+    return readdirSync(directory)
+      .filter((name) => SERVER_FILE.test(name))
+      .map((name) => join(directory, name))
+      .map((path) => ({ ...JSON.parse(readFileSync(path, 'utf8')), path }))
+      .filter(({ host }) => host === hostname());
   } catch {
-    return undefined;
+    return [];
   }
+}
+
+export function removeStaleServerFiles(directory: string): void {
+  for (const { path, pid } of serversHere(directory)) if (!isAlive(pid)) rmSync(path, { force: true });
+}
+
+/** Undefined when no server of this account runs there, on this machine. */
+export function readServerFile(directory: string): ServerAddress | undefined {
+  return serversHere(directory).find(({ pid }) => isAlive(pid));
 }

@@ -39,7 +39,7 @@ export async function upload(files: InputFile[]): Promise<StoredFile[]> {
       // The server checks the hash, which catches a file that has changed since it was read.
       const headers = { 'content-type': 'application/octet-stream' };
       const response = await patiently(() =>
-        send(`/api/uploads?hash=${file.hash}`, read(file, counter()), headers),
+        send(`/api/uploads?hash=${file.hash}&size=${file.size}`, read(file, counter()), headers),
       ).catch((error: Error) => {
         throw new Error(`${file.source}: ${error.message}`);
       });

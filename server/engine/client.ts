@@ -1,18 +1,8 @@
-import { once } from 'node:events';
-import { type IncomingMessage, request } from 'node:http';
-import { json } from 'node:stream/consumers';
 import type { Database } from '../store/database';
-import { type EngineAddress, engineAddress } from '../store/lease';
+import { Line } from './line';
 import type { EngineService } from './service';
 
-/** The engine is starting or restarting. Stored commands wait for it. */
-export class EngineUnavailable extends Error {
-  override readonly name = 'EngineUnavailable';
-
-  constructor(cause?: unknown) {
-    super('The engine is starting. Try again in a moment.', { cause });
-  }
-}
+export { EngineUnavailable } from './line';
 
 export interface EngineReply {
   result?: unknown;
@@ -22,39 +12,12 @@ export interface EngineReply {
 type Answer<Method extends keyof EngineService> =
   ReturnType<EngineService[Method]> extends Promise<infer Result> ? Result : never;
 
-const TIME_OUT_MILLISECONDS = 300_000;
-
-async function post({ url, secret }: EngineAddress, method: string, input: unknown): Promise<EngineReply> {
-  const options = {
-    method: 'POST',
-    headers: { authorization: secret },
-    signal: AbortSignal.timeout(TIME_OUT_MILLISECONDS),
-  };
-  const call = request(`${url}/${method}`, options).end(JSON.stringify(input ?? {}));
-  const [response] = (await once(call, 'response')) as [IncomingMessage];
-  return (await json(response)) as EngineReply;
-}
-
 export function engineClient(db: Database): EngineService {
-  let known: EngineAddress | undefined;
-
-  async function send(method: string, input: unknown): Promise<EngineReply> {
-    const cached = known;
-    known ??= await engineAddress(db);
-    if (!known) throw new EngineUnavailable();
-    try {
-      return await post(known, method, input);
-    } catch (error) {
-      known = await engineAddress(db);
-      if (cached && known?.secret !== cached.secret) return send(method, input);
-      throw new EngineUnavailable(error);
-    }
-  }
-
+  const line = new Line(db);
   const call =
     <Method extends keyof EngineService>(method: Method) =>
     async (input?: unknown): Promise<Answer<Method>> => {
-      const { result, error } = await send(method, input);
+      const { result, error } = (await line.send(method, input)) as EngineReply;
       if (error !== undefined) throw new Error(error);
       return result as Answer<Method>;
     };

@@ -104,6 +104,7 @@ export class Connection extends EventEmitter<{ changed: [] }> {
     const { site } = this;
     if (this.blocked) throw new Error(this.blocked.message ?? 'The login is not connected.');
     try {
+      this.checkHost();
       return await action(site);
     } catch (error) {
       this.failed(error, site, query);
@@ -143,6 +144,17 @@ export class Connection extends EventEmitter<{ changed: [] }> {
     return this.surveys.stop();
   }
 
+  private get serverHost(): string | undefined {
+    return this.registered.resource.ssh ? undefined : this.context.host;
+  }
+
+  /** Jobs that an earlier leader started on its own machine would look lost from here, and be run twice. */
+  private checkHost(): void {
+    const [there, here] = [this.survey?.serverHost, this.serverHost];
+    if (!there || !here || there === here || !this.context.attempts.at(this.login.id).length) return;
+    throw new Error(`its jobs are on ${there}, and are followed again once a server runs there`);
+  }
+
   private open(): Site {
     const { id, resource, config, ownKey, hostKeys } = this.registered;
     const { openSite, dataDirectory } = this.context;
@@ -153,7 +165,8 @@ export class Connection extends EventEmitter<{ changed: [] }> {
     if (this.blocked) return undefined;
     const [site, askedAt] = [this.site, Date.now()];
     try {
-      const survey = await site.survey();
+      this.checkHost();
+      const survey = { ...(await site.survey()), serverHost: this.serverHost };
       if (site !== this.site) return undefined;
       Object.assign(this, { survey, surveyedAt: askedAt, hasAnswered: true, surveyFailures: 0 });
       this.silences.delete('survey');

@@ -13,6 +13,8 @@ export interface Surroundings {
   dataDirectory: string;
   files: FileStore;
   log: Logger;
+  /** This machine's name, if the lead may pass to another. */
+  host?: string;
   openSite(options: SiteOptions): Site;
 }
 

@@ -1,24 +1,23 @@
-// The engine's private address. Only who can read the database knows its secret.
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+// The engine's private address. Its secret is TLS's pre-shared key, which only who can read the database knows.
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { createServer } from 'node:https';
+import { type AddressInfo, isIPv6 } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { messageOf } from '../model/errors';
 import type { EngineAddress } from '../store/lease';
 import type { EngineReply } from './client';
 import type { EngineService } from './service';
 
-const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
-
-/** Calls wait until the service is there. */
-export async function openEndpoint(service: Promise<EngineService>): Promise<EngineAddress> {
-  const secret = randomBytes(32).toString('hex');
-  const server = createServer({ keepAliveTimeout: 600_000 }, async (request, response) => {
-    if (!timingSafeEqual(digest(request.headers.authorization ?? ''), digest(secret))) {
-      response.writeHead(403).end();
-      return;
-    }
+/** Calls wait until the service is there. It has no certificate, so no handshake succeeds without the key. */
+export async function openEndpoint(
+  service: Promise<EngineService>,
+  host: string,
+  port: number,
+): Promise<EngineAddress> {
+  const key = randomBytes(32);
+  const options = { keepAliveTimeout: 600_000, minVersion: 'TLSv1.3', pskCallback: () => key } as const;
+  const server = createServer(options, async (request, response) => {
     let reply: EngineReply;
     try {
       const method = (await service)[request.url?.slice(1) as keyof EngineService] as (
@@ -30,6 +29,7 @@ export async function openEndpoint(service: Promise<EngineService>): Promise<Eng
     }
     response.end(JSON.stringify(reply));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, secret };
+  await once(server.listen(port, host), 'listening');
+  const url = `https://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+  return { url, secret: key.toString('hex') };
 }

@@ -63,4 +63,6 @@ export interface LoginSurvey extends Survey {
   attributes: Attributes;
   /** Whether the account can read the server's data directory. If so, only admins may run under it. */
   readsServerData: boolean;
+  /** For an account on a server's own machine, where there may be several: which one. */
+  serverHost?: string;
 }

@@ -18,6 +18,11 @@ const transactionOptions = { maxWait: 60_000, timeout: 60_000 };
 export function connect(url: string): Database {
   const file = sqliteFile(url);
   if (file) return new PrismaClient({ adapter: new SqliteAdapter(file), transactionOptions });
-  const adapter = new PrismaPg({ connectionString: url });
+  const adapter = new PrismaPg({
+    connectionString: url,
+    connectionTimeoutMillis: transactionOptions.maxWait,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 5000,
+  });
   return new PostgresClient({ adapter, transactionOptions }) as unknown as Database;
 }

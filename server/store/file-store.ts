@@ -1,12 +1,24 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
-import { mkdir, open, readdir, rename, rm, stat, statfs } from 'node:fs/promises';
+import { mkdir, open, readdir, rename, rm, stat, statfs, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { type StorageLimits, storageLimits } from '../model/storage';
+import { formatSize } from '../model/units';
 
 const CHUNK_BYTES = 1024 * 1024;
 const ABANDONED_AFTER_MILLISECONDS = 24 * 3600 * 1000;
+const HOLD = 'hold-';
+
+export const HASH: RegExp = /^[0-9a-f]{64}$/;
+
+/** Nothing was stored. Trying again works once there is room. */
+export class DiskLow extends Error {
+  constructor(reserveBytes: number) {
+    super(`The server is low on disk space. Transfers wait until they would leave ${formatSize(reserveBytes)} free.`);
+  }
+}
 
 export interface ByteRange {
   offset: number;
@@ -24,7 +36,10 @@ export class FileStore {
   private readonly root: string;
   private readonly incoming: string;
 
-  constructor(dataDirectory: string) {
+  constructor(
+    dataDirectory: string,
+    readonly limits: StorageLimits = storageLimits(process.env),
+  ) {
     this.root = join(dataDirectory, 'files');
     this.incoming = join(this.root, 'incoming');
   }
@@ -40,17 +55,27 @@ export class FileStore {
     return Readable.from([Buffer.from(content, 'base64').subarray(range?.offset).subarray(0, range?.length)]);
   }
 
-  /** Resolves once the content would survive a power cut. A stream that fails leaves nothing behind. */
-  async save(content: Readable): Promise<{ hash: string; size: number }> {
+  /**
+   * Resolves once the content would survive a power cut. A stream that fails leaves nothing behind. With its size, one
+   * that would not fit is refused before it is read.
+   */
+  async save(content: Readable, expectedBytes = 0): Promise<{ hash: string; size: number }> {
     const partial = join(this.incoming, randomUUID());
     const digest = createHash('sha256');
     let size = 0;
+    let allowed = 0;
+    const allowMore = async (): Promise<void> => {
+      await this.requireRoom(expectedBytes - size);
+      allowed = size + CHUNK_BYTES;
+    };
     try {
       await pipeline(content, async (chunks: AsyncIterable<Uint8Array>) => {
+        await allowMore();
         await makeDirectory(this.incoming);
         const file = createWriteStream(partial, { mode: 0o600, flush: true, highWaterMark: CHUNK_BYTES });
         await pipeline(async function* () {
           for await (const chunk of chunks) {
+            if (size > allowed) await allowMore();
             digest.update(chunk);
             size += Buffer.byteLength(chunk);
             yield chunk;
@@ -65,12 +90,45 @@ export class FileStore {
       return { hash, size };
     } catch (error) {
       await rm(partial, { force: true });
-      throw error;
+      throw ['ENOSPC', 'EDQUOT'].includes((error as NodeJS.ErrnoException).code ?? '')
+        ? new DiskLow(this.limits.reserveBytes)
+        : error;
     }
   }
 
-  remove(hash: string): Promise<void> {
-    return rm(this.pathOf(hash), { force: true });
+  /** During a hold the file stays, for a later collection. */
+  async remove(hash: string): Promise<void> {
+    if (!(await namesIn(this.incoming)).some((name) => name.startsWith(HOLD)))
+      await rm(this.pathOf(hash), { force: true });
+  }
+
+  /** Keeps every process from removing files during the work. */
+  async hold<Result>(work: () => Promise<Result>): Promise<Result> {
+    const mark = join(this.incoming, HOLD + randomUUID());
+    await makeDirectory(this.incoming);
+    await writeFile(mark, '');
+    return work().finally(() => rm(mark, { force: true }));
+  }
+
+  async *hashes(): AsyncGenerator<string> {
+    for (const folder of await namesIn(this.root)) {
+      if (folder.length === 2) yield* (await namesIn(join(this.root, folder))).filter((name) => HASH.test(name));
+    }
+  }
+
+  /** Saving the same content again counts. */
+  async wasSavedBefore(hash: string, time: number): Promise<boolean> {
+    const saved = await stat(this.pathOf(hash)).catch(() => undefined);
+    return saved !== undefined && saved.mtimeMs < time;
+  }
+
+  /** The free bytes above the reserve. */
+  async room(): Promise<number> {
+    return (await this.freeBytes()) - this.limits.reserveBytes;
+  }
+
+  private async requireRoom(bytes: number): Promise<void> {
+    if ((await this.room()) <= Math.max(0, bytes)) throw new DiskLow(this.limits.reserveBytes);
   }
 
   async freeBytes(): Promise<number> {
@@ -89,10 +147,13 @@ export class FileStore {
   }
 
   pathOf(hash: string): string {
-    if (!/^[0-9a-f]{64}$/.test(hash)) throw new RangeError(`"${hash}" is not a SHA-256 hash`);
+    if (!HASH.test(hash)) throw new RangeError(`"${hash}" is not a SHA-256 hash`);
     return join(this.root, hash.slice(0, 2), hash);
   }
 }
+
+const namesIn = (directory: string): Promise<string[]> =>
+  readdir(directory).catch((error: NodeJS.ErrnoException) => (error.code === 'ENOENT' ? [] : Promise.reject(error)));
 
 async function makeDirectory(path: string): Promise<void> {
   const firstMade = await mkdir(path, { recursive: true, mode: 0o700 });

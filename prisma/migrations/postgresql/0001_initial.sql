@@ -281,8 +281,26 @@ CREATE TABLE "Lease" (
     "epoch" INTEGER NOT NULL,
     "url" TEXT NOT NULL,
     "secret" TEXT NOT NULL,
+    "server" TEXT NOT NULL DEFAULT '',
+    "host" TEXT NOT NULL DEFAULT '',
 
     CONSTRAINT "Lease_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Heartbeat" (
+    "id" INTEGER NOT NULL,
+    "beats" INTEGER NOT NULL,
+
+    CONSTRAINT "Heartbeat_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Installation" (
+    "id" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+
+    CONSTRAINT "Installation_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable

@@ -257,7 +257,21 @@ CREATE TABLE "Lease" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "epoch" INTEGER NOT NULL,
     "url" TEXT NOT NULL,
-    "secret" TEXT NOT NULL
+    "secret" TEXT NOT NULL,
+    "server" TEXT NOT NULL DEFAULT '',
+    "host" TEXT NOT NULL DEFAULT ''
+);
+
+-- CreateTable
+CREATE TABLE "Heartbeat" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "beats" INTEGER NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Installation" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "name" TEXT NOT NULL
 );
 
 -- CreateTable

@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readOrCreate } from '../../store/private-file';
 
 export interface Secrets {
   /** Signs session cookies. */
@@ -26,11 +27,6 @@ export function readSecrets(dataDirectory: string): Secrets {
 
 /** Makes them at the first start. */
 export function ensureSecrets(dataDirectory: string): Secrets {
-  const file = fileIn(dataDirectory);
-  if (!existsSync(file)) {
-    const secrets: Secrets = { sessionKey: newToken(), adminToken: newToken('gb_') };
-    writeFileSync(`${file}.new`, JSON.stringify(secrets), { mode: 0o600, flush: true });
-    renameSync(`${file}.new`, file);
-  }
-  return readSecrets(dataDirectory);
+  const make = (): string => JSON.stringify({ sessionKey: newToken(), adminToken: newToken('gb_') } satisfies Secrets);
+  return JSON.parse(readOrCreate(fileIn(dataDirectory), make));
 }

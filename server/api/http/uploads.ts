@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import * as field from '../../model/fields';
-import { formatSize, MiB } from '../../model/units';
+import { LIMITS } from '../../model/limits';
+import { formatSize } from '../../model/units';
 import type { FileStore } from '../../store/file-store';
 import { addUpload } from '../../store/uploads';
 import { requireSubmitter } from '../auth/permissions';
@@ -9,23 +10,22 @@ import * as inputs from '../inputs';
 import type { Call } from './route';
 import { limitedBody } from './streams';
 
-/** Left free for the database and for results. */
-const RESERVED_BYTES = 256 * MiB;
-
-const uploadQuery = field.fields({ hash: inputs.hash.optional() });
+const uploadQuery = field.fields({
+  hash: inputs.hash.optional(),
+  size: field.wholeNumber(0, LIMITS.sizeBytes).optional(),
+});
 
 export async function upload({ db, files, rates, request, viewer, query }: Call): Promise<Response> {
   requireSubmitter(viewer);
-  const { hash } = field.validate(uploadQuery, query);
+  const { hash, size } = field.validate(uploadQuery, query);
   rates.take('mutations', viewer.id);
-  const file = await saveBody(files, request);
+  const file = await saveBody(files, request, size);
   if (hash && hash !== file.hash) throw invalid('hash', 'is not that of the content; did the file change meanwhile?');
   await addUpload(db, viewer.id, file);
   return Response.json(file);
 }
 
-export async function saveBody(files: FileStore, request: Request | Response): Promise<{ hash: string; size: number }> {
-  const room = Math.max(0, (await files.freeBytes()) - RESERVED_BYTES);
-  const body = limitedBody(request, room, `The server has room for only ${formatSize(room)} more.`);
-  return files.save(Readable.from(body, { objectMode: false }));
+export function saveBody(files: FileStore, request: Request, size?: number): Promise<{ hash: string; size: number }> {
+  const body = limitedBody(request, LIMITS.sizeBytes, `The file is larger than ${formatSize(LIMITS.sizeBytes)}.`);
+  return files.save(Readable.from(body, { objectMode: false }), size ?? Number(request.headers.get('content-length')));
 }

@@ -1,22 +1,27 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { dirname, join } from 'node:path';
 import { bootstrap } from '../../api/bootstrap';
 import { messageOf } from '../../model/errors';
+import { storageLimits } from '../../model/storage';
 import { databaseUrl, dataDirectory } from '../../store/data-directory';
 import { connect } from '../../store/database';
-import { lockDataDirectory } from '../../store/lock';
+import { lockDataDirectory, makeDataDirectory } from '../../store/lock';
 import { migrate } from '../../store/migrate';
+import { sqliteFile } from '../../store/sqlite-file';
 import { type JsonOption, print } from '../output';
 import { badInput } from '../problems';
 import { EngineProcess } from '../serve/engine-process';
 import { WebServer } from '../serve/web-server';
-import { removeServerFile, writeServerFile } from '../server-file';
+import { removeStaleServerFiles, serverFileIn, writeServerFile } from '../server-file';
 
 interface Options extends JsonOption {
   host: string;
   port: number;
+  peerAddress?: string;
+  peerPort?: number;
 }
 
 /** This runs from dist/chunks. */
@@ -29,12 +34,23 @@ export async function serve(options: Options): Promise<void> {
   process.exit();
 }
 
-async function run({ host, port, json }: Options): Promise<void> {
+async function run({ host, port, peerAddress = '', peerPort = 0, json }: Options): Promise<void> {
   const data = dataDirectory();
   const database = databaseUrl(data);
   refuseUnfit(data);
-  lockDataDirectory(data);
-  removeServerFile(data);
+  storageLimits(process.env);
+  if (['0.0.0.0', '::'].includes(peerAddress))
+    throw badInput('must be an address that others can call', '--peer-address');
+  const isShared = !sqliteFile(database);
+  if (isShared) makeDataDirectory(data);
+  else lockDataDirectory(data);
+  removeStaleServerFiles(data);
+  const serverFile = serverFileIn(data, isShared);
+  Object.assign(process.env, {
+    GRIDBROKER_SERVER: randomUUID(),
+    GRIDBROKER_PEER_ADDRESS: peerAddress,
+    GRIDBROKER_PEER_PORT: peerPort,
+  });
   const stopRequested = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
   const web = new WebServer();
   const engine = new EngineProcess(join(DIST, 'engine.js'));
@@ -44,14 +60,16 @@ async function run({ host, port, json }: Options): Promise<void> {
     const origins = [process.env.GRIDBROKER_ORIGIN, !isIP(host) && url].filter(Boolean).join(',');
     Object.assign(process.env, { GRIDBROKER_DATA: data, DATABASE_URL: database, GRIDBROKER_ORIGIN: origins });
 
-    const [handler] = await Promise.all([web.load(join(DIST, 'web')), engine.start()]);
-    writeServerFile(data, { url, token: adminToken });
+    const starting = Promise.all([web.load(join(DIST, 'web')), engine.start()]);
+    const [handler] = await Promise.race([starting, stopRequested.then(() => [])]);
+    if (!handler) return;
+    writeServerFile(serverFile, { url, token: adminToken });
     web.open(handler);
     const setupLink = setupPath ? url + setupPath : null;
     print({ json }, { url, data, setupLink }, () => greeting(url, data, setupLink));
     await stopRequested;
   } finally {
-    removeServerFile(data);
+    rmSync(serverFile, { force: true });
     await web.close();
     await engine.stop();
   }

@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 
 const FIRST_RESTART_MILLISECONDS = 100;
-const SLOWEST_RESTART_MILLISECONDS = 30_000;
+const SLOWEST_RESTART_MILLISECONDS = 5000;
 const STEADY_AFTER_MILLISECONDS = 60_000;
 const STOP_MILLISECONDS = 10_000;
 
@@ -15,7 +15,7 @@ export class EngineProcess {
 
   constructor(private readonly program: string) {}
 
-  /** Resolves once the engine is ready, and rejects if it ends before that. */
+  /** Resolves once the engine leads or stands by, and rejects if it ends before that. */
   async start(): Promise<void> {
     const child = this.spawn();
     await new Promise((resolve, reject) => {

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { mkdir, open, readFile, rm, writeFile } from 'node:fs/promises';
+import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { killGroup, runProgram } from '../shell/program';
 import { type Environment, inherited, type ShellCommand } from '../shell/route';
@@ -26,8 +27,8 @@ export class Master {
     private readonly options: SiteOptions,
   ) {
     const { dataDirectory, loginId, login, ownKey } = options;
-    // A login that was edited while the engine was away must not find its old connection.
-    const identity = JSON.stringify([ssh.host, ssh.port, login.user, login.identityFile, ownKey]);
+    // A login that was edited while the engine was away must not find its old connection, nor one server another's.
+    const identity = JSON.stringify([hostname(), ssh.host, ssh.port, login.user, login.identityFile, ownKey]);
     const digest = createHash('sha256').update(identity).digest('hex').slice(0, 12);
     this.directory = resolve(dataDirectory, 'ssh', `${loginId}-${digest}`);
   }
