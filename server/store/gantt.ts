@@ -13,14 +13,11 @@ export interface GanttQuery {
   limit: number;
 }
 
-interface Bar {
-  jobId: string;
-  resource: string;
-  createdAt: Date;
-  startedAt: Date | null;
-  endedAt: Date | null;
-  cause: Cause | null;
-}
+/** Times are as the database prints them, and what is not known is empty. */
+type Bar = [job: string, resource: string, sent: string, started: string, ended: string, cause: Cause | ''];
+
+/** SQLite keeps epoch milliseconds, and PostgreSQL prints a date in UTC. */
+const timeOf = (text: string): number => (text.includes(':') ? Date.parse(`${text}Z`) : Number(text));
 
 /** The attempts that overlap the period. Past the limit, those that ended first are left out. */
 export async function gantt(db: Database, query: GanttQuery): Promise<Gantt> {
@@ -28,45 +25,61 @@ export async function gantt(db: Database, query: GanttQuery): Promise<Gantt> {
   const live = await findBars(db, query, Prisma.sql`a."endedAt" IS NULL`, limit + 1);
   const ended = await findBars(db, query, Prisma.sql`a."endedAt" >= ${new Date(from)}`, limit + 1 - live.length);
   const bars = live.concat(ended).slice(0, limit).reverse();
-  const resources = [...new Set(bars.map(({ resource }) => resource))].sort();
-  const since = (time: Date | null): number | null => time && Number(time) - from;
+  const resources = [...new Set(bars.map((bar) => bar[1]))].sort();
+  const places = new Map(resources.map((name, at) => [name, at]));
+  const since = (time: string): number | null => (time ? timeOf(time) - from : null);
   return {
     from,
     to,
     truncated: live.length + ended.length > limit,
     resources,
-    submissions: await labelsOf(db, new Set(bars.map(({ jobId }) => submissionOf(jobId)))),
+    submissions: await labelsOf(db, new Set(bars.map((bar) => submissionOf(bar[0])))),
     bars: {
-      job: bars.map(({ jobId }) => jobId),
-      resource: bars.map(({ resource }) => resources.indexOf(resource)),
-      sent: bars.map(({ createdAt }) => Number(createdAt) - from),
-      started: bars.map(({ startedAt }) => since(startedAt)),
-      ended: bars.map(({ endedAt }) => since(endedAt)),
-      cause: bars.map(({ cause }) => cause),
+      job: bars.map((bar) => bar[0]),
+      resource: bars.map((bar) => places.get(bar[1]) ?? 0),
+      sent: bars.map((bar) => timeOf(bar[2]) - from),
+      started: bars.map((bar) => since(bar[3])),
+      ended: bars.map((bar) => since(bar[4])),
+      cause: bars.map((bar) => bar[5] || null),
     },
   };
 }
 
+/** The rows travel as one text, since the driver takes several times as long over each as the database does. */
+async function rowsOf<Row extends string[]>(db: Database, columns: string[], source: Prisma.Sql): Promise<Row[]> {
+  const line = columns.map((column) => `coalesce(CAST(${column} AS text), '')`).join(" || '\t' || ");
+  const [joined] = await db.$queryRaw<{ text: string | null }[]>`
+    SELECT string_agg(line, '\n') AS text FROM (SELECT ${Prisma.raw(line)} AS line ${source}) AS lines`;
+  return joined?.text?.split('\n').map((row) => row.split('\t') as Row) ?? [];
+}
+
+const oneLine = (column: string): string => `replace(replace(${column}, '\n', ' '), '\t', ' ')`;
+
 function findBars(db: Database, query: GanttQuery, end: Prisma.Sql, limit: number): Promise<Bar[]> {
   const { to, resource, ownerId, submission } = query;
-  return db.$queryRaw`
-    SELECT a."jobId", l.resource, a."createdAt", a."startedAt", a."endedAt", a.outcome ->> 'cause' AS cause
-    FROM "Attempt" a JOIN "Launch" l ON l.token = a.token
-    WHERE ${all(
-      end,
-      Prisma.sql`a."createdAt" <= ${new Date(to)}`,
-      submission !== undefined && Prisma.sql`a."jobId" IN (SELECT id FROM "Job" WHERE "submissionId" = ${submission})`,
-      resource && Prisma.sql`l.resource = ${resource}`,
-      ownerId && Prisma.sql`(SELECT "ownerId" FROM "Job" WHERE id = a."jobId") = ${ownerId}`,
-    )}
-    ORDER BY a."endedAt" DESC, a."createdAt" DESC LIMIT ${limit}`;
+  return rowsOf(
+    db,
+    ['a."jobId"', 'l.resource', 'a."createdAt"', 'a."startedAt"', 'a."endedAt"', "a.outcome ->> 'cause'"],
+    Prisma.sql`FROM "Attempt" a JOIN "Launch" l ON l.token = a.token
+      WHERE ${all(
+        end,
+        Prisma.sql`a."createdAt" <= ${new Date(to)}`,
+        submission !== undefined &&
+          Prisma.sql`a."jobId" IN (SELECT id FROM "Job" WHERE "submissionId" = ${submission})`,
+        resource && Prisma.sql`l.resource = ${resource}`,
+        ownerId && Prisma.sql`(SELECT "ownerId" FROM "Job" WHERE id = a."jobId") = ${ownerId}`,
+      )}
+      ORDER BY a."endedAt" DESC, a."createdAt" DESC LIMIT ${limit}`,
+  );
 }
 
 async function labelsOf(db: Database, submissions: Set<number>): Promise<Gantt['submissions']> {
   if (!submissions.size) return {};
-  // Integers, and more of them than a statement may have parameters.
-  const rows = await db.$queryRaw<{ id: number; name: string; owner: string }[]>`
-    SELECT s.id, s.name, u.name AS owner FROM "Submission" s JOIN "User" u ON u.id = s."ownerId"
-    WHERE s.id IN (${Prisma.raw([...submissions].join())})`;
-  return Object.fromEntries(rows.map(({ id, ...label }) => [id, label]));
+  const rows = await rowsOf<[id: string, name: string, owner: string]>(
+    db,
+    ['s.id', oneLine('s.name'), oneLine('u.name')],
+    // Integers, and more of them than a statement may have parameters.
+    Prisma.sql`FROM "Submission" s JOIN "User" u ON u.id = s."ownerId" WHERE s.id IN (${Prisma.raw([...submissions].join())})`,
+  );
+  return Object.fromEntries(rows.map(([id, name, owner]) => [id, { name, owner }]));
 }
