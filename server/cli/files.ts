@@ -3,6 +3,7 @@ import { getSystemErrorMap } from 'node:util';
 import { InputError, messageOf } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { formatSize } from '../model/units';
+import { decodeXml } from '../model/xml-text';
 
 /** "no such file or directory", without the name of the call that failed. */
 export function reasonOf(error: unknown): string {
@@ -21,5 +22,5 @@ export async function readUserBytes(file: string, mostBytes: number): Promise<Bu
 }
 
 export async function readUserFile(file: string, mostBytes: number = LIMITS.documentBytes): Promise<string> {
-  return new TextDecoder().decode(await readUserBytes(file, mostBytes));
+  return decodeXml(await readUserBytes(file, mostBytes));
 }

@@ -2,6 +2,7 @@
 
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
+import { REQUEST_FORMATS } from '../model/formats';
 import { BATCH_KINDS } from '../model/kinds';
 import { TOKEN_SCOPES } from '../model/rights';
 import { OBJECTIVES } from '../model/satisfaction';
@@ -60,7 +61,7 @@ withJobFlags(
     online(
       program,
       'submit <file>',
-      'submit a job or workflow file, a job script or an HTCondor submit file; - is standard input',
+      'submit a job or workflow file, a job script, an HTCondor submit file, or an RTML or Las Cumbres request; - is standard input',
     ),
   ),
 ).action(run('submit', 'submit'));
@@ -222,9 +223,14 @@ online(token, 'revoke', 'revoke a token')
 
 program.commandsGroup('Without a server:');
 withJobFlags(
-  offline(program, 'translate <file>', 'print a job file or script in the language of another system')
-    .addOption(new Option('--to <kind>', 'the language').choices([...BATCH_KINDS, 'job']).makeOptionMandatory())
-    .option('--site <file>', "a resource file with the site's settings"),
+  offline(program, 'translate <file>', 'print a job file, script or observation in the language of another system')
+    .addOption(
+      new Option('--to <kind>', 'the language')
+        .choices([...BATCH_KINDS, ...REQUEST_FORMATS, 'job'])
+        .makeOptionMandatory(),
+    )
+    .option('--site <file>', "a resource file with the site's settings")
+    .option('--instrument <type>', 'for lco (default: 1M0-SCICAM-SINISTRO)'),
 ).action(run('translate', 'translate'));
 offline(program, 'schema', 'print the JSON Schema of a kind of file')
   .addArgument(new Argument('<kind>').choices(['job', 'workflow', 'template', 'resource', 'config']))
@@ -234,6 +240,13 @@ offline(program.command('classad').description('work with ClassAds'), 'eval [exp
   .option('--target <ad>', 'the ad that TARGET refers to')
   .option('--jsonl', 'evaluate a case from each line of standard input')
   .action(run('classad', 'evaluateCommand'));
+const observe = program.command('observe').description('plan nights at telescopes, and compute positions');
+offline(observe, 'plan <instance>', "place a JSON file's requests at its telescopes").action(run('observe', 'plan'));
+observe
+  .command('sky')
+  .description('say where a target, the Sun and the Moon stand')
+  .requiredOption('--jsonl', 'read a site, a time and a target from each line of standard input')
+  .action(run('observe', 'sky'));
 offline(program, 'match', 'run one negotiation cycle over two files of ads')
   .requiredOption('--jobs <file>', 'job ads, as condor_q -long prints them')
   .requiredOption('--machines <file>', 'machine ads, as condor_status -long prints them')

@@ -13,6 +13,7 @@ const MODULES = {
   logs: () => import('./commands/logs'),
   match: () => import('./commands/match'),
   optimise: () => import('./commands/optimise'),
+  observe: () => import('./commands/observe'),
   plan: () => import('./commands/plan'),
   simulate: () => import('./commands/simulate'),
   resource: () => import('./commands/resource'),

@@ -30,6 +30,12 @@ export const LIMITS = {
   /** For each user. */
   unfinishedSimulations: 3,
   keptSimulations: 50,
+  /** Of one instance for `observe plan`. */
+  plannedTelescopes: 100,
+  plannedRequests: 20_000,
+  plannedSlots: 100_000,
+  /** Requests times telescopes times slots. */
+  plannedStarts: 500_000_000,
   arrayIndex: 2 ** 31 - 1,
   inputFiles: 10_000,
   snapshotMachines: 50,

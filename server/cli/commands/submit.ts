@@ -7,11 +7,11 @@ import type { JobFile } from '../../model/job-file';
 import { LIMITS } from '../../model/limits';
 import type { Submitted } from '../../model/views';
 import { api, patiently } from '../client';
-import { readUserFile } from '../files';
 import type { JobFlags } from '../job-flags';
 import { isDocument, readJob, specOf } from '../job-source';
 import { type JsonOption, print, tell } from '../output';
 import { located } from '../problems';
+import { readSource } from '../request-source';
 import { waitForEnd } from './wait';
 
 export interface SubmitOptions extends JsonOption {
@@ -29,7 +29,7 @@ export async function submit(
   file: string,
   { wait, key, json, data, ...flags }: SubmitOptions & JobFlags,
 ): Promise<void> {
-  const text = await readUserFile(file, LIMITS.workflowBytes);
+  const { text } = await readSource(file, LIMITS.workflowBytes);
   const isWorkflow = !flags.from && isWorkflowText(text) && (await isDocument(file, text));
   await submitting({ wait, key, json }, (terms) => (isWorkflow ? submitWorkflow : submitJob)(file, text, flags, terms));
 }

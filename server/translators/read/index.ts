@@ -1,5 +1,6 @@
 import { InputError } from '../../model/errors';
 import { problemsOf } from '../../model/fields';
+import { requestFormatOf } from '../../model/formats';
 import { type JobFile, jobFile } from '../../model/job-file';
 import { type BatchKind, KIND_LABELS } from '../../model/kinds';
 import { launchersOf } from '../../model/launchers';
@@ -48,6 +49,7 @@ export function readScript(text: string, { file, kind: given, ...surroundings }:
 
 function scriptKind(script: string, file: string | undefined): ScriptKind {
   if (!script.trim()) throw refusal(undefined, 'is empty');
+  if (requestFormatOf(script, file)) throw refusal(undefined, 'is a request for an observation, not a job script');
   const format = detectFormat(script, file);
   if (format === 'document') throw refusal(undefined, 'is YAML or JSON, not a job script');
   if (format !== 'dagman') return format;

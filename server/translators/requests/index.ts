@@ -1,5 +1,6 @@
 import { InputError } from '../../model/errors';
 import type { RequestFormat } from '../../model/formats';
+import type { JobFile } from '../../model/job-file';
 import type { WorkflowFile } from '../../model/workflow-file';
 import { readLco } from '../lco/read';
 import { readRtml } from '../rtml/read';
@@ -19,6 +20,6 @@ export function readRequests(format: RequestFormat, text: string, now: number, f
 }
 
 /** Several requests are submitted together, as tasks that do not wait for each other. */
-export function asWorkflow({ jobs }: ImportedRequests): WorkflowFile {
+export function asWorkflow(jobs: JobFile[]): WorkflowFile {
   return { name: jobs[0]?.name, tasks: Object.fromEntries(jobs.map((job, at) => [`request-${at + 1}`, job])) };
 }

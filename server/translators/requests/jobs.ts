@@ -11,7 +11,7 @@ export const NOT_HONOURED = 'cannot be honoured';
 export const projectNote = (project: string): string =>
   `the project ${project} is left out, being another system's; name one of ours with --project`;
 export const placeNote = (place: string): string =>
-  `${place} is left out, and the broker chooses the telescope; name one of ours with --resource`;
+  `${place} is left out, since the broker chooses; name one of ours with --resource`;
 
 /** The job, or nothing if `problems` has been told why not. `place` says where a field came from. */
 export function jobOf(

@@ -80,7 +80,7 @@ const window: Meaning = (element, { draft, now, enter }) => {
   refuseIf(element.attributes.type === 'exclude', 'a time to be excluded');
   const names = element.name === 'TimeConstraint' ? ['StartDateTime', 'EndDateTime'] : ['DateTimeStart', 'DateTimeEnd'];
   const [start, end] = names.map((name) => {
-    const { attributes, text } = childOf(element, name) ?? { attributes: {}, text: '' };
+    const { attributes = {}, text }: Partial<Element> = childOf(element, name) ?? {};
     refuseIf(!/^UTC?$/i.test(attributes.system ?? 'UT'), `${attributes.system} time`);
     return attributes.value ?? text;
   });
@@ -166,6 +166,7 @@ const MEANINGS: Record<string, Meaning> = {
     const { name, type } = element.attributes;
     const inner = childOf(element, 'FilterType');
     const filter = name ?? type ?? (inner?.text || inner?.attributes.type || element.text);
+    refuseIf(draft.setup.filter && draft.setup.filter !== filter, 'a second filter for the same Exposure');
     draft.setup.filter = filter && filter !== 'none' ? filter : undefined;
     enter('FilterType');
   },

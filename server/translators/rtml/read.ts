@@ -55,8 +55,8 @@ class Reader {
     }
   }
 
-  private draftOf(elements: Element[], setup: Draft['setup'] = {}): Draft {
-    const draft: Draft = { target: {}, setup: { ...setup }, exposures: [], windows: [], limits: {}, rest: {} };
+  private draftOf(elements: Element[]): Draft {
+    const draft: Draft = { target: {}, setup: {}, exposures: [], windows: [], limits: {}, rest: {} };
     for (const element of elements) this.read(element, draft);
     return draft;
   }
@@ -92,8 +92,8 @@ class Reader {
     if (targets.length > 1)
       throw refusal(line, `does not say which of ${targets.length} targets it means; give it a Target with a ref`);
     const draft = this.draftOf(elements);
-    const exposures = [draft, ...parts.map((part) => this.draftOf([part], draft.setup))].flatMap(
-      ({ setup, exposures }) => exposures.map(({ seconds, count }) => ({ ...setup, time: `${seconds}s`, count })),
+    const exposures = [draft, ...parts.map((part) => this.draftOf([part]))].flatMap(({ setup, exposures }) =>
+      exposures.map(({ seconds, count }) => ({ ...draft.setup, ...setup, time: `${seconds}s`, count })),
     );
     if (this.problems.length > problemsBefore) {
       if (this.problems.length > LIMITS.listItems) throwIfAny(this.problems);
