@@ -15,6 +15,7 @@ const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
   scripts: () => import('./scripts'),
   planning: () => import('./planning'),
   gantt: () => import('./gantt'),
+  forecasts: () => import('./forecasts'),
   matchmaking: () => import('./matchmaking'),
 };
 

@@ -14,6 +14,9 @@ export const AT_ONCE_SECONDS = 60;
 
 export const isAtOnce = ({ mostSeconds }: Wait): boolean => mostSeconds < AT_ONCE_SECONDS;
 
+export const holds = ({ leastSeconds, mostSeconds }: Wait, seconds: number): boolean =>
+  seconds >= leastSeconds && seconds <= mostSeconds;
+
 /** To the minute, since a forecast knows no better. */
 const roughly = (seconds: number): string => (seconds < 30 ? '0m' : formatDuration(Math.round(seconds / 60) * 60));
 

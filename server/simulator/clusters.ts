@@ -59,6 +59,10 @@ export class Clusters extends Scheduler {
     if (!this.bindsEarly) for (const { pending } of this.clusters) for (const native of [...pending]) this.move(native);
   }
 
+  runningAt(site: number): Job[] {
+    return this.clusters[site]?.own.runningAt(0) ?? [];
+  }
+
   isHopeful(job: Job): boolean {
     return this.policy === 'fcfs' || !!this.clusterFor(job);
   }

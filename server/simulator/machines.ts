@@ -46,6 +46,14 @@ export class Machines extends Scheduler {
     this.lines.serveInOrder(this, now);
   }
 
+  runningAt(site: number): Job[] {
+    return this.gauges.holdings(this.claimsAt(site, 1)[0] as Claim, this.now).map(({ job }) => job);
+  }
+
+  override reserved(): Job[] {
+    return this.holds.all().flatMap(({ job, promisedAt }) => (promisedAt !== undefined && job.line ? job : []));
+  }
+
   override end(job: Job, now: number): void {
     super.end(job, now);
     this.take(job.site, -job.spec.cpus);

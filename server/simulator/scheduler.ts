@@ -36,7 +36,7 @@ export abstract class Scheduler extends Tally<Placed> implements Server<Job> {
   private readonly users = new Map<number, { account: Account; history: History }>();
 
   constructor(
-    protected readonly sizes: number[],
+    readonly sizes: number[],
     protected readonly policy: PolicyName,
   ) {
     super({ ...DEFAULT_POLICY, weights: { ...DEFAULT_POLICY.weights, ...(policy === 'functional' && { share: 0 }) } });
@@ -46,6 +46,12 @@ export abstract class Scheduler extends Tally<Placed> implements Server<Job> {
   abstract isHopeful(job: Job): boolean;
   abstract serve(job: Job): boolean;
   abstract cycle(now: number): void;
+  abstract runningAt(site: number): Job[];
+
+  /** The jobs that have been promised a start. */
+  reserved(): Job[] {
+    return [];
+  }
 
   submit(request: Request, now: number): Job {
     const { account, history } = this.userOf(request.user);

@@ -2,7 +2,8 @@
 import TinyQueue from 'tinyqueue';
 import { Clusters } from './clusters';
 import { Machines } from './machines';
-import type { Job } from './scheduler';
+import { Planning } from './planning';
+import type { Job, Scheduler } from './scheduler';
 import type { Run, Scenario, TraceJob } from './types';
 
 const PROGRESS_JOBS = 2048;
@@ -15,8 +16,18 @@ interface Ending {
   job: Job;
 }
 
+/** Sees no more than a policy does. Times are milliseconds, as in the broker. */
+export interface Observer {
+  /** The job is in the queue, and has not yet had a chance to start. */
+  submitted(job: Job, scheduler: Scheduler, now: number): void;
+  started(job: Job, now: number): void;
+}
+
 /** The workload's jobs, in the order in which they started. */
-export function simulate({ workload, sites, policy, bindsEarly, onProgress }: Scenario): Run[] {
+export function simulate(
+  { workload, sites, policy, bindsEarly, onProgress, planner }: Scenario,
+  observer?: Observer,
+): Run[] {
   const submitted: TraceJob[] = [];
   const runs: Run[] = [];
   const endings = new TinyQueue<Ending>([], (a, b) => a.at - b.at || a.turn - b.turn);
@@ -29,6 +40,7 @@ export function simulate({ workload, sites, policy, bindsEarly, onProgress }: Sc
   const onStart = (job: Job, site: number): void => {
     const traced = submitted[job.request.turn] as TraceJob;
     if (job.request.home === undefined) runs.push({ job: traced, start: now, site });
+    observer?.started(job, now * 1000);
     endings.push({ at: now + traced.run, turn: started++, isAtLimit: traced.run >= traced.estimate, job });
   };
   const sizes = sites.map(({ processors }) => processors);
@@ -36,11 +48,15 @@ export function simulate({ workload, sites, policy, bindsEarly, onProgress }: Sc
     background.length || bindsEarly
       ? new Clusters(sizes, policy, onStart, bindsEarly)
       : new Machines(sizes, policy, onStart);
+  if (policy === 'milp' && !planner) throw new TypeError('The policy milp needs a planner.');
+  const planning = policy === 'milp' && planner ? new Planning(scheduler, planner) : undefined;
 
   const submit = (job: TraceJob, home?: number): void => {
     const { width, estimate, user } = job;
     if (width > scheduler.balance.widest) throw new RangeError(`Job ${job.id} is wider than every site.`);
-    scheduler.submit({ turn: submitted.push(job) - 1, width, estimate, user, home }, now * 1000);
+    const queued = scheduler.submit({ turn: submitted.push(job) - 1, width, estimate, user, home }, now * 1000);
+    if (home === undefined) planning?.replan(now * 1000);
+    observer?.submitted(queued, scheduler, now * 1000);
     scheduler.cycle(now * 1000);
   };
   const end = ({ job }: Ending): void => {

@@ -1,4 +1,6 @@
 // What the simulator is given, and what it answers. Times are seconds on the trace's clock.
+import type { Solver } from '../broker/milp/solve';
+import type { Objective, Patience } from '../model/satisfaction';
 
 export interface TraceJob {
   id: number;
@@ -48,10 +50,18 @@ export interface Site {
 export const POLICIES = ['balanced', 'easy', 'fcfs', 'milp', 'tickets', 'functional'] as const;
 export type PolicyName = (typeof POLICIES)[number];
 
+export interface Planner {
+  solver: Solver;
+  objective?: Objective;
+  patience?: Patience;
+}
+
 export interface Scenario {
   workload: Workload;
   sites: Site[];
   policy: PolicyName;
+  /** From `plannerFor`. The policy `milp` needs it, and the others ignore it. */
+  planner?: Planner;
   /** Sends each job at once to the site with most free processors, which schedules by EASY, instead of brokering. */
   bindsEarly?: boolean;
   /** Called now and then. It may throw to stop the run. */

@@ -1,6 +1,6 @@
 // A forecast is a replay of the queue, corrected by how earlier replays at that resource fared. Times are seconds.
 import { sum } from '../../model/lists';
-import { AT_ONCE_SECONDS, type Wait } from '../../model/wait';
+import { AT_ONCE_SECONDS, holds, type Wait } from '../../model/wait';
 import { obtain } from '../matching/obtain';
 import { type Outlook, remainingSeconds, replay, WINDOW, type Work } from './outlook';
 import { freshLines, type Lines, learn, rangeOf } from './quantiles';
@@ -33,31 +33,35 @@ export class Forecaster {
   private readonly watched = new Map<string, (Reading & { at: number })[]>();
   private readonly unsaved = new Set<string>();
 
-  /** The wait from now on. */
-  forecast(resource: string, outlook: Outlook): Wait {
+  /** The wait from now on. No outlook means that the resource has room for the job. */
+  forecast(resource: string, outlook?: Outlook): Wait {
     return this.read(resource, outlook).wait;
   }
 
   /** A forecast that is learned from, if the job starts at this resource. */
-  watch(job: string, resource: string, outlook: Outlook, now: number): Wait {
+  watch(job: string, resource: string, outlook: Outlook | undefined, now: number): Wait {
     const reading = this.read(resource, outlook);
     obtain(this.watched, job, () => []).push({ ...reading, at: now });
     return reading.wait;
   }
 
-  /** When the job was last watched. */
-  watchedAt(job: string): number | undefined {
-    return this.watched.get(job)?.at(-1)?.at;
+  /** Takes the watched jobs in turn, and gives this one if its wait has doubled since it was last watched. */
+  nextToWatchAgain(now: number): string | undefined {
+    const [job, readings] = this.watched.entries().next().value ?? [];
+    if (job === undefined || !readings) return undefined;
+    this.watched.delete(job);
+    this.watched.set(job, readings);
+    const [first = now, last = now] = [readings[0]?.at, readings.at(-1)?.at];
+    return now - last >= Math.max(AT_ONCE_SECONDS, last - first) ? job : undefined;
   }
 
   started(job: string, startedOn: string, startedAt: number): void {
     for (const { resource, kind, replayed, features, wait, at } of this.watched.get(job) ?? []) {
       if (resource !== startedOn) continue;
       const seconds = Math.max(0, startedAt - at);
-      const wasHeld = seconds >= wait.leastSeconds && seconds <= wait.mostSeconds;
       const lessons = obtain(this.lessons, resource, (): Lessons => ({}));
       lessons[kind] ??= untaught(kind, features);
-      learn(lessons[kind], features, onScale(seconds) - replayed, wasHeld);
+      learn(lessons[kind], features, onScale(seconds) - replayed, holds(wait, seconds));
       this.unsaved.add(resource);
     }
     this.forget(job);
@@ -78,10 +82,10 @@ export class Forecaster {
     this.lessons.set(resource, lessons);
   }
 
-  private read(resource: string, outlook: Outlook): Reading {
-    const seconds = replay(outlook);
-    const kind = outlook.job.ageSeconds >= AT_ONCE_SECONDS ? 'waiting' : seconds ? 'arriving' : 'prompt';
-    const [replayed, features] = [onScale(seconds), featuresOf(outlook, seconds)];
+  private read(resource: string, outlook: Outlook | undefined): Reading {
+    const seconds = outlook ? replay(outlook) : 0;
+    const kind = outlook && outlook.job.ageSeconds >= AT_ONCE_SECONDS ? 'waiting' : seconds ? 'arriving' : 'prompt';
+    const [replayed, features] = [onScale(seconds), outlook && kind !== 'prompt' ? featuresOf(outlook, seconds) : [1]];
     const lines = this.lessons.get(resource)?.[kind] ?? untaught(kind, features);
     const [least = 0, expected = 0, most = 0] = rangeOf(lines, features).map((error) => inSeconds(replayed + error));
     const wait = { seconds: expected, leastSeconds: least, mostSeconds: most };

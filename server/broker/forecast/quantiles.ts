@@ -4,7 +4,7 @@ const LEVELS = [0.1, 0.5, 0.9];
 /** The share of values that a range is meant to hold. */
 export const COVERAGE = 0.8;
 /** Steps shrink with experience, but never so far that a changed site is not followed. */
-const STEP = { first: 0.06, least: 0.0005 };
+const STEP = { first: 0.6, least: 0.005 };
 const MARGIN_STEP = 0.01;
 const LEAST_MARGIN = -1;
 
@@ -35,7 +35,7 @@ export function rangeOf({ weights, margin }: Lines, features: number[]): Range {
 
 /** `wasHeld` tells of the range that was given at the time, not of the one that would be given now. */
 export function learn(lines: Lines, features: number[], value: number, wasHeld: boolean): void {
-  const step = Math.max(STEP.least, STEP.first / Math.sqrt(++lines.seen));
+  const step = Math.max(STEP.least, STEP.first / Math.sqrt(++lines.seen)) / dot(features, features);
   // Where every forecast is exact no range can miss, and an endless fall would take as long to undo.
   lines.margin = Math.max(LEAST_MARGIN, lines.margin + MARGIN_STEP * (COVERAGE - Number(wasHeld)));
   lines.weights = lines.weights.map((line, at) => {

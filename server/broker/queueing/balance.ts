@@ -7,6 +7,8 @@ const BRIEF_SECONDS = 60;
 const WIDTH_POWER = 0.25;
 /** A wide job would otherwise seldom find room, since narrow ones take it piece by piece. */
 const WIDE_POINTS = 5 * POINTS;
+/** For a plan's first job, and less for each after it: above all sizes, and below an overdue job. */
+const TURN_POINTS = { first: 28 * POINTS, step: 2 * POINTS };
 const OVERDUE_POINTS = 3;
 /** Patience is these parts of the longest run, and of the time that the longest queue took. */
 const PATIENCE = { run: 0.5, queue: 0.55 };
@@ -18,6 +20,8 @@ export class Balance {
   widest = 0;
   /** A job that has waited longer than this is overdue. */
   patienceMilliseconds = 0;
+  /** By job, its turn in the MILP's plan. */
+  turns: Map<string, number> | undefined;
   private queuedWork = 0;
   private mostQueuedWork = 0;
   private mostPlacedCpus = 1;
@@ -60,9 +64,17 @@ export class Balance {
     return spec.cpus > 1 && spec.cpus > this.widest / 4;
   }
 
+  /** How much later than its first chance the job is promised its start. Infinity for one that gets no promise. */
+  slackFor(job: Contender): number {
+    if (job.ordering !== 'balanced' || this.isOverdue(job)) return 0;
+    return this.isWide(job) ? this.slackMilliseconds : Infinity;
+  }
+
   /** Zero for an hour on one cpu. It no longer counts once the job is overdue. */
   sizePoints(job: Contender): number {
     if (this.isOverdue(job)) return 0;
+    const turn = this.turns?.get(job.id);
+    if (turn !== undefined) return TURN_POINTS.first - turn * TURN_POINTS.step;
     const length = Math.log((job.kind.predictedSeconds + BRIEF_SECONDS) / (3600 + BRIEF_SECONDS));
     return (this.isWide(job) ? WIDE_POINTS : 0) - POINTS * (length + WIDTH_POWER * Math.log(job.spec.cpus));
   }

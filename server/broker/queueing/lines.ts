@@ -103,6 +103,22 @@ export class Lines<B extends Batch> {
     return [...this.lines.values()].flatMap((line) => this.tidy(line).batches.find(isWanted) ?? []);
   }
 
+  /** The first batches, as they would be served if none took anything. Never call it within a cycle. */
+  inOrder(now: number, most: number): B[] {
+    const served = new Set<B>();
+    this.serveInOrder(
+      { isHopeful: (batch) => !served.has(batch), serve: (batch) => served.add(batch).size < most },
+      now,
+    );
+    return [...served];
+  }
+
+  /** Under `balanced`, these jobs go in this order before others that are not overdue. It replaces the last such order. */
+  follow(jobs: string[]): void {
+    this.tally.balance.turns = new Map(jobs.map((id, turn) => [id, turn]));
+    for (const line of this.lines.values()) line.version = -1;
+  }
+
   /** Offers the best batch that is still hopeful, again and again. */
   serveInOrder(server: Server<B>, now: number): void {
     const hopeful: Line<B>[] = [];

@@ -4,7 +4,7 @@ import type { Ordering } from '../../model/policy';
 import type { JobKind } from './run-times';
 import type { Account } from './shares';
 
-export type Asked = Pick<JobSpec, 'cpus' | 'timeSeconds' | 'priority' | 'deadline'>;
+export type Asked = Pick<JobSpec, 'cpus' | 'timeSeconds' | 'priority' | 'deadline' | 'acceptableWaitSeconds'>;
 
 export interface Contender {
   id: string;

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { counted, formatDuration } from '../../model/units';
 import { combine, originOf } from '../../simulator/combine';
 import { type Metrics, measure } from '../../simulator/metrics';
+import { plannerFor } from '../../simulator/planning';
 import { replay } from '../../simulator/replay';
 import { simulate } from '../../simulator/simulate';
 import type { PolicyName, Run, Trace } from '../../simulator/types';
@@ -58,7 +59,8 @@ export async function simulateCommand(files: string[], options: Options): Promis
     ...others.map(({ name, processors, jobs }) => ({ name, processors, background: jobs })),
   ];
   const { jobs, skipped } = combine(traces);
-  const runs = simulate({ workload: replay(jobs), sites, policy, bindsEarly: bindEarly });
+  const planner = await plannerFor([policy]);
+  const runs = simulate({ workload: replay(jobs), sites, policy, planner, bindsEarly: bindEarly });
   if (schedule) await writeSchedule(schedule, runs, traces.length, sites.length);
   const processors = sites.reduce((all, site) => all + site.processors, 0);
   print(options, { policy, processors, ...measure(runs, sites), skipped }, describe);
