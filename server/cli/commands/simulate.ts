@@ -1,12 +1,14 @@
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { counted, formatDuration } from '../../model/units';
-import { combine, originOf } from '../../simulator/combine';
+import { combine, combineWorkloads, originOf } from '../../simulator/combine';
 import { type Metrics, measure } from '../../simulator/metrics';
 import { plannerFor } from '../../simulator/planning';
 import { replay } from '../../simulator/replay';
 import { simulate } from '../../simulator/simulate';
+import { writeSwf } from '../../simulator/swf';
 import type { PolicyName, Run, Trace } from '../../simulator/types';
+import { fitUsers, reactingUsers } from '../../simulator/users';
 import { reasonOf } from '../files';
 import { facts, type JsonOption, print } from '../output';
 import { badInput } from '../problems';
@@ -19,11 +21,20 @@ interface Options extends JsonOption {
   days?: number;
   background?: string[];
   bindEarly?: boolean;
+  feedback?: boolean;
+  seed: number;
+  submitted?: string;
 }
 
 async function read(file: string, { processors, days }: Options): Promise<Trace & { name: string }> {
   const trace = { ...(await readTrace(file, processors)), name: basename(file) };
   return days ? { ...trace, jobs: trace.jobs.filter(({ submit }) => submit < days * 86_400) } : trace;
+}
+
+async function save(file: string, text: string, flag: string): Promise<void> {
+  await writeFile(file, text).catch((error) => {
+    throw badInput(`cannot write ${file}: ${reasonOf(error)}`, flag);
+  });
 }
 
 /** On several sites, each row also has the position of the job's trace and of its site, from 1. */
@@ -32,9 +43,7 @@ async function writeSchedule(file: string, runs: Run[], traces: number, sites: n
     const { id, trace } = originOf(job, traces);
     return sites > 1 ? `${id},${start},${trace + 1},${site + 1}\n` : `${id},${start}\n`;
   });
-  await writeFile(file, `job,start${sites > 1 ? ',trace,site' : ''}\n${rows.join('')}`).catch((error) => {
-    throw badInput(`cannot write ${file}: ${reasonOf(error)}`, '--schedule');
-  });
+  await save(file, `job,start${sites > 1 ? ',trace,site' : ''}\n${rows.join('')}`, '--schedule');
 }
 
 function describe(report: Metrics & Pick<Trace, 'processors' | 'skipped'> & { policy: PolicyName }): string {
@@ -51,17 +60,28 @@ function describe(report: Metrics & Pick<Trace, 'processors' | 'skipped'> & { po
 }
 
 export async function simulateCommand(files: string[], options: Options): Promise<void> {
-  const { policy, schedule, background = [], bindEarly } = options;
+  const { policy, schedule, background = [], bindEarly, feedback, seed, submitted } = options;
   const traces = await Promise.all(files.map((file) => read(file, options)));
   const others = await Promise.all(background.map((file) => read(file, options)));
   const sites = [
     ...traces.map(({ name, processors }) => ({ name, processors })),
     ...others.map(({ name, processors, jobs }) => ({ name, processors, background: jobs })),
   ];
-  const { jobs, skipped } = combine(traces);
+  const whole = combine(traces);
+  const workload = feedback
+    ? combineWorkloads(traces.map((trace) => reactingUsers(fitUsers(trace), seed)))
+    : replay(whole.jobs);
   const planner = await plannerFor([policy]);
-  const runs = simulate({ workload: replay(jobs), sites, policy, planner, bindsEarly: bindEarly });
+  const runs = simulate({ workload, sites, policy, planner, bindsEarly: bindEarly });
   if (schedule) await writeSchedule(schedule, runs, traces.length, sites.length);
+  if (submitted) {
+    const jobs = runs.map(({ job, start }) => ({ ...job, loggedWait: start - job.submit, loggedRun: job.run }));
+    await save(
+      submitted,
+      writeSwf({ ...whole, jobs: jobs.sort((a, b) => a.submit - b.submit || a.id - b.id) }),
+      '--submitted',
+    );
+  }
   const processors = sites.reduce((all, site) => all + site.processors, 0);
-  print(options, { policy, processors, ...measure(runs, sites), skipped }, describe);
+  print(options, { policy, processors, ...measure(runs, sites), skipped: whole.skipped }, describe);
 }
