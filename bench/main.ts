@@ -13,6 +13,7 @@ const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
   kills: () => import('./kills'),
   pilots: () => import('./pilots'),
   scripts: () => import('./scripts'),
+  feedback: () => import('./feedback'),
   planning: () => import('./planning'),
   gantt: () => import('./gantt'),
   forecasts: () => import('./forecasts'),

@@ -11,6 +11,7 @@ const ENTRIES = {
   cli: 'server/cli/main.ts',
   engine: 'server/engine/main.ts',
   heartbeat: 'server/engine/heartbeat.ts',
+  simulator: 'server/cli/serve/simulator.ts',
   planner: 'server/engine/workflows/worker.ts',
 };
 const STATE = 'node_modules/.cache/gridbroker';

@@ -31,9 +31,12 @@ const STEPS = [
 
 const zoneOffset = (at: number): number => new Date(at).getTimezoneOffset() * MINUTE;
 
+/** The shortest round step of which fewer than `most` fit in the span. */
+export const tickStep = (span: number, most: number): number => STEPS.find((step) => span / step < most) ?? LONGEST;
+
 /** At most `most` round moments of the reader's clock. */
 export function ticks({ from, to }: TimeWindow, most: number): number[] {
-  const step = STEPS.find((candidate) => (to - from) / candidate < most) ?? LONGEST;
+  const step = tickStep(to - from, most);
   const first = Math.ceil((from - zoneOffset(from)) / step) * step;
   const local = Array.from({ length: most }, (_, at) => first + at * step);
   return [...new Set(local.map((at) => at + zoneOffset(at + zoneOffset(at))))].filter((at) => at >= from && at <= to);

@@ -2,6 +2,7 @@ import {
   ChartBar,
   ChartGantt,
   CirclePlus,
+  FlaskConical,
   House,
   LayoutTemplate,
   List,
@@ -34,6 +35,7 @@ const GROUPS: Record<string, PageEntry[]> = {
   Grid: [
     { href: '/registry', label: 'Registry', icon: Server, also: ['/new-resource', '/expressions'] },
     { href: '/accounting', label: 'Accounting', icon: ChartBar },
+    { href: '/simulations', label: 'Simulations', icon: FlaskConical },
   ],
   Manage: [
     { href: '/sharing', label: 'Sharing', icon: Scale, forAdmins: true, also: ['/audit'] },

@@ -17,6 +17,7 @@ const PATHS = [
   '/expressions',
   '/new-resource',
   '/accounting',
+  '/simulations',
   '/sharing',
   '/audit',
   '/users',

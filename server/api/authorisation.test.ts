@@ -2,8 +2,10 @@
 
 import { Readable } from 'node:stream';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { studyPlan } from '../simulator/study';
 import { joinAgent } from '../store/agents';
 import { setJob, someAttempt, someEvent } from '../store/fixtures';
+import { addSimulation } from '../store/simulations';
 import { hashOf } from './auth/secrets';
 import { appRouter } from './router';
 import { type Client, HOST_KEY, type TestApi, testApi } from './testing';
@@ -23,6 +25,7 @@ const ALLOWED = {
 
 const job = { id: '1' };
 const flow = { workflow: { tasks: { only: { script: 'true' } } } };
+const trace = { name: 'a.swf', hash: 'a'.repeat(64) };
 const login = { id: 3 };
 const orion = { name: 'orion' };
 const period = { from: 0, to: Date.now() + 1e7 };
@@ -68,6 +71,11 @@ const PROCEDURES: Record<string, [keyof typeof ALLOWED, unknown?]> = {
   'jobs.standings': ['users', { ids: ['1'] }],
   'accounting.usage': ['users', { ...period, by: 'user' }],
   'accounting.shares': ['users', period],
+  'simulations.create': ['users', { trace }],
+  'simulations.list': ['users'],
+  'simulations.get': ['ownerAndAdmins', { id: 1 }],
+  'simulations.cancel': ['ownerAndAdmins', { id: 1 }],
+  'simulations.remove': ['ownerAndAdmins', { id: 1 }],
   'uploads.missing': ['users', { hashes: [] }],
   'events.list': ['users'],
   'events.follow': ['users', { lastEventId: 0 }],
@@ -155,6 +163,7 @@ beforeAll(async () => {
   });
   await setJob(db, '1', { state: 'failed', reason: SECRET });
   await someEvent(db, '1', 'failed', SECRET);
+  await addSimulation(db, owner.id, { trace: { ...trace, name: SECRET }, plan: studyPlan.parse({}) });
 });
 afterAll(() => server.close());
 

@@ -15,6 +15,7 @@ import { machines } from './routers/machines';
 import { nodes } from './routers/nodes';
 import { pilots } from './routers/pilots';
 import { resources } from './routers/resources';
+import { simulations } from './routers/simulations';
 import { templates } from './routers/templates';
 import { tokens } from './routers/tokens';
 import { users } from './routers/users';
@@ -29,6 +30,7 @@ export const appRouter = router({
   events,
   charts,
   accounting,
+  simulations,
   resources,
   expressions,
   nodes,

@@ -282,4 +282,16 @@ offline(program, 'simulate <traces...>', "replay SWF traces under the broker's q
     (file, earlier: string[] = []) => [...earlier, file],
   )
   .option('--bind-early', 'do not broker: send each job at once to the site with most free processors')
+  .option('--feedback', 'replace the logged submissions with users who react to their waits')
+  .addOption(new Option('--seed <number>', 'of those users').argParser(whole(0, 2 ** 31 - 1)).default(1))
+  .option('--submitted <file>', 'write the jobs that were submitted there, as SWF')
   .action(run('simulate', 'simulateCommand'));
+offline(program, 'analyse <trace>', "describe a trace's users: sessions, think times, rhythm and estimates")
+  .option('--processors <count>', "the machine's size, in place of the trace's MaxProcs", positive)
+  .action(run('analyse', 'analyseCommand'));
+offline(program, 'compare <trace>', 'compare policies on a trace, as logged and with users who react')
+  .option('--policies <names>', 'such as fcfs,easy (default: balanced,easy)')
+  .option('--seeds <count>', 'runs with feedback (default: 5)')
+  .option('--add <cores>', 'run everything again with this many more', positive)
+  .option('--processors <count>', "the machine's size, in place of the trace's MaxProcs", positive)
+  .action(run('compare', 'compareCommand'));

@@ -26,10 +26,10 @@ export async function* pastRuns(db: Database, { from, to }: Period, ownerId?: st
           WHERE e."submissionId" = s.id AND e."jobId" = j.id AND e.state = 'queued' AND e.at <= a."createdAt"
           ORDER BY e.id DESC LIMIT 1) AS "queuedAt"
       FROM "Attempt" a JOIN "Launch" l ON l.token = a.token JOIN "Job" j ON j.id = a."jobId"
-        JOIN "Submission" s ON s.id = j."submissionId"
+        JOIN "Submission" s ON s.id = j."submissionId" LEFT JOIN "Task" t ON t.id = j."taskId"
       WHERE ${all(
         Prisma.sql`a.id > ${last} AND a."startedAt" IS NOT NULL AND a."endedAt" IS NOT NULL`,
-        Prisma.sql`s.spec -> 'observe' IS NULL`,
+        Prisma.sql`coalesce(t.definition -> 'spec', s.spec) -> 'observe' IS NULL`,
         ownerId && Prisma.sql`j."ownerId" = ${ownerId}`,
       )}
       ORDER BY a.id LIMIT ${ROWS_PER_QUERY}`;

@@ -40,6 +40,18 @@ export const FILE_ROUTES: FileRoute[] = [
     query: { hash: { type: 'string', description: 'The SHA-256 that the content must have.' } },
     gives: 'application/json',
   },
+  {
+    name: 'simulations.history',
+    summary: 'The jobs that have run here, in the Standard Workload Format. Only operators get those of others.',
+    method: 'GET',
+    path: '/history.swf',
+    target: '/api/history.swf',
+    query: {
+      from: { type: 'integer', description: 'Only those that ended since then, in epoch milliseconds.' },
+      to: { type: 'integer', description: 'Only those that ended before then.' },
+    },
+    gives: 'text/plain',
+  },
   log('jobs.log', '/jobs/{id}/logs', 'stdout'),
   log('jobs.stdout', '/jobs/{id}/logs/stdout', 'stdout'),
   log('jobs.stderr', '/jobs/{id}/logs/stderr', 'stderr'),

@@ -59,6 +59,7 @@ async function run({ host, port, peerAddress = '', peerPort = 0, json }: Options
     const { adminToken, setupPath } = await prepareDatabase(database, data);
     const origins = [process.env.GRIDBROKER_ORIGIN, !isIP(host) && url].filter(Boolean).join(',');
     Object.assign(process.env, { GRIDBROKER_DATA: data, DATABASE_URL: database, GRIDBROKER_ORIGIN: origins });
+    process.env.GRIDBROKER_SIMULATOR = join(DIST, 'simulator.js');
 
     const starting = Promise.all([web.load(join(DIST, 'web')), engine.start()]);
     const [handler] = await Promise.race([starting, stopRequested.then(() => [])]);

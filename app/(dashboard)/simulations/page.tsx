@@ -1,0 +1,5 @@
+import type { Metadata } from 'next';
+
+export { SimulationsPage as default } from '@/components/simulation/simulations-page';
+
+export const metadata: Metadata = { title: 'Simulations' };
