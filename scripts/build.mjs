@@ -12,6 +12,7 @@ const ENTRIES = {
   engine: 'server/engine/main.ts',
   heartbeat: 'server/engine/heartbeat.ts',
   simulator: 'server/cli/serve/simulator.ts',
+  astronomer: 'server/engine/telescopes/worker.ts',
   planner: 'server/engine/workflows/worker.ts',
 };
 const STATE = 'node_modules/.cache/gridbroker';

@@ -12,5 +12,8 @@ export async function checkAdmission(db: Database, viewer: Viewer, spec: JobSpec
   if ((spec.priority ?? 0) > 0 && !isOperator(viewer)) {
     problems.push({ path: 'priority', message: 'only an operator may raise it above 0' });
   }
+  if (spec.observe?.urgent && !isOperator(viewer)) {
+    problems.push({ path: 'observe.urgent', message: "only an operator may have others' exposures aborted" });
+  }
   if (problems.length) throw new InputError(problems);
 }

@@ -16,6 +16,7 @@ import { nodes } from './routers/nodes';
 import { pilots } from './routers/pilots';
 import { resources } from './routers/resources';
 import { simulations } from './routers/simulations';
+import { observations, telescopes } from './routers/telescopes';
 import { templates } from './routers/templates';
 import { tokens } from './routers/tokens';
 import { users } from './routers/users';
@@ -35,6 +36,8 @@ export const appRouter = router({
   expressions,
   nodes,
   pilots,
+  telescopes,
+  observations,
   machines,
   logins,
   agents,

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { InputError, type Problem } from '../model/errors';
 import { jobId } from '../model/ids';
 import type { JobSpec, StoredFile } from '../model/job';
+import { withReductions } from '../model/reduction';
 import type { TesRecord } from '../model/tes';
 import type { Submitted, Viewer } from '../model/views';
 import { demandsOf, type TaskDefinition } from '../model/workflow';
@@ -23,10 +24,11 @@ type Caller = Context & { viewer: Viewer };
 
 export async function submit(
   caller: Caller,
-  work: Work,
+  given: Work,
   { idempotencyKey, requireRunnable, tes }: { idempotencyKey?: string; requireRunnable: boolean; tes?: TesRecord },
 ): Promise<Submitted> {
   const { db, engine, viewer } = caller;
+  const work = given.spec.reduce ? withReductions(given.spec, given.inputs) : given;
   const earlier = (): Promise<number | undefined> => repeated(db, viewer, idempotencyKey, work);
   let id = await earlier();
   if (!id) {

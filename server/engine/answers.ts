@@ -14,6 +14,7 @@ const POLL_MILLISECONDS = 25_000;
 
 export function serviceOf(engine: Engine): EngineService {
   const { context, stations } = engine;
+  const { telescopes } = stations;
   const committed = async <Result>(work: Promise<Result>): Promise<Result> => {
     const result = await work;
     await context.journal.flush();
@@ -27,15 +28,19 @@ export function serviceOf(engine: Engine): EngineService {
       }
       return engine.version;
     },
-    explain: async ({ job }) => explainJob(engine, job),
+    explain: ({ job }) => explainJob(engine, job),
     standings: async ({ jobs }) => standingsOf(context, stations.policy, jobs),
     preview: ({ user, spec, scripts }) => preview(engine, user, spec, scripts),
     comparePlans: ({ user, workflow }) => comparePlans(context, stations, user, workflow),
     tryExpressions: async ({ user, spec }) => tryExpressions(context.broker, user, spec, Date.now()),
     pilots: async ({ resource }) => stations.pilots.view(resource),
+    telescopes: async ({ user }) => telescopes.list(user),
+    nights: async () => telescopes.nights(),
+    clearAlarm: ({ name }) => committed(Promise.resolve(telescopes.network.named(name)?.clearAlarm())),
     async readLog({ attempt: id, stream, offset, length }) {
       const attempt = context.attempts.byId.get(id);
       if (!attempt) return committed(Promise.resolve(undefined));
+      if (attempt.launch.spec.observe) return telescopes.logbook.read(attempt, stream, offset, length);
       if (attempt.startedAt === undefined) return { base64: '', size: 0 };
       const agent = stations.agents.byLogin.get(attempt.launch.loginId);
       if (agent) return agent.readLog(id, stream, offset, length);
@@ -43,7 +48,7 @@ export function serviceOf(engine: Engine): EngineService {
       const { bytes, size } = await connection.call((site) => site.readLog(taskOf(attempt), stream, offset, length));
       return { base64: bytes.toString('base64'), size };
     },
-    survey: ({ login }) => committed(stations.contact(login).refresh()),
+    survey: ({ login }) => committed((telescopes.network.byLogin.get(login) ?? stations.contact(login)).refresh()),
     syncAgent: ({ login, statement }) => stations.agents.station(login).sync(statement),
     agentInputs: async ({ login, attempt }) => stations.agents.station(login).attempts.get(attempt)?.launch.inputs,
     agentIsWorking: async ({ login }) => stations.agents.station(login).attempts.size > 0,

@@ -71,6 +71,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
     this.isStarted = true;
     this.warden.notice();
     this.workflows.monitor.start();
+    this.stations.telescopes.schedule.start();
     await this.cycles.wake();
   }
 

@@ -6,7 +6,7 @@ import { type Explanation, targetName } from '../model/explanation';
 import { jobId } from '../model/ids';
 import type { JobSpec } from '../model/job';
 import { translatorFor } from '../sites/kinds';
-import { type JobRecord, taskIn } from '../store/records';
+import { type JobRecord, taskIn, workOf } from '../store/records';
 import { launchOf } from './attempts';
 import { waitsFor } from './dependencies';
 import type { Engine } from './engine';
@@ -17,10 +17,15 @@ import { waitOfTask } from './workflows/run';
 const PROBE_WAIT_MILLISECONDS = 2000;
 const FORM_SURVEY_MILLISECONDS = 15_000;
 
-export function explainJob({ context: { queue, broker } }: Engine, id: string): Explanation | undefined {
+export async function explainJob(
+  { context: { queue, broker }, stations }: Engine,
+  id: string,
+): Promise<Explanation | undefined> {
   const job = queue.jobs.get(id);
   if (!job) return undefined;
-  const explanation = broker.explain(queue.describe(job), Date.now());
+  const explanation = workOf(job).spec.observe
+    ? await stations.telescopes.explain(job)
+    : broker.explain(queue.describe(job), Date.now());
   const summary = standing(job) ?? explanation.summary;
   const task = taskIn(job);
   // The rows treat the planned resource as one that the job asks for.
@@ -35,7 +40,8 @@ function standing(job: JobRecord): string | undefined {
   if (!attempt) return state === 'held' ? reason : undefined;
   if (state === 'queued') return reason;
   const { resource, partition } = attempt.launch;
-  const place = `It is ${state} at ${targetName(resource, partition)} as ${attempt.nativeId ?? 'a job of unknown id'}.`;
+  const nativeId = attempt.nativeId ?? (attempt.launch.spec.observe ? undefined : 'a job of unknown id');
+  const place = `It is ${state} at ${targetName(resource, partition)}${nativeId ? ` as ${nativeId}` : ''}.`;
   return reason ? `${place} ${reason}` : place;
 }
 
@@ -45,6 +51,7 @@ export async function preview(
   spec: JobSpec,
   withScripts: boolean,
 ): Promise<Explanation> {
+  if (spec.observe) return engine.stations.telescopes.preview(ownerId, spec);
   const { broker } = engine.context;
   const demand: Demand = { ownerId, spec, avoid: [] };
   const probes = broker

@@ -6,6 +6,7 @@ import type { FleetView } from '../model/pilots';
 import type { HostKey, SignInStep, TestStep } from '../model/resource';
 import type { Standing } from '../model/sharing-views';
 import type { LogStream } from '../model/states';
+import type { NightsView, TelescopeView } from '../model/telescope-views';
 import type { Viewer } from '../model/views';
 import type { WorkflowPlan, WorkflowSpec } from '../model/workflow';
 
@@ -24,6 +25,9 @@ export interface EngineService {
   comparePlans(input: { user: string; workflow: WorkflowSpec }): Promise<WorkflowPlan[]>;
   tryExpressions(input: { user: Viewer; spec: JobSpec }): Promise<ExpressionTrial>;
   pilots(input: { resource: string }): Promise<FleetView[]>;
+  telescopes(input: { user: string }): Promise<TelescopeView[]>;
+  nights(): Promise<NightsView>;
+  clearAlarm(input: { name: string }): Promise<void>;
   /** From the resource, for an attempt that has not ended; undefined once it has. A negative offset counts from the end. */
   readLog(input: {
     attempt: string;

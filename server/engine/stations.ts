@@ -2,6 +2,7 @@
 
 import type { Dispatch, Login, User } from '../broker/types';
 import { type Configuration, configurationFile } from '../model/configuration/schema';
+import { isTelescope } from '../model/kinds';
 import { pilotTokenOf } from '../model/pilots';
 import { DEFAULT_POLICY, type Policy } from '../model/policy';
 import type { ResourceConfig } from '../model/resource';
@@ -16,6 +17,7 @@ import type { Context } from './context';
 import { Launcher } from './launcher';
 import { Pilots } from './pilots/pilots';
 import { Sweeper } from './sweeper';
+import { Telescopes } from './telescopes/telescopes';
 import { Watcher } from './watcher';
 
 interface Station {
@@ -27,6 +29,7 @@ interface Station {
 }
 
 const isAgent = ({ resource }: RegisteredLogin): boolean => resource.kind === 'agent';
+const observes = ({ resource }: RegisteredLogin): boolean => isTelescope(resource.kind);
 
 export class Stations {
   resources: Map<number, ResourceConfig> = new Map();
@@ -35,6 +38,7 @@ export class Stations {
   users: Map<string, User> = new Map();
   readonly agents: Agents;
   readonly pilots: Pilots;
+  readonly telescopes: Telescopes;
   private readonly byLogin = new Map<number, Station>();
 
   constructor(
@@ -42,6 +46,7 @@ export class Stations {
     private readonly onChange: () => void,
   ) {
     this.pilots = new Pilots(context);
+    this.telescopes = new Telescopes(context);
     this.agents = new Agents(context, onChange);
     const stationOf = ({ launch }: AttemptRecord): Station | undefined => this.byLogin.get(launch.loginId);
     context.attempts
@@ -54,6 +59,8 @@ export class Stations {
     const station = this.byLogin.get(login);
     if (this.agents.byLogin.has(login))
       throw new Error('An agent calls the server itself: its state tells whether it does.');
+    if (this.telescopes.network.byLogin.has(login))
+      throw new Error('A telescope runs no programs: its state tells whether it answers.');
     if (!station) throw new Error('This login has been removed.');
     return station.connection;
   }
@@ -85,7 +92,7 @@ export class Stations {
   async reload(): Promise<void> {
     const { db, broker, attempts } = this.context;
     const { users, resources, logins: all } = await loadRegistry(db);
-    const logins = all.filter((login) => !isAgent(login));
+    const logins = all.filter((login) => !isAgent(login) && !observes(login));
     const { configuration, policy } = await loadConfiguration(db);
     await Promise.all(logins.map((login) => this.byLogin.get(login.id)?.connection.update(login)));
 
@@ -98,10 +105,13 @@ export class Stations {
     }
     for (const login of logins) if (!this.byLogin.has(login.id)) this.byLogin.set(login.id, this.assemble(login));
     this.agents.reload(this.pilots.reload(this.connections(), all.filter(isAgent), users), users);
+    this.telescopes.reload(all.filter(observes), this.users);
     broker.apply({
       kind: 'registry',
       users,
-      resources: [...resources.values()].flatMap((resource) => (pilotTokenOf(resource) ? [] : resource.name)),
+      resources: [...resources.values()].flatMap((resource) =>
+        pilotTokenOf(resource) || isTelescope(resource.kind) ? [] : resource.name,
+      ),
       logins: this.logins(),
     });
     const known = new Set(all.map(({ id }) => id));
@@ -111,7 +121,12 @@ export class Stations {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([...Array.from(this.byLogin.values(), halt), this.agents.stop(), this.pilots.stop()]);
+    await Promise.all([
+      ...Array.from(this.byLogin.values(), halt),
+      this.agents.stop(),
+      this.pilots.stop(),
+      this.telescopes.stop(),
+    ]);
   }
 
   private assemble(login: RegisteredLogin): Station {

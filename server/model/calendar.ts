@@ -105,6 +105,9 @@ export function parseMoment(text: string, timeZone: string, edge: 'start' | 'end
 /** For files: parseMoment gives the same number back, in any zone. */
 export const exactMoment = (at: number): string => new Date(at).toISOString().replace('.000Z', 'Z');
 
+/** For people, to the minute. */
+export const formatUtc = (at: number): string => `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+
 function parseDays(text: string): number[] {
   const days = text
     .split(/[ ,]+/)

@@ -5,10 +5,10 @@ export const TELESCOPE_KINDS = ['indi', 'rtml'] as const;
 export type TelescopeKind = (typeof TELESCOPE_KINDS)[number];
 export const isTelescope = (kind: string): kind is TelescopeKind => TELESCOPE_KINDS.some((one) => one === kind);
 
-/** Those that an admin adds. An agent adds itself. */
+/** The computers that an admin adds. An agent adds itself. */
 export const ADDED_KINDS = [...BATCH_KINDS, 'local'] as const;
 
-export const RESOURCE_KINDS = [...ADDED_KINDS, 'agent'] as const;
+export const RESOURCE_KINDS = [...ADDED_KINDS, 'agent', ...TELESCOPE_KINDS] as const;
 export type ResourceKind = (typeof RESOURCE_KINDS)[number];
 
 export const KIND_LABELS: Record<ResourceKind, string> = {
@@ -19,6 +19,8 @@ export const KIND_LABELS: Record<ResourceKind, string> = {
   condor: 'HTCondor',
   local: 'This machine',
   agent: 'Agent',
+  indi: 'INDI telescope',
+  rtml: 'RTML observatory',
 };
 
 /** Ready answers to when an agent's machine is offered. */

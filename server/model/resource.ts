@@ -4,6 +4,7 @@ import { BATCH_KINDS, RESOURCE_KINDS } from './kinds';
 import { remotePath } from './paths';
 import { pilotSettings } from './pilots';
 import { siteSettings } from './settings';
+import { checkTelescope, telescopeShape } from './telescope';
 
 const host = field.matching(/^[\w:][\w.:-]*$/, 'a host name or address');
 const user = field.matching(/^\w[\w.@-]*$/, 'an account name');
@@ -55,6 +56,7 @@ const resourceShape = {
   /** Switches pilots on, at a resource with a queue. */
   pilots: pilotSettings.optional(),
   ...siteSettings.shape,
+  ...telescopeShape,
 };
 
 const sshShape = { host, port: port.optional(), knownHostsFile: serverPath.optional() };
@@ -75,7 +77,8 @@ const NO_QUEUE = { path: ['pilots'], message: 'are only for a batch system' };
 
 const resourceFields = field
   .fields({ ...resourceShape, ssh: field.fields(sshShape).optional() })
-  .refine(mayHavePilots, NO_QUEUE);
+  .refine(mayHavePilots, NO_QUEUE)
+  .superRefine(checkTelescope);
 const loginFields = field.fields({ ...loginShape, user: user.optional(), identityFile: serverPath.optional() });
 const fileFields = field
   .fields({
@@ -83,7 +86,8 @@ const fileFields = field
     ...loginShape,
     ssh: field.fields({ ...sshShape, user: user.optional(), identityFile: serverPath.optional() }).optional(),
   })
-  .refine(mayHavePilots, NO_QUEUE);
+  .refine(mayHavePilots, NO_QUEUE)
+  .superRefine(checkTelescope);
 
 /** A resource without its logins. The store keeps it as written; this schema reads it. */
 export const resourceConfig: z.ZodType<ResourceConfig, ResourceInput> = resourceFields;

@@ -77,5 +77,9 @@ export function kindOf(name: string): string {
 
 /** Equal for jobs that ask the same of a resource. */
 export function demandsOf({ name, command, script, env, inputs, outputs, array, sweep, ...demands }: JobSpec): string {
-  return JSON.stringify(demands);
+  // The visits of a series are alike.
+  const { observe } = demands;
+  return JSON.stringify(
+    observe?.repeat ? { ...demands, observe: { ...observe, repeat: { ...observe.repeat, visit: 1 } } } : demands,
+  );
 }

@@ -70,7 +70,7 @@ export interface Progress {
   suspension?: { by: string; rule?: string; isLifted?: boolean };
   checkpoint?: Checkpoint;
   /** The frames that an observation has taken. A later attempt takes only the rest. */
-  frames?: StoredFile[];
+  frames?: (StoredFile & { source?: string })[];
   /** When an observation was first queued. A series without windows counts from then. */
   since?: number;
   /** Attempts that ended with a checkpoint. */

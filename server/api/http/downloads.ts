@@ -17,12 +17,17 @@ const outputQuery = field.fields({
 });
 const archiveQuery = field.fields({ logs: field.flag.default(false) });
 
-export async function output({ db, files, query }: Call, id: string): Promise<Response> {
-  const { path, length: most = Infinity } = field.validate(outputQuery, query);
+/** `length` is how much of it is asked for. */
+export async function askedOutput({ db, query }: Call, id: string): Promise<StoredFile & { length: number }> {
+  const { path, length = Infinity } = field.validate(outputQuery, query);
   const [file] = await resultFiles(db, { id, path, limit: 1 });
   if (file?.job !== id) throw notFound(`Job ${id} has no output "${path}".`);
-  const length = Math.min(most, file.size);
-  return download(posix.basename(path), files.open(file.hash, { offset: 0, length }), {
+  return { ...file, length: Math.min(length, file.size) };
+}
+
+export async function output(call: Call, id: string): Promise<Response> {
+  const { path, hash, length } = await askedOutput(call, id);
+  return download(posix.basename(path), call.files.open(hash, { offset: 0, length }), {
     'content-length': String(length),
   });
 }

@@ -20,6 +20,7 @@ import { logs } from './logs';
 import { WrongMethod } from './matching';
 import { OIDC_PATHS, signInThroughProvider } from './oidc';
 import { checkOrigin } from './origins';
+import { preview } from './previews';
 import type { Call } from './route';
 import { upload } from './uploads';
 
@@ -30,6 +31,7 @@ const JOB_ROUTES = new Map<string, (call: Call, id: string) => Promise<Response>
   ['logs/stdout', (call, id) => logs(call, id, 'stdout')],
   ['logs/stderr', (call, id) => logs(call, id, 'stderr')],
   ['output', output],
+  ['preview', preview],
   ['archive', archive],
   ['checkpoint', checkpoint],
 ]);

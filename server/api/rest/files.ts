@@ -64,6 +64,14 @@ export const FILE_ROUTES: FileRoute[] = [
     gives: BYTES,
   },
   {
+    name: 'jobs.outputPreview',
+    summary: 'A FITS output of one job, as a small picture.',
+    method: 'GET',
+    path: '/jobs/{id}/previews/{path}',
+    target: '/api/jobs/{id}/preview',
+    gives: 'image/png',
+  },
+  {
     name: 'jobs.archive',
     summary: 'All outputs, with a folder for each index of an array and each task of a workflow.',
     method: 'GET',

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import * as field from '../../model/fields';
-import type { LoginInput, SignInStep, TestStep } from '../../model/resource';
+import { isTelescope } from '../../model/kinds';
+import { type LoginInput, resourceConfig, type SignInStep, type TestStep } from '../../model/resource';
 import { counted } from '../../model/units';
 import type { LoginView, Viewer } from '../../model/views';
 import { addCommand } from '../../store/commands';
@@ -77,6 +78,9 @@ export const logins = {
       const resource = await resourceNamed(db, input.resource);
       const ownKey = input.ownKey ?? Boolean(resource.config.ssh && !input.config?.identityFile);
       checkLogin(viewer, resource.config, input.config, ownKey);
+      if (isTelescope(resourceConfig.parse(resource.config).kind) && resource.logins.length) {
+        throw conflict(`${resource.name} has its login. Share that one: a telescope takes one controller.`);
+      }
       const owned = resource.logins.filter(({ ownerId }) => ownerId === viewer.id);
       if (!isAdmin(viewer) && owned.length >= MOST_LOGINS_PER_RESOURCE) {
         throw conflict(`You already have ${counted(owned.length, 'login')} on ${resource.name}. Remove one first.`);

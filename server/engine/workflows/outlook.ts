@@ -64,6 +64,7 @@ function resourcesFor(
   cpus: Outlook['cpus'],
   ownCpus: Map<string, number>,
 ): string[] {
+  if (spec.observe) return [];
   const now = Date.now();
   const { rows } = broker.explain({ ownerId, spec, avoid: [], id: '0', submission: 0, queuedAt: now, moves: 0 }, now);
   const able = rows.filter(({ verdict, resource }) => (verdict === 'now' || verdict === 'later') && cpus.has(resource));
