@@ -227,12 +227,6 @@ test('numbers from a site that no column can hold do not stop the engine', async
   await becomes(id, { state: 'failed', cause: 'exit' });
 });
 
-test('a status that may stand for a signal says so', async () => {
-  const id = await running();
-  exit(141);
-  await becomes(id, { exitCode: 141, reason: 'Exited with status 141, or was killed by SIGPIPE.' });
-});
-
 test('a job withdrawn while its inputs travel is queued again', async () => {
   const { attempts } = rig.engine.context;
   site.stage.mockImplementationOnce(async () => {

@@ -28,12 +28,6 @@ function signalName(signal: number): string {
   return Object.entries(constants.signals).find(([, number]) => number === signal)?.[0] ?? `signal ${signal}`;
 }
 
-/** A shell is silent about these two signals, so the wrapper cannot tell them from an exit. */
-function alsoSignal(code: number): string {
-  const signal = signalName(code - 128);
-  return signal === 'SIGINT' || signal === 'SIGPIPE' ? `, or was killed by ${signal}` : '';
-}
-
 /** Undefined while the evidence allows no conclusion. */
 export function judge({
   spec,
@@ -84,7 +78,7 @@ export function judge({
   if (exit?.setupError) return { ...facts, cause: 'siteError', message: `Could not start: ${exit.setupError}` };
   if (exit?.code !== undefined && !exit.interruption && verdict !== 'siteError') {
     return exit.code
-      ? { ...facts, cause: 'exit', message: `Exited with status ${exit.code}${alsoSignal(exit.code)}.` }
+      ? { ...facts, cause: 'exit', message: `Exited with status ${exit.code}.` }
       : { ...facts, cause: 'success', message: 'Exited with status 0.' };
   }
   if (verdict === 'siteError') return imposed('siteError', 'The resource could not run it.');

@@ -53,6 +53,16 @@ test('the survey describes this machine', () => {
   ]);
 });
 
+test.each([
+  ['kill -INT $$', { signal: 2 }],
+  ['kill -PIPE $$', { signal: 13 }],
+  ['exit 141', { code: 141 }],
+])('%s is told from its look-alike', async (script, expected) => {
+  const task = submit({ script });
+  await ends(task);
+  expect(exitOf(task)).toEqual({ at: expect.any(Number), ...expected });
+});
+
 test('an array runs, and is found by its token only once it was submitted', async () => {
   const { launch, tasks } = prepare({ script: 'echo $GRIDBROKER_INDEX', array: '5-6' }, [5, 6]);
   expect(converse(executor.find(launch))).toBeUndefined();

@@ -97,14 +97,18 @@ gb_conclude() {
 const CHOOSE_SHELL = `gb_shell=sh; command -v bash >/dev/null && gb_shell=bash
 env --default-signal true 2>/dev/null && gb_shell="env --default-signal $gb_shell"`;
 
-// A shell gives 137 both for `exit 137` and for SIGKILL, but remarks on a foreground command that a signal ended. So the
-// command runs in the foreground of a subshell whose remarks go to a file, and the wrapper stays free to take signals.
-// Such a subshell ignores SIGINT and SIGQUIT, and dash cannot undo that for the command.
+// A shell gives 137 both for `exit 137` and for SIGKILL, but its report on a background job has the number only for an
+// exit. bash makes that report under `set -m`, and others in `jobs`. A subshell waits for it, so that the wrapper stays
+// free to take signals. What runs in the background ignores SIGINT and SIGQUIT, and dash cannot undo that for the command.
 const start = (dialect: Dialect): string => `gb_start() {
   (
     trap : HUP INT QUIT TERM XCPU USR1 USR2
-    (${runLine(dialect)} 9>&2 2>&8 8>&-)
-    echo "status $?" >&2
+    (trap : INT QUIT; ${runLine(dialect)} 9>&2 2>&8 8>&-) &
+    trap '' HUP INT QUIT TERM XCPU USR1 USR2
+    [ -z "$BASH_VERSION" ] || set -m
+    { wait $!; gb_status=$?; set +m; jobs; } >claim/end 2>&1
+    [ $gb_status -le 128 ] || grep -v "^\\[.*[ (]$gb_status[ )]" claim/end >&2
+    echo "status $gb_status" >&2
   ) </dev/null 2>>claim/progress &
   gb_runner=$!
 }
