@@ -168,6 +168,16 @@ onLogin('share <name>', 'say who may run under a login')
   .action(run('login', 'share'));
 onLogin('disconnect <name>', 'remove your login').action(run('login', 'disconnect'));
 
+const telescope = program.command('telescope').description('watch and stop telescopes, which "resource add" registers');
+online(telescope, 'list', 'list their states, weather and alarms').action(run('telescope', 'list'));
+online(telescope, 'show <name>', 'show its site, optics, limits and pointing').action(run('telescope', 'show'));
+online(telescope, 'nights', 'show the plan for tonight and the next two nights').action(run('telescope', 'nights'));
+online(telescope, 'stop <name>', 'stop all our commands to it').action(run('telescope', 'stop'));
+online(telescope, 'resume <name>', 'undo a stop').action(run('telescope', 'resume'));
+online(telescope, 'clear-alarm <name>', 'let it take work again after a failed park').action(
+  run('telescope', 'clearAlarm'),
+);
+
 const config = program
   .command('config')
   .description('queues, projects, departments, limits, reservations and resources');

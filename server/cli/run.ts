@@ -23,6 +23,7 @@ const MODULES = {
   serve: () => import('./commands/serve'),
   status: () => import('./commands/status'),
   submit: () => import('./commands/submit'),
+  telescope: () => import('./commands/telescope'),
   template: () => import('./commands/template'),
   token: () => import('./commands/token'),
   translate: () => import('./commands/translate'),

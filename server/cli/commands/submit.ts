@@ -61,10 +61,12 @@ async function submitJob(file: string, text: string, flags: JobFlags, terms: Ter
 
 /** Settles what only this machine knows: its files and its time zone. */
 async function settle(job: JobFile, base: string): Promise<{ job: JobFile; inputs: StoredFile[] }> {
-  if (!job.inputs && !job.deadline) return { job, inputs: [] };
-  const { inputs, deadline } = await specOf(job);
+  if (!job.inputs && !job.deadline && !job.reduce) return { job, inputs: [] };
+  const spec = await specOf(job);
+  const { inputs, deadline } = spec.reduce ?? spec;
+  const settled = { deadline: deadline && exactMoment(deadline) };
   return {
-    job: { ...job, deadline: deadline && exactMoment(deadline) },
+    job: job.reduce ? { ...job, reduce: { ...job.reduce, ...settled } } : { ...job, ...settled },
     inputs: inputs.length ? await sendInputs(inputs, base) : [],
   };
 }
