@@ -13,6 +13,8 @@ import type { Row } from './report';
 
 const TRACES = ['KTH-SP2', 'CTC-SP2', 'HPC2N'];
 const SEEDS = Number(process.env.SEEDS ?? 5);
+/** The traces of the table. `milp` takes minutes for each run on the longer ones. */
+const TABLE = new RegExp(process.env.TABLE ?? 'KTH');
 const SLOWER = 1.5;
 
 function submitted({ processors }: Trace, model: UserModel, seed: number, slowness = 1): TraceJob[] {
@@ -59,7 +61,8 @@ export async function run(): Promise<Row[]> {
   for (const name of TRACES) {
     const trace = await readTrace(fileURLToPath(new URL(`../../shared/traces/${name}.swf.gz`, import.meta.url)));
     rows.push(...fidelity(name, trace));
-    const { outcomes } = compare(trace, { policies: [...POLICIES], seeds: SEEDS, extraProcessors: 0 });
+    if (!TABLE.test(name)) continue;
+    const { outcomes } = await compare(trace, { policies: [...POLICIES], seeds: SEEDS, extraProcessors: 0 });
     table.push(...outcomes.filter(({ feedback }) => feedback).map((outcome) => [name, ...outcomeCells(outcome)]));
   }
   console.log(`${table.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}\n`);

@@ -5,6 +5,7 @@ import { analyse, weeksOf } from './analysis';
 import { WEEK } from './analysis/rhythm';
 import { estimate } from './analysis/statistics';
 import { measure } from './metrics';
+import { plannerFor } from './planning';
 import { replay } from './replay';
 import { simulate } from './simulate';
 import { MEASURE_NAMES, type Measure, type Outcome, type Study, type StudyPlan, type Variant } from './study';
@@ -19,11 +20,12 @@ interface Options {
   onProgress?(done: number): void;
 }
 
-export function compare(trace: Trace, plan: StudyPlan, options: Options = {}): Study {
+export async function compare(trace: Trace, plan: StudyPlan, options: Options = {}): Promise<Study> {
   const { patience = DEFAULT_PATIENCE, onProgress } = options;
   const analysis = analyse(trace);
   const window = busiestWindow(trace.jobs);
   const users = plan.seeds ? fitUsers(trace) : undefined;
+  const planner = await plannerFor(plan.policies, { patience });
   const variants = variantsOf(trace, plan);
   const runCount = sum(variants, ({ feedback }) => (feedback ? plan.seeds : 1));
   let finished = 0;
@@ -33,6 +35,7 @@ export function compare(trace: Trace, plan: StudyPlan, options: Options = {}): S
       workload: feedback && users ? reactingUsers(users, seed) : replay(trace.jobs),
       sites: [{ name: 'machine', processors }],
       policy,
+      planner,
       onProgress: (ended) => onProgress?.((finished + Math.min(1, ended / trace.jobs.length)) / runCount),
     });
     finished++;

@@ -15,7 +15,7 @@ interface Options extends JsonOption {
 export async function compareCommand(file: string, options: Options): Promise<void> {
   const { policies, seeds, processors, add } = options;
   const plan = validate(studyPlan, { policies: policies?.split(','), seeds, processors, extraProcessors: add });
-  const { outcomes } = compare(await readTrace(file, processors), plan);
+  const { outcomes } = await compare(await readTrace(file, processors), plan);
   print(
     options,
     outcomes.map(({ excerpt, ...outcome }) => outcome),

@@ -24,7 +24,7 @@ async function carryOut({ file, plan, patience }: StudyOrder): Promise<StudyNews
     if (trace.jobs.length > LIMITS.simulationJobs) {
       throw badInput(`it has more than ${counted(LIMITS.simulationJobs, 'job')}: use "gridbroker compare"`);
     }
-    return { result: compare(trace, plan, { patience, onProgress }) };
+    return { result: await compare(trace, plan, { patience, onProgress }) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     // The file's place on the server is not the user's business.

@@ -97,6 +97,13 @@ it('submits the same on any machine without the layer of feedback', () => {
   expect(submitted(model, 1, 16)).toEqual(submitted(model, 1));
 });
 
+it('runs the rolling MILP under feedback', async () => {
+  const trace = { ...office, processors: 24, jobs: office.jobs.slice(0, 100) };
+  const { outcomes } = await compare(trace, { policies: ['milp', 'fcfs'], seeds: 1, extraProcessors: 0 });
+  const [milp, fcfs] = outcomes.filter(({ feedback }) => feedback).map(({ figures }) => figures.inTime.mean);
+  expect(milp).toBeGreaterThan(fcfs!);
+});
+
 it('lets the users of several traces react side by side', () => {
   const models = [fitUsers(officeTrace(111_111_111, 1)), fitUsers(officeTrace(222_222_222, 1))];
   const workload = combineWorkloads(models.map((model) => reactingUsers(model, 1)));
@@ -105,9 +112,9 @@ it('lets the users of several traces react side by side', () => {
   expect(second).toEqual(submitted(models[1]!, 1, 10_000).map(({ submit }) => submit));
 });
 
-it('compares every policy on both machines, with intervals only under feedback', () => {
+it('compares every policy on both machines, with intervals only under feedback', async () => {
   const progress: number[] = [];
-  const { outcomes } = compare(
+  const { outcomes } = await compare(
     { ...officeTrace(987_654_321, 3), processors: 24 },
     { policies: ['fcfs', 'easy'], seeds: 3, extraProcessors: 64 },
     { onProgress: (done) => progress.push(done) },
