@@ -17,7 +17,7 @@ import type { Store } from './store';
 import { Users } from './users';
 import { Wire } from './wire';
 
-const ROUGH_SECONDS = 90;
+const ROUGH_SECONDS = 60;
 const LONGEST_CALM_SECONDS = 3600;
 const TOKEN = /\b[\da-f]{16}\b/g;
 const log = pino({ enabled: false });
@@ -119,7 +119,7 @@ class Simulation {
 
   private async start(): Promise<void> {
     const { clock } = this;
-    const { db, directory } = this.store;
+    const { engineDb: db, directory } = this.store;
     const engine = new Engine(
       {
         ...{ db, dataDirectory: directory, files: new FileStore(directory), log },

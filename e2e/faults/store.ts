@@ -2,17 +2,42 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { connect, type Database } from '../../server/store/database';
+import { connect, type Database, Prisma } from '../../server/store/database';
 import { someUser } from '../../server/store/fixtures';
 import { migrate } from '../../server/store/migrate';
-import { openSqlite } from '../../server/store/sqlite-file';
+import { type Connection, openSqlite } from '../../server/store/sqlite-file';
 import { MIGRATIONS } from '../../server/store/testing';
 
 export interface Store {
   db: Database;
+  /** The same database, for the engine. */
+  engineDb: Database;
   directory: string;
   ownerId: string;
   empty(): void;
+}
+
+/** Runs the journal's SQL on prepared statements, since the way through Prisma would be most of a simulation's time. */
+function committingDirectly(db: Database, connection: Connection): Database {
+  const prepared = new Map<string, ReturnType<Connection['prepare']>>();
+  const $executeRaw = (...template: Parameters<typeof Prisma.sql>): number => {
+    const { sql, values } = Prisma.sql(...template);
+    const statement = prepared.get(sql) ?? connection.prepare(sql);
+    prepared.set(sql, statement);
+    return statement.run(
+      values.map((value) => (value instanceof Date || typeof value === 'boolean' ? Number(value) : value)),
+    ).changes;
+  };
+  const $transaction = async (commit: (transaction: object) => Promise<void>): Promise<void> => {
+    connection.exec('BEGIN IMMEDIATE');
+    try {
+      await commit({ $executeRaw });
+      connection.exec('COMMIT');
+    } finally {
+      if (connection.inTransaction) connection.exec('ROLLBACK');
+    }
+  };
+  return new Proxy(db, { get: (target, key) => (key === '$transaction' ? $transaction : Reflect.get(target, key)) });
 }
 
 export async function withStore<Result>(action: (store: Store) => Promise<Result>): Promise<Result> {
@@ -22,13 +47,19 @@ export async function withStore<Result>(action: (store: Store) => Promise<Result
   const [db, connection] = [connect(`file:${file}`), openSqlite(file)];
   // A killed process loses nothing that it has written, whether or not the disk has it yet.
   await db.$queryRaw`PRAGMA synchronous=OFF`;
-  connection.exec('PRAGMA synchronous=OFF; PRAGMA foreign_keys=OFF');
+  connection.exec('PRAGMA synchronous=OFF');
   const { id: ownerId } = await someUser(db, 'admin', 'admin');
   const tables = await db.$queryRaw<{ name: string }[]>`
     SELECT name FROM sqlite_master WHERE type = 'table' AND name <> 'User'`;
-  const emptying = `BEGIN; ${tables.map(({ name }) => `DELETE FROM "${name}";`).join(' ')} COMMIT`;
+  const emptying = `BEGIN; PRAGMA defer_foreign_keys=ON; ${tables.map(({ name }) => `DELETE FROM "${name}";`).join(' ')} COMMIT`;
   try {
-    return await action({ db, directory, ownerId, empty: () => connection.exec(emptying) });
+    return await action({
+      db,
+      engineDb: committingDirectly(db, connection),
+      directory,
+      ownerId,
+      empty: () => connection.exec(emptying),
+    });
   } finally {
     connection.close();
     await db.$disconnect();

@@ -27,7 +27,7 @@ export class Users {
 
   /** Everything is asked within twice this many seconds. */
   begin(seconds: number): void {
-    for (let left = 2 + this.dice.below(3); left > 0; left--) {
+    for (let left = 1 + this.dice.below(3); left > 0; left--) {
       this.clock.after(this.dice.upTo(seconds), () => this.submit(seconds / 2));
     }
   }

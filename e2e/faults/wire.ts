@@ -96,14 +96,14 @@ export class Wire {
   private garble({ stdout, ...rest }: Reply): Reply {
     const { dice } = this;
     const lines = stdout.split(/(?<=\n)/);
-    const garbled = dice.pick([
-      { stdout: '' },
-      { stdout: lines.slice(0, dice.below(lines.length)).join('') },
-      { stdout: stdout.slice(0, dice.below(stdout.length)), status: 137 },
-      { stdout: `Maintenance on Friday\n${stdout}` },
-      { stdout: lines.map(() => '\ufffd\0|:<\n').join('') },
+    const [how, garbled] = dice.pick([
+      ['is empty', { stdout: '' }],
+      ['lacks its last lines', { stdout: lines.slice(0, dice.below(lines.length)).join('') }],
+      ['is cut off by a kill', { stdout: lines.slice(0, -1).join('') + lines.at(-1)?.slice(0, 2), status: 137 }],
+      ['follows a banner', { stdout: `Maintenance on Friday\n${stdout}` }],
+      ['is noise', { stdout: lines.map(() => '\ufffd\0|:<\n').join('') }],
     ]);
-    this.note(`its answer is ${JSON.stringify(garbled).slice(0, 100)}`);
+    this.note(`its answer ${how}`);
     return { ...rest, ...garbled };
   }
 

@@ -1,7 +1,7 @@
 // Follows one login's attempts: one status query an interval at most, and a cheap look at the marks between.
 
 import type { Marks, NativeStatus, Vitals } from '../model/native';
-import type { Outcome } from '../model/states';
+import type { Cause, Outcome } from '../model/states';
 import type { AttemptRecord } from '../store/records';
 import { taskOf } from './attempts';
 import { noteVitals } from './checkpoints';
@@ -17,6 +17,8 @@ import { judge } from './verdict';
 /** Both kinds of look grow rarer while nothing happens. */
 const MARKS_MILLISECONDS = { least: 20, most: 5000 };
 const QUIET_STATUS_MILLISECONDS = 30_000;
+
+const ENDS_OF_A_RUN: Cause[] = ['preempted', 'nodeFailure', 'memory', 'walltime', 'signal'];
 
 interface Sighting {
   marks: Marks;
@@ -235,6 +237,9 @@ export class Watcher {
     if (status.state === 'ended') attempt.node ??= status.node;
     const { started, exit } = sighting.marks;
     if (started && exit) attempt.job.startedAt = attempt.startedAt = started.at;
+    // It may have started and ended between two looks, and left no mark.
+    else if (!stop && ENDS_OF_A_RUN.includes(outcome.cause))
+      attempt.startedAt ??= Math.max(attempt.createdAt, Date.now() - (outcome.usage?.wallSeconds ?? 0) * 1000);
     // Before a lost job runs elsewhere, make sure that it cannot still start or go on here.
     const isLost = outcome.cause === 'lost' && attempt.nativeId;
     if (!stop && (lingers || isLost)) attempts.stop(attempt, outcome, !lingers && !hasStarted);

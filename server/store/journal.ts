@@ -7,7 +7,7 @@ import type { JobState, LoginState } from '../model/states';
 import type { LoginSurvey } from '../model/survey';
 import type { TelescopeRecord } from '../model/telescope-views';
 import type { WorkflowPlan } from '../model/workflow';
-import type { Database } from './database';
+import { type Database, Prisma } from './database';
 import type { Content } from './file-store';
 import { checkLease } from './lease';
 import type { AttemptRecord, JobRecord, LaunchDetails, LaunchRecord } from './records';
@@ -157,8 +157,8 @@ export class Journal {
     await this.db.$transaction(async (transaction) => {
       await checkLease(transaction, this.epoch);
       for (const token of erased) {
-        await transaction.attempt.deleteMany({ where: { token } });
-        await transaction.launch.deleteMany({ where: { token } });
+        await transaction.$executeRaw`DELETE FROM "Attempt" WHERE token = ${token}`;
+        await transaction.$executeRaw`DELETE FROM "Launch" WHERE token = ${token}`;
       }
       await write(transaction, 'Job', jobs, ['id']);
       await write(transaction, 'Launch', [...changes.launches.values()]);
@@ -166,7 +166,9 @@ export class Journal {
       await write(transaction, 'Attempt', kept, ['id']);
       await write(transaction, 'AttemptFile', changes.files, ['attemptId', 'role', 'path']);
       await write(transaction, 'Spent', changes.spent, ['id']);
-      await inParts(changes.swept, async (ids) => [await transaction.spent.deleteMany({ where: { id: { in: ids } } })]);
+      await inParts(changes.swept, async (ids) => [
+        await transaction.$executeRaw`DELETE FROM "Spent" WHERE id IN (${Prisma.join(ids)})`,
+      ]);
       await write(transaction, 'Event', changes.events);
       await write(transaction, 'Plan', changes.plans);
       await write(transaction, 'Sample', changes.samples, ['at', 'resource']);
