@@ -52,7 +52,8 @@ export function Inputs({ attachments: { list, add, remove }, missing, onDismiss 
   );
 }
 
-function Status({ name, fileCount, bytes, sentBytes, files, error }: Attachment): ReactNode {
+function Status({ name, fileCount, bytes, sentBytes, files, error, pause }: Attachment): ReactNode {
+  if (pause && !files && !error) return <span role="status">{pause}</span>;
   if (error)
     return (
       <span role="alert" className="text-xs text-bad">

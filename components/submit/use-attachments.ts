@@ -16,6 +16,8 @@ export interface Attachment {
   /** Set once all of it is on the server. */
   files?: StoredFile[];
   error?: string;
+  /** Why the server does not take it yet. */
+  pause?: string;
   control?: AbortController;
 }
 
@@ -60,10 +62,10 @@ export function useAttachments(stored: StoredFile[]): Attachments {
     let sentBytes = 0;
     async function sendFile({ path, file }: PickedFile): Promise<StoredFile> {
       let counted = 0;
-      const onProgress = (bytes: number): void => {
+      const onProgress = (bytes: number, pause?: string): void => {
         sentBytes += bytes - counted;
         counted = bytes;
-        update({ sentBytes });
+        update({ sentBytes, pause });
       };
       const { hash, size } = await upload(file, onProgress, control.signal);
       // Browsers do not tell a file's mode.

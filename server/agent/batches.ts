@@ -11,6 +11,16 @@ import type { Workplace } from './workplace';
 
 const REMOVAL_MILLISECONDS = 250;
 
+/** Whether its directory holds files that the server lacks. */
+const hasRemains = ({ batch, startedAt, stored }: Job): boolean =>
+  batch.claim.caps !== undefined && startedAt !== undefined && (!stored || stored.keepAllBut !== undefined);
+
+function removable(batch: Batch, jobs: Job[]): string[] {
+  if (!batch.jobs.size && !batch.kept.size) return [launchDirectory(batch.launch)];
+  const tasks = batch.jobs.size ? jobs.map(({ task }) => task) : tasksOf(batch.launch);
+  return tasks.filter(({ slot }) => !batch.kept.has(slot)).map(taskDirectory);
+}
+
 export class Batches {
   private readonly byToken = new Map<string, Batch>();
   private spent: Job[] = [];
@@ -31,7 +41,7 @@ export class Batches {
     if (this.byToken.has(claim.launch.token)) return undefined;
     const launch = this.workplace.localise(claim);
     const ad = jobAd(claim.launch.spec, claim.user);
-    const batch: Batch = { claim, launch, ad, jobs: new Set(), staged: Promise.resolve() };
+    const batch: Batch = { claim, launch, ad, jobs: new Set(), kept: new Set(), staged: Promise.resolve() };
     const slots = new Set(claim.slots);
     for (const task of tasksOf(launch)) if (slots.has(task.slot)) batch.jobs.add({ task, batch, phase: 'staging' });
     this.byToken.set(launch.token, batch);
@@ -55,14 +65,15 @@ export class Batches {
   }
 
   private async remove(): Promise<void> {
+    const keeping = this.spent.filter(hasRemains);
+    for (const { batch, task } of keeping) batch.kept.add(task.slot);
     const groups = [...groupBy(this.spent.splice(0), ({ batch }) => batch)];
     for (const [batch, jobs] of groups) for (const job of jobs) batch.jobs.delete(job);
     const done = groups.map(([batch]) => batch).filter(({ jobs }) => !jobs.size);
-    const paths = groups.flatMap(([batch, jobs]) =>
-      batch.jobs.size ? jobs.map(({ task }) => taskDirectory(task)) : launchDirectory(batch.launch),
-    );
+    const paths = groups.flatMap(([batch, jobs]) => removable(batch, jobs));
     try {
       await this.workplace.remove(paths);
+      await this.workplace.discard(keeping.flatMap(({ task, stored }) => (stored ? { ...task, ...stored } : [])));
       await Promise.all(done.map(({ claim }) => this.home.removeClaim(claim)));
     } catch (error) {
       // The claim's record stays, so the next start tries again.

@@ -14,6 +14,8 @@ export interface Batch {
   ad: Ad;
   /** Those whose files are not yet removed. */
   jobs: Set<Job>;
+  /** The slots whose directories stay. */
+  kept: Set<number>;
   /** Settles once nothing more is written for it. */
   staged: Promise<unknown>;
 }
@@ -38,6 +40,8 @@ export interface Job {
   isPausedByUser?: boolean;
   /** Whether its processes have been stopped. */
   isFrozen?: boolean;
+  /** Set once all its results are sent. With `keepAllBut`, it has left other files too. */
+  stored?: { keepAllBut?: string[] };
   /** Kept until the server has stored it. */
   report?: Report;
 }

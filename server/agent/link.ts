@@ -30,8 +30,8 @@ export class Link {
     return this.post('inputs', JSON.stringify({ attempt, hashes }));
   }
 
-  async upload(content: Readable): Promise<Uploaded> {
-    return (await json(await this.post('files', content))) as Uploaded;
+  async upload(content: Readable, size = 0): Promise<Uploaded> {
+    return (await json(await this.post(`files?size=${size}`, content))) as Uploaded;
   }
 
   private async post(route: string, body: string | Readable, timeout = SILENCE_MILLISECONDS): Promise<IncomingMessage> {

@@ -5,15 +5,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { INLINE_LOG_BYTES, MOST_OUTPUTS, type Report, type Uploaded } from '../model/agent';
 import { messageOf } from '../model/errors';
+import { taskDirectory } from '../model/launch';
 import { groupBy } from '../model/lists';
 import type { Marks } from '../model/native';
-import type { Collected } from '../sites/site';
+import type { Caps } from '../model/storage';
+import { type Collected, isWhollyStored } from '../sites/site';
 import { type Batch, type Job, tasksOf } from './job';
 import type { Link } from './link';
 import type { Workplace } from './workplace';
 
 const UPLOADS_AT_ONCE = 8;
 const LONGEST_PAUSE_MILLISECONDS = 30_000;
+/** Of a file's name in a message. */
+const SENT_CHARACTERS = 200;
 const NOTHING: Collected = { logs: {}, outputs: [], unmatched: [] };
 
 type Stored = Omit<Uploaded, 'receipt'>;
@@ -24,9 +28,12 @@ class Sender {
   private readonly sent = new Map<string, Promise<Uploaded>>();
   private readonly inTurn = pLimit(UPLOADS_AT_ONCE);
 
-  constructor(private readonly link: Link) {}
+  constructor(
+    private readonly link: Link,
+    readonly limits: Caps | undefined,
+  ) {}
 
-  async save(content: Readable): Promise<Stored> {
+  async save(content: Readable, size?: number): Promise<Stored> {
     let head = Buffer.alloc(0);
     for await (const chunk of content.iterator({ destroyOnReturn: false })) {
       head = Buffer.concat([head, chunk]);
@@ -37,7 +44,7 @@ class Sender {
       this.short.set(hash, head);
       return { hash, size: head.length };
     }
-    const file = await this.link.upload(Readable.from(chain(head, content), { objectMode: false }));
+    const file = await this.link.upload(Readable.from(chain(head, content), { objectMode: false }), size);
     this.sent.set(file.hash, Promise.resolve(file));
     return file;
   }
@@ -78,7 +85,7 @@ export class Results {
 
   /** Jobs that want the same outputs are read together. After a failure each goes alone, and holds back no other. */
   async gather(jobs: Job[]): Promise<void> {
-    const groups = groupBy(jobs, ({ batch }) => JSON.stringify(patternsOf(batch)));
+    const groups = groupBy(jobs, ({ batch }) => JSON.stringify([patternsOf(batch), inputsOf(batch)]));
     const gatherAlone = (group: Job[]): Promise<unknown> => Promise.all(group.map((job) => this.persist(job)));
     await Promise.all(Array.from(groups.values(), (group) => this.report(group).catch(() => gatherAlone(group))));
   }
@@ -97,10 +104,11 @@ export class Results {
   }
 
   private async report(jobs: Job[]): Promise<void> {
-    const sender = new Sender(this.link);
+    const { batch } = jobs[0] as Job;
+    const sender = new Sender(this.link, batch.claim.caps);
     const [marks, collected] = await Promise.all([
       this.workplace.marks(tasksOf(jobs)),
-      this.workplace.collect(tasksOf(jobs), patternsOf((jobs[0] as Job).batch), sender),
+      this.workplace.collect(tasksOf(jobs), patternsOf(batch), sender, inputsOf(batch)),
     ]);
     const reports = await Promise.all(
       jobs.map((job) => reportOf(job, marks.get(job.task.id) ?? {}, collected.get(job.task.id) ?? NOTHING, sender)),
@@ -113,15 +121,21 @@ export class Results {
     }
     const handedOn = jobs.filter(({ batch }) => batch.claim.hasSuccessors);
     await this.workplace.keep(handedOn.map(({ task }) => ({ task, outputs: collected.get(task.id)?.outputs ?? [] })));
-    for (const [at, job] of jobs.entries()) job.report = reports[at];
+    for (const [at, job] of jobs.entries()) {
+      const result = collected.get(job.task.id) ?? NOTHING;
+      job.report = reports[at];
+      if (isWhollyStored(result) && result.outputs.length <= MOST_OUTPUTS)
+        job.stored = { keepAllBut: result.leftovers?.spare };
+    }
     this.onReports();
   }
 }
 
 const patternsOf = ({ launch: { spec } }: Batch): string[] => (spec.workdir ? [] : spec.outputs);
+const inputsOf = ({ launch }: Batch): string[] => launch.inputs.map(({ path }) => path);
 
 async function reportOf(job: Job, { exit }: Marks, collected: Collected, sender: Sender): Promise<Report> {
-  const { logs, outputs, unmatched, unfit } = collected;
+  const { logs, outputs, unmatched, unfit, oversize, cutLog, leftovers } = collected;
   const hasEndedByItself =
     exit && (exit.interruption ? ['walltime', 'memory'].includes(exit.interruption) : !exit.signal);
   const report: Report = {
@@ -130,7 +144,12 @@ async function reportOf(job: Job, { exit }: Marks, collected: Collected, sender:
     imposed: hasEndedByItself ? undefined : job.imposed,
     logs: { stdout: await sender.log(logs.stdout), stderr: await sender.log(logs.stderr) },
     unmatched,
-    unfit: unfit?.slice(0, 100),
+    unfit: unfit?.slice(0, SENT_CHARACTERS),
+    oversize: oversize?.slice(0, SENT_CHARACTERS),
+    cutLog,
+    leftovers: sender.limits &&
+      leftovers && { count: leftovers.count, example: leftovers.example.slice(0, SENT_CHARACTERS) },
+    directory: taskDirectory(job.task),
   };
   if (outputs.length > MOST_OUTPUTS) {
     return { ...report, imposed: { cause: 'siteError', message: `It wrote more than ${MOST_OUTPUTS} outputs.` } };

@@ -7,13 +7,20 @@ import { executor, signal } from '../executor';
 import { claimSlots, startLine } from '../executor/starter';
 import type { Claim, Uploaded } from '../model/agent';
 import type { Need } from '../model/job';
-import { inputDirectory, type Launch, launchDirectory, type Task, taskDirectory } from '../model/launch';
+import {
+  inputDirectory,
+  type Launch,
+  launchDirectory,
+  type SpentTask,
+  type Task,
+  taskDirectory,
+} from '../model/launch';
 import type { Marks, Order } from '../model/native';
 import type { Gpu } from '../model/owner-policy';
 import type { LogStream } from '../model/states';
 import { probe } from '../sites/account';
 import { fetchCheckpoint } from '../sites/files/checkpoint';
-import { prune, REMOVE } from '../sites/files/cleaning';
+import { discard, prune, REMOVE } from '../sites/files/cleaning';
 import { collect } from '../sites/files/collect';
 import { Inputs } from '../sites/files/inputs';
 import { keepOutputs } from '../sites/files/keep';
@@ -125,8 +132,13 @@ export class Workplace {
     return step.value;
   }
 
-  collect(tasks: Task[], patterns: string[], files: Pick<Files, 'save'>): Promise<Map<string, Collected>> {
-    return collect(this.shells, tasks, patterns, files);
+  collect(
+    tasks: Task[],
+    patterns: string[],
+    files: Pick<Files, 'save' | 'limits'>,
+    inputs: string[],
+  ): Promise<Map<string, Collected>> {
+    return collect(this.shells, tasks, patterns, files, inputs);
   }
 
   /** What cannot be kept is fetched from the server when it is wanted. */
@@ -138,10 +150,16 @@ export class Workplace {
     await this.must('cannot remove what the jobs left', `${REMOVE}\nremove ${quoteAll(paths)}`);
   }
 
+  /** Leaves what `keepAllBut` does not name, until it is pruned. */
+  discard(tasks: SpentTask[]): Promise<void> {
+    return this.shells.converse('transfer', discard(tasks));
+  }
+
   /** Throws unless jobs can start. */
   async prepare(): Promise<void> {
     await this.shells.converse('control', executor.survey({}));
     await this.must(`Jobs cannot use ${this.root}`, `cd ${quote(this.root)} && [ -O . ] && chmod 700 .`);
+    void this.pruneAll();
     if (!this.sandbox) return;
     const trial = `${this.sandbox.preparation} && ${this.enclosed(':')}`;
     await this.must('Cannot make a sandbox (is bubblewrap installed?)', trial);
@@ -153,6 +171,15 @@ export class Workplace {
 
   private async must(failure: string, script: string): Promise<void> {
     outputOf(await this.shells.run('transfer', { script }), failure);
+  }
+
+  /** Also for users who send no more jobs. The next round removes what this one could not. */
+  private async pruneAll(): Promise<void> {
+    setTimeout(() => this.pruneAll(), PRUNE_EVERY_MILLISECONDS).unref();
+    const script = `cd ${quote(this.root)} && ls -d ${'[0-9a-f]'.repeat(16)}/runs`;
+    const listing = await this.shells.run('transfer', { script }).catch(() => undefined);
+    const folders = listing?.stdout.match(/^[0-9a-f]{16}/gm) ?? [];
+    await Promise.allSettled(folders.map((folder) => this.pruneWhenDue(`${this.root}/${folder}`)));
   }
 
   private async pruneWhenDue(workdir: string): Promise<void> {

@@ -1,6 +1,5 @@
 import { providerSettings } from '../model/provider';
 import type { Database } from '../store/database';
-import { FileStore } from '../store/file-store';
 import { addFirstAdmin } from '../store/first-start';
 import { checkInstallation } from '../store/installation';
 import { firstAdmin, hasPassword } from '../store/users';
@@ -20,7 +19,6 @@ export async function bootstrap(db: Database, dataDirectory: string): Promise<Bo
   providerSettings(process.env);
   await checkInstallation(db, dataDirectory);
   const { adminToken } = ensureSecrets(dataDirectory);
-  await new FileStore(dataDirectory).removeAbandoned();
   const admin = (await firstAdmin(db)) ?? (await addFirstAdmin(db));
   if (await hasPassword(db, admin.id)) return { adminToken };
   return { adminToken, setupPath: (await issueLink(db, { kind: 'setup', userId: admin.id })).path };

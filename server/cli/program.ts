@@ -123,6 +123,12 @@ online(program, 'serve', 'run the dashboard and the engine')
   .option('--peer-address <address>', "this machine's address, for servers on others that share the database")
   .option('--peer-port <number>', 'where they reach its engine (default: any free port)', whole(0, 65_535))
   .action(run('serve', 'serve'));
+online(program, 'backup <file>', 'write the database, files and keys to one archive; the server may be running').action(
+  run('backup', 'backup'),
+);
+online(program, 'restore <file>', 'load a backup into a new data directory, and $DATABASE_URL if it is set').action(
+  run('backup', 'restore'),
+);
 offline(program, 'demo', 'start a throw-away grid with work on it, to look around in')
   .option('--port <number>', 'by default any free port', whole(0, 65_535), 0)
   .action(run('demo', 'demo'));

@@ -3,6 +3,7 @@ const MODULES = {
   agentTokens: () => import('./commands/agent-tokens'),
   accounting: () => import('./commands/accounting'),
   analyse: () => import('./commands/analyse'),
+  backup: () => import('./commands/backup'),
   classad: () => import('./commands/classad'),
   compare: () => import('./commands/compare'),
   config: () => import('./commands/config'),

@@ -1,8 +1,9 @@
 // Brings back the logs and outputs of one login's attempts. A failed transfer is tried again, never the job.
 import { messageOf } from '../model/errors';
+import { taskDirectory } from '../model/launch';
 import { groupBy } from '../model/lists';
 import type { Outcome } from '../model/states';
-import type { Collected, Site } from '../sites/site';
+import { type Collected, isWhollyStored, type Site } from '../sites/site';
 import { type AttemptRecord, taskIn, workOf } from '../store/records';
 import { taskOf } from './attempts';
 import { keepCheckpoint } from './checkpoints';
@@ -117,7 +118,7 @@ export class Collector {
   }
 
   private store(attempt: AttemptRecord, collected: Collected | undefined): void {
-    const { journal, attempts } = this.context;
+    const { journal, attempts, files } = this.context;
     const tries = this.triesOf(attempt);
     const outcome = requireOutputs(attempt.outcome as Outcome, collected?.unmatched ?? []);
     const isMissing = outcome.cause === 'missingOutput';
@@ -125,7 +126,8 @@ export class Collector {
       tries.dueAt = Date.now() + backOff(tries.looks);
       return;
     }
-    attempt.outcome = collected ? withLeftovers(attempt, outcome, collected) : outcome;
+    const directory = taskDirectory(taskOf(attempt));
+    attempt.outcome = withLeftovers(outcome, collected ?? {}, directory, attempt.launch.resource, files.limits);
     for (const [path, log] of Object.entries(collected?.logs ?? {})) {
       journal.file(attempt, 'log', { ...log, path, executable: false });
     }
@@ -133,7 +135,7 @@ export class Collector {
     attempt.outputs = collected?.outputs;
     // A missing output may yet show.
     const keepAllBut = collected?.leftovers?.spare ?? (isMissing ? [] : undefined);
-    attempt.stored = { keepAllBut };
+    if (!collected || isWhollyStored(collected)) attempt.stored = { keepAllBut };
     attempts.close(attempt);
   }
 }

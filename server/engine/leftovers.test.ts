@@ -20,14 +20,15 @@ afterAll(async () => {
   rmSync(directory, { recursive: true });
 });
 
-/** Resolves once the job's directory has been tidied. */
-async function run(file) {
+/** Resolves once the job's directory has been tidied, unless it is to stay. */
+async function run(file, stays = false) {
   const id = await rig.submit({ command: undefined, ...file });
   const read = () => rig.store.db.job.findUnique({ where: { id }, include: { attempts: true } });
   await expect.poll(async () => (await read()).endedAt).not.toBeNull();
   const job = await read();
   const slot = `${workdir}/runs/${job.attempts[0].token}/1`;
-  await expect.poll(() => existsSync(`${slot}/discarded`)).toBe(true);
+  await expect.poll(() => rig.store.db.spent.count()).toBe(0);
+  expect(existsSync(`${slot}/discarded`)).toBe(!stays);
   return { ...job, work: `${slot}/work` };
 }
 
@@ -55,8 +56,8 @@ test.each([
   ['too long', `mkdir -p ${deep}; touch ${deep}/file`, 1],
   ['that of another', `touch %FF "$(printf '\\377')"`, 2],
 ])('an output whose name is %s fails the job and not the engine', async (_, script, kept) => {
-  const { cause, reason, work } = await run({ script, outputs: '*' });
+  const { cause, reason, work } = await run({ script, outputs: '*' }, true);
   expect(cause).toBe('missingOutput');
-  expect(reason).toContain(work);
+  expect(reason).toContain(`${work} at here until you remove them`);
   expect(readdirSync(work)).toHaveLength(kept);
 });

@@ -1,23 +1,45 @@
 // What a job's end says of the files that did not come back.
-import { taskDirectory } from '../model/launch';
 import type { Outcome } from '../model/states';
-import { counted } from '../model/units';
+import type { Caps } from '../model/storage';
+import { counted, formatSize } from '../model/units';
 import { type Collected, KEPT_DAYS } from '../sites/site';
-import type { AttemptRecord } from '../store/records';
-import { taskOf } from './attempts';
 
 const SHOWN_CHARACTERS = 100;
+
+type Remainder = Pick<Collected, 'unfit' | 'oversize' | 'cutLog'> & { leftovers?: { count: number; example: string } };
 
 const shown = (path: string): string =>
   `"${path.slice(0, SHOWN_CHARACTERS)}${path.length > SHOWN_CHARACTERS ? '…' : ''}"`;
 
-export function withLeftovers(attempt: AttemptRecord, outcome: Outcome, { unfit, leftovers }: Collected): Outcome {
+function shortfallOf({ unfit, oversize }: Remainder, { outputBytes }: Caps): string | undefined {
+  if (oversize) return `with ${shown(oversize)} its outputs pass the cap of ${formatSize(outputBytes)}`;
+  return unfit && `the name of the output ${shown(unfit)} is too long or ambiguous`;
+}
+
+/** `directory` is the task's, at the resource. */
+export function withLeftovers(
+  outcome: Outcome,
+  rest: Remainder,
+  directory: string,
+  resource: string,
+  caps: Caps,
+): Outcome {
+  const { leftovers, cutLog } = rest;
+  const noted = (note: string): Outcome => ({ ...outcome, message: `${outcome.message} ${note}` });
+  const shortfall = shortfallOf(rest, caps);
+  const stay = `Its files stay in ${directory}/work at ${resource} until you remove them.`;
+  if (shortfall && outcome.cause === 'success') {
+    return { ...outcome, cause: 'missingOutput', message: `Exited with status 0, but ${shortfall}. ${stay}` };
+  }
+  if (shortfall) return noted(`Not all came back: ${shortfall}. ${stay}`);
+  if (cutLog) {
+    const whole = `The whole stays in ${directory} at ${resource} until you remove it.`;
+    return noted(
+      `Its ${cutLog} passed the cap of ${formatSize(caps.logBytes)}, so only its start and end came back. ${whole}`,
+    );
+  }
   if (!leftovers || outcome.cause === 'checkpointed') return outcome;
   const { count, example } = leftovers;
   const files = `${shown(example)}${count > 1 ? ` and ${counted(count - 1, 'other file')}` : ''}`;
-  const place = `${taskDirectory(taskOf(attempt))}/work at ${attempt.launch.resource}`;
-  const note = `It left ${files} beside its outputs, kept for ${KEPT_DAYS} days in ${place}.`;
-  if (!unfit || outcome.cause !== 'success') return { ...outcome, message: `${outcome.message} ${note}` };
-  const message = `Exited with status 0, but the name of the output ${shown(unfit)} is too long or ambiguous. ${note}`;
-  return { ...outcome, cause: 'missingOutput', message };
+  return noted(`It left ${files} beside its outputs, kept for ${KEPT_DAYS} days in ${directory}/work at ${resource}.`);
 }

@@ -14,6 +14,7 @@ import { serviceOf } from './answers';
 import { standBy, startHeartbeat } from './election';
 import { openEndpoint } from './endpoint';
 import { Engine } from './engine';
+import { keepHouse } from './housekeeping';
 import { checkReachable, peerSettings } from './peers';
 import type { EngineService } from './service';
 
@@ -79,4 +80,4 @@ shutDown = async () => {
 serve(serviceOf(engine));
 if (isShared) log.info('This engine leads.');
 process.send?.('ready');
-await files.removeAbandoned();
+await keepHouse(engine.context, url);

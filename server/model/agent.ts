@@ -10,6 +10,7 @@ import type { Vitals } from './native';
 import { innerPath } from './paths';
 import type { ResourceInput, Sharing } from './resource';
 import type { LogStream } from './states';
+import type { Caps } from './storage';
 import { KiB } from './units';
 import type { Person, Viewer } from './views';
 
@@ -70,6 +71,8 @@ export interface Claim {
   user: Claimant;
   /** Other tasks will want its outputs as inputs. */
   hasSuccessors: boolean;
+  /** Absent for a pilot, whose directory goes with it: it sends all results, and keeps nothing. */
+  caps?: Caps;
 }
 
 export type Asked =
@@ -169,6 +172,11 @@ const report = z.object({
   unmatched: z.array(z.string()).max(LIMITS.listItems),
   /** An output that was left out, since its name cannot be stored. */
   unfit: words.optional(),
+  oversize: words.optional(),
+  cutLog: z.enum(['stdout', 'stderr']).optional(),
+  leftovers: z.object({ count, example: words }).optional(),
+  /** Where the machine keeps what it did not send. */
+  directory: words.optional(),
 });
 export type Report = z.output<typeof report>;
 

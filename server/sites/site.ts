@@ -6,6 +6,7 @@ import type { Marks, NativeStatus, Order, SubmitResult } from '../model/native';
 import type { LoginConfig, ResourceConfig } from '../model/resource';
 import type { SiteSettings } from '../model/settings';
 import type { LogStream } from '../model/states';
+import type { Caps } from '../model/storage';
 import type { LoginSurvey } from '../model/survey';
 import type { SubmittedTask } from '../translators/translator';
 
@@ -36,7 +37,8 @@ export class LoginError extends Error {
 export interface Files {
   /** Absolute, and ends in the hash. */
   pathOf(hash: string): string;
-  save(content: Readable): Promise<{ hash: string; size: number }>;
+  limits?: Caps;
+  save(content: Readable, expectedBytes?: number): Promise<{ hash: string; size: number }>;
 }
 
 export interface Collected {
@@ -47,9 +49,16 @@ export interface Collected {
   unmatched: string[];
   /** An output that cannot be stored under its name. */
   unfit?: string;
+  /** The output with which they passed their cap. */
+  oversize?: string;
+  /** A log that passed its cap, and was stored without its middle. */
+  cutLog?: LogStream;
   /** The files that are neither inputs nor stored. `spare` names all the others. */
   leftovers?: { count: number; example: string; spare: string[] };
 }
+
+/** If not, the task's directory holds the only copy of something, and is never removed. */
+export const isWhollyStored = ({ unfit, oversize, cutLog }: Collected): boolean => !unfit && !oversize && !cutLog;
 
 export const KEPT_DAYS = 7;
 

@@ -11,6 +11,11 @@ export const INSTALLATION_FILE = 'installation';
 export const installationOf = (directory: string): string =>
   readOrCreate(join(directory, INSTALLATION_FILE), randomUUID);
 
+export async function belongTogether(db: Database, directory: string): Promise<boolean> {
+  const row = await db.installation.findFirst();
+  return existsSync(join(directory, INSTALLATION_FILE)) && installationOf(directory) === row?.name;
+}
+
 /** Joins a new database and a new directory, and refuses two that do not belong together. */
 export async function checkInstallation(db: Database, directory: string): Promise<void> {
   if (!(await db.installation.count())) {
@@ -22,8 +27,7 @@ export async function checkInstallation(db: Database, directory: string): Promis
     }
     await db.$executeRaw`INSERT INTO "Installation" VALUES (1, ${installationOf(directory)}) ON CONFLICT DO NOTHING`;
   }
-  const { name } = await db.installation.findFirstOrThrow();
-  if (existsSync(join(directory, INSTALLATION_FILE)) && installationOf(directory) === name) return;
+  if (await belongTogether(db, directory)) return;
   throw new Error(
     `The database belongs to another data directory than ${directory}. Servers that share a database must share that too.`,
   );

@@ -1,16 +1,22 @@
 import { among } from './columns';
 import type { Database } from './database';
 
+const RENEW_AFTER_MILLISECONDS = 86_400_000;
+
 export async function addUpload(db: Database, ownerId: string, file: { hash: string; size: number }): Promise<void> {
   await db.$executeRaw`
     INSERT INTO "Upload" ("ownerId", hash, size, "createdAt") VALUES (${ownerId}, ${file.hash}, ${BigInt(file.size)}, ${new Date()})
-    ON CONFLICT DO NOTHING`;
+    ON CONFLICT ("ownerId", hash) DO UPDATE SET "createdAt" = excluded."createdAt"`;
 }
 
-/** The size for each of the hashes that the user has uploaded. */
+/** The size for each of the hashes that the user has uploaded. Asking keeps them from being removed as unused. */
 export async function uploadedSizes(db: Database, ownerId: string, hashes: string[]): Promise<Map<string, number>> {
   if (!hashes.length) return new Map();
-  const rows = await db.$queryRaw<{ hash: string; size: bigint }[]>`
-    SELECT hash, size FROM "Upload" WHERE "ownerId" = ${ownerId} AND ${among('hash', hashes)}`;
+  const rows = await db.$queryRaw<{ hash: string; size: bigint; createdAt: Date }[]>`
+    SELECT hash, size, "createdAt" FROM "Upload" WHERE "ownerId" = ${ownerId} AND ${among('hash', hashes)}`;
+  if (rows.some(({ createdAt }) => Number(createdAt) < Date.now() - RENEW_AFTER_MILLISECONDS)) {
+    await db.$executeRaw`UPDATE "Upload" SET "createdAt" = ${new Date()} WHERE "ownerId" = ${ownerId} AND ${among('hash', hashes)}`;
+    return uploadedSizes(db, ownerId, hashes);
+  }
   return new Map(rows.map(({ hash, size }) => [hash, Number(size)]));
 }

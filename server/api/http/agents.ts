@@ -95,6 +95,6 @@ async function sendInputs({ engine, files, request, login }: AgentCall): Promise
 async function receiveFile(call: AgentCall): Promise<Response> {
   const { engine, files, request, login } = call;
   if (!(await engine.agentIsWorking({ login }))) throw forbidden('This machine has no attempt to send results for.');
-  const file = await saveBody(files, request);
+  const file = await saveBody(files, request, Number(new URL(request.url).searchParams.get('size')) || 0);
   return Response.json({ ...file, receipt: receiptFor(call, file) } satisfies Uploaded);
 }

@@ -6,6 +6,7 @@ import type { Outcome } from '../../model/states';
 import type { AttemptRecord, Stop } from '../../store/records';
 import { hasNewCheckpoint, keepCheckpoint, noteVitals } from '../checkpoints';
 import type { Context } from '../context';
+import { withLeftovers } from '../leftovers';
 import { judge, requireOutputs } from '../verdict';
 
 /** Where and when an agent speaks. Adding `skew` turns its times into ours. */
@@ -53,7 +54,12 @@ export function noteReport(context: Context, attempt: AttemptRecord, report: Rep
     stop: attempt.job.progress.stop ?? imposed,
   }) as Outcome;
   const unmatched = attempt.launch.spec.outputs.filter((pattern) => report.unmatched.includes(pattern));
-  attempts.finish(attempt, requireOutputs(withUnfit(outcome, report), unmatched), exit?.at);
+  const place = [report.directory ?? '', attempt.launch.resource] as const;
+  attempts.finish(
+    attempt,
+    withLeftovers(requireOutputs(outcome, unmatched), report, ...place, context.files.limits),
+    exit?.at,
+  );
   for (const [path, log] of Object.entries(report.logs)) {
     const file = 'base64' in log ? inline(log.base64) : log;
     journal.file(attempt, 'log', { ...file, path, executable: false });
@@ -62,12 +68,6 @@ export function noteReport(context: Context, attempt: AttemptRecord, report: Rep
   for (const output of outputs.values()) journal.file(attempt, 'output', output);
   attempt.outputs = Array.from(outputs.values(), ({ receipt, ...file }) => file);
   attempts.close(attempt);
-}
-
-function withUnfit(outcome: Outcome, { unfit }: Report): Outcome {
-  if (!unfit || outcome.cause !== 'success') return outcome;
-  const message = `Exited with status 0, but the name of the output "${unfit}" is too long or ambiguous.`;
-  return { ...outcome, cause: 'missingOutput', message };
 }
 
 function inline(content: string): { hash: string; size: number; content: string } {

@@ -232,7 +232,8 @@ export class AgentStation extends EventEmitter<{ changed: []; news: [] }> {
       const { job } = group[0] as AttemptRecord;
       const user = this.userOf(job.submission.ownerId);
       const hasSuccessors = taskIn(job)?.hasSuccessors ?? false;
-      if (user) return { launch, slots: group.map(({ slot }) => slot), user, hasSuccessors };
+      const caps = this.registered.pilot ? undefined : this.context.files.limits;
+      if (user) return { launch, slots: group.map(({ slot }) => slot), user, hasSuccessors, caps };
       for (const attempt of group)
         this.context.attempts.drop(attempt, { cause: 'withdrawn', message: 'Its owner is disabled.' });
       return [];

@@ -1,0 +1,58 @@
+import { createReadStream, createWriteStream, existsSync, statSync } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import { dirname, join, resolve, sep } from 'node:path';
+import { counted, formatSize } from '../../model/units';
+import type { Contents } from '../../store/backup/archive';
+import { restoreBackup } from '../../store/backup/restore';
+import { writeBackup } from '../../store/backup/write';
+import { databaseUrl, dataDirectory } from '../../store/data-directory';
+import { connect } from '../../store/database';
+import { belongTogether, INSTALLATION_FILE } from '../../store/installation';
+import { sqliteFile } from '../../store/sqlite-file';
+import { type JsonOption, print } from '../output';
+import { badInput } from '../problems';
+
+/** This runs from dist/chunks. */
+const MIGRATIONS = join(import.meta.dirname, '../../prisma/migrations');
+
+const summary = ({ rows, files }: Contents): string => `${counted(rows, 'row')} and ${counted(files, 'file')}`;
+
+export async function backup(file: string, options: JsonOption): Promise<void> {
+  const data = dataDirectory();
+  const url = databaseUrl(data);
+  await checkSource(url, data);
+  if (existsSync(file)) throw badInput('already exists', file);
+  if (!existsSync(dirname(file))) throw badInput('is not a directory', dirname(file));
+  if (resolve(file).startsWith(data + sep)) throw badInput('is inside the data directory', file);
+
+  const partial = `${file}.${process.pid}.partial`;
+  try {
+    const contents = await writeBackup(
+      url,
+      data,
+      createWriteStream(partial, { flags: 'wx', mode: 0o600, flush: true }),
+    );
+    await rename(partial, file);
+    const bytes = statSync(file).size;
+    const said = `Wrote ${summary(contents)} to ${file} (${formatSize(bytes)}). It holds keys and secrets: keep it private.`;
+    print(options, { file, bytes, ...contents }, () => said);
+  } finally {
+    await rm(partial, { force: true });
+  }
+}
+
+async function checkSource(url: string, data: string): Promise<void> {
+  if (!existsSync(join(data, INSTALLATION_FILE))) throw badInput("is not a server's data directory", data);
+  if (!existsSync(sqliteFile(url) ?? data)) throw badInput("has no database: set the server's DATABASE_URL", data);
+  const db = connect(url);
+  if (await belongTogether(db, data).finally(() => db.$disconnect())) return;
+  throw badInput('belongs to another database: check DATABASE_URL', data);
+}
+
+export async function restore(file: string, options: JsonOption): Promise<void> {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw badInput('is not a file', file);
+  const directory = dataDirectory();
+  const destination = { url: databaseUrl(directory), directory, migrations: MIGRATIONS };
+  const contents = await restoreBackup(() => createReadStream(file, { highWaterMark: 1024 * 1024 }), destination);
+  print(options, { data: directory, ...contents }, () => `Restored ${summary(contents)}. The data is in ${directory}.`);
+}

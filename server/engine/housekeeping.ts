@@ -1,0 +1,20 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { counted } from '../model/units';
+import { removeUnusedFiles } from '../store/unused-files';
+import type { Surroundings } from './context';
+
+const ROUND_MILLISECONDS = 24 * 3600 * 1000;
+
+/** Tidies the file store now and then daily. No job depends on it. */
+export async function keepHouse({ db, files, log }: Surroundings, url: string): Promise<never> {
+  for (;;) {
+    try {
+      await files.removeAbandoned();
+      const count = await removeUnusedFiles(db, url, files);
+      if (count) log.info(`Removed ${counted(count, 'unused file')}.`);
+    } catch (error) {
+      log.warn(error, 'cannot tidy the file store');
+    }
+    await sleep(ROUND_MILLISECONDS);
+  }
+}
