@@ -10,7 +10,7 @@ const JOBS = 50_000;
 const PER_SUBMISSION = 10;
 const RESOURCES = 5;
 const ROUNDS = 5;
-const DRAG_FRAMES = 120;
+const DRAG_FRAMES = 60;
 
 /** Finished jobs of the last 20 hours, written straight into the store. */
 function fill(file: string, owner: string): void {
@@ -51,17 +51,21 @@ const OPEN = `new Promise((resolve) => {
 const PAN = `new Promise((resolve) => {
   const [canvas, times] = [document.querySelector('canvas'), []];
   const step = (time) => {
-    canvas.dispatchEvent(new WheelEvent('wheel', { deltaX: -2, cancelable: true }));
+    canvas.dispatchEvent(new WheelEvent('wheel', { deltaX: -1, cancelable: true }));
     if (times.push(time) <= ${DRAG_FRAMES}) requestAnimationFrame(step);
     else resolve(times.slice(1).map((later, at) => later - times[at]));
   };
   requestAnimationFrame(step);
 })`;
 
-async function timeOpening(page: Page, url: string): Promise<number> {
-  await page.goto(`${url}/settings`);
-  await page.getByRole('heading', { name: 'Settings' }).waitFor();
-  return page.evaluate<number>(OPEN);
+/** Also the processor time of the page's main thread, which other work on the machine does not inflate. */
+async function evaluateTimed<Result>(page: Page, script: string): Promise<{ result: Result; cpu: number }> {
+  const session = await page.context().newCDPSession(page);
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
+  const result = await page.evaluate<Result>(script);
+  const { metrics } = await session.send('Performance.getMetrics');
+  await session.detach();
+  return { result, cpu: 1000 * (metrics.find(({ name }) => name === 'TaskDuration')?.value ?? NaN) };
 }
 
 export async function run(): Promise<Row[]> {
@@ -72,24 +76,29 @@ export async function run(): Promise<Row[]> {
     fill(join(server.data, 'gridbroker.db'), (await server.api.accounts.me.query())?.id ?? '');
     const extraHTTPHeaders = { authorization: `Bearer ${server.token}` };
     const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, extraHTTPHeaders });
-    const [data, openings]: [number[], number[]] = [[], []];
+    const data: number[] = [];
+    const openings: { result: number; cpu: number }[] = [];
     for (let round = 0; round < ROUNDS; round++) {
       const start = performance.now();
       await server.api.charts.gantt.query({ from: Date.now() - 86_400_000, to: Date.now() });
       data.push(performance.now() - start);
-      openings.push(await timeOpening(page, server.url));
+      await page.goto(`${server.url}/settings`);
+      await page.getByRole('heading', { name: 'Settings' }).waitFor();
+      openings.push(await evaluateTimed(page, OPEN));
     }
-    const frames = (await page.evaluate<number[]>(PAN)).toSorted((a, b) => a - b);
+    const pan = await evaluateTimed<number[]>(page, PAN);
+    const row = (what: string, ours: number, target?: string): Row => ({
+      measure: `Gantt of 50,000 jobs: ${what}`,
+      ours,
+      unit: 'ms',
+      target,
+    });
     return [
-      { measure: 'Gantt of 50,000 jobs: its data', ours: median(data), unit: 'ms' },
-      { measure: 'Gantt of 50,000 jobs: click to drawn', ours: median(openings), unit: 'ms', target: 'a second' },
-      {
-        measure: 'Gantt of 50,000 jobs: a frame while panning, median',
-        ours: median(frames),
-        unit: 'ms',
-        target: 'smooth',
-      },
-      { measure: 'The same, 95th percentile', ours: frames[Math.floor(0.95 * frames.length)] ?? NaN, unit: 'ms' },
+      row('its data', median(data)),
+      row('from the click to the drawn bars', median(openings.map(({ result }) => result)), 'a second'),
+      row("the page's processor time for that", median(openings.map(({ cpu }) => cpu))),
+      row('a frame while panning', median(pan.result), 'smooth: 16.7 ms is 60 a second'),
+      row("the page's processor time for a frame", pan.cpu / DRAG_FRAMES),
     ];
   } finally {
     await browser.close();

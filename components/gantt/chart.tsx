@@ -5,6 +5,7 @@ import {
   type ReactNode,
   useEffect,
   useEffectEvent,
+  useLayoutEffect,
   useMemo,
   useRef,
   useState,
@@ -12,7 +13,7 @@ import {
 import { counted, formatDuration } from '@/server/model/units';
 import { formatMoment } from '../ui/time';
 import { barAt, layOut, rowOf } from './layout';
-import { ALL_SHADES, type Bar, isSameBar, PLAN_SHADES, paint } from './paint';
+import { ALL_SHADES, type Bar, isSameBar, Painter, PLAN_SHADES } from './paint';
 import { panned, type TimeWindow, tickLabel, ticks, zoomed } from './window';
 
 interface ChartProps {
@@ -62,6 +63,7 @@ export function GanttChart({
   const canvas = useRef<HTMLCanvasElement>(null);
   const drag = useRef<{ x: number; view: TimeWindow; moved: boolean }>(undefined);
   const [width, setWidth] = useState(0);
+  const [painter, setPainter] = useState<Painter>();
   const [hover, setHover] = useState<{ bar: Bar; x: number; y: number }>();
   const { resolvedTheme } = useTheme();
   const markedRow = useMemo(() => marked && rowOf(bands, (bar) => isSameBar(bar, marked)), [bands, marked]);
@@ -92,8 +94,15 @@ export function GanttChart({
   }, []);
 
   useEffect(() => {
-    if (canvas.current && width && resolvedTheme) paint(canvas.current, { bands, view, now });
-  }, [bands, view, now, width, resolvedTheme]);
+    const context = canvas.current?.getContext('2d', { willReadFrequently: true });
+    // The theme's class reaches the page only after its children's effects.
+    const frame = requestAnimationFrame(() =>
+      setPainter(context && width && resolvedTheme ? new Painter(context, bands) : undefined),
+    );
+    return () => cancelAnimationFrame(frame);
+  }, [bands, width, resolvedTheme]);
+
+  useLayoutEffect(() => painter?.paint(view, now), [painter, view, now]);
 
   function barUnder({ nativeEvent: { offsetX, offsetY } }: PointerEvent): Bar | undefined {
     const timeAt = (x: number): number => view.from + (span * x) / width;

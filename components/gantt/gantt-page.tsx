@@ -2,7 +2,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ChartGantt, ZoomIn, ZoomOut } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 'react';
 import { client } from '../api';
 import { ScopeFilters, useScope } from '../queue/filters';
 import { useAddress } from '../ui/address';
@@ -46,9 +46,9 @@ export function GanttPage(): ReactNode {
   const [marked, setMarked] = useState<Bar>();
   const scope = useScope();
 
-  const settled = useDebounced(moved);
-  // More than is in view, so that there is something to pan into.
-  const around = moved && settled && zoomed(settled, 3);
+  const settled = useDebounced(moved, 600);
+  // The period to load, once the reader has left that of the preset.
+  const [around, setAround] = useState<TimeWindow>();
   const gantt = useQuery({
     queryKey: ['gantt', around ?? preset, scope],
     queryFn: () =>
@@ -62,6 +62,13 @@ export function GanttPage(): ReactNode {
     gcTime: 0,
     structuralSharing: false,
   });
+  const loadAround = useEffectEvent((window: TimeWindow) => {
+    const { data } = gantt;
+    const isLoaded = data && !data.truncated && data.from <= window.from && window.to <= data.to;
+    // More than is in view, so that there is something to pan into.
+    if (!isLoaded) setAround(zoomed(window, 3));
+  });
+  useEffect(() => settled && loadAround(settled), [settled]);
   const bars = useMemo(() => (gantt.data ? barsOf(gantt.data) : []), [gantt.data]);
   const earliest = useMemo(() => bars.reduce((least, bar) => Math.min(least, bar.createdAt), Infinity), [bars]);
   const view = useMemo(() => moved ?? upTo(now, preset, earliest), [moved, now, preset, earliest]);
@@ -82,6 +89,7 @@ export function GanttPage(): ReactNode {
           onChange={(chosen) => {
             setSpan(chosen === 'Fit' ? '' : chosen);
             setMoved(undefined);
+            setAround(undefined);
           }}
         />
         <IconButton label="Zoom in" icon={ZoomIn} onClick={() => setMoved(zoomed(view, 0.5))} />
