@@ -1,6 +1,5 @@
 import { useQueries, useQuery } from '@tanstack/react-query';
 import { CircleCheck } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { CAUSE_LABELS, type LoginState } from '@/server/model/states';
 import { counted } from '@/server/model/units';
@@ -9,6 +8,7 @@ import { api, ownPace } from '../api';
 import { DAY } from '../gantt/window';
 import { useJobActions } from '../queue/actions';
 import { useViewer } from '../shell/viewer';
+import { Badge } from '../ui/badge';
 import { Button, LinkButton } from '../ui/button';
 import { Card } from '../ui/card';
 import { Loaded } from '../ui/loaded';
@@ -54,6 +54,8 @@ export function Attention(): ReactNode {
   const held = useOwn('held').data?.rows ?? [];
   const logins = useQuery(api.logins.list.queryOptions({})).data ?? [];
   const broken = logins.filter(({ owner, state }) => owner.id === viewer.id && BROKEN.includes(state));
+  const telescopes = useQuery(api.telescopes.list.queryOptions(undefined, { enabled: viewer.isOperator })).data ?? [];
+  const alarmed = telescopes.filter(({ alarm }) => alarm);
   const concerns: Concern[] = [
     ...useUnrunnable(),
     ...(failed.data?.rows ?? [])
@@ -68,16 +70,14 @@ export function Attention(): ReactNode {
         {() => (
           <ul className="divide-y">
             {broken.map(({ id, resource, state, message }) => (
-              <li key={id} className="flex items-center gap-3 px-4 py-2.5">
-                <div className="min-w-0 flex-1">
-                  <Link href={`/registry/${resource}`} className="mr-2 font-medium hover:underline">
-                    Your login at {resource}
-                  </Link>
-                  <ResourceBadge state={state} />
-                  <p className="mt-0.5 line-clamp-2 text-xs text-muted wrap-anywhere">{message}</p>
-                </div>
-                <LinkButton href={`/registry/${resource}`}>Mend it</LinkButton>
-              </li>
+              <Fault key={id} resource={resource} title={`Your login at ${resource}`} message={message}>
+                <ResourceBadge state={state} />
+              </Fault>
+            ))}
+            {alarmed.map(({ name, message }) => (
+              <Fault key={name} resource={name} title={name} message={message}>
+                <Badge tone="bad">Alarm</Badge>
+              </Fault>
             ))}
             {concerns.map(({ row, detail, remedy }) => {
               const action = actions.offeredFor([row]).find(({ label }) => label === remedy);
@@ -91,7 +91,7 @@ export function Attention(): ReactNode {
                 </JobLine>
               );
             })}
-            {!broken.length && !concerns.length && (
+            {!broken.length && !alarmed.length && !concerns.length && (
               <li className="flex gap-2 px-4 py-3 text-muted">
                 <CircleCheck className="mt-0.5 size-4 shrink-0 text-good" />
                 Nothing. Jobs that fail, are held or fit nowhere show here, and so do logins that drop.
@@ -102,5 +102,26 @@ export function Attention(): ReactNode {
       </Loaded>
       {actions.dialog}
     </Card>
+  );
+}
+
+interface FaultProps {
+  resource: string;
+  title: string;
+  message: string | null;
+  /** Its badge. */
+  children: ReactNode;
+}
+
+function Fault({ resource, title, message, children }: FaultProps): ReactNode {
+  return (
+    <li className="flex items-center gap-3 px-4 py-2.5">
+      <div className="min-w-0 flex-1">
+        <span className="mr-2 font-medium">{title}</span>
+        {children}
+        <p className="mt-0.5 line-clamp-2 text-xs text-muted wrap-anywhere">{message}</p>
+      </div>
+      <LinkButton href={`/registry/${resource}`}>Go to {resource}</LinkButton>
+    </li>
   );
 }

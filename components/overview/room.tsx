@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Server } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { isTelescope } from '@/server/model/kinds';
 import { counted } from '@/server/model/units';
 import type { ResourceRow } from '@/server/model/views';
 import { api } from '../api';
@@ -24,7 +25,9 @@ export function Room(): ReactNode {
     <Card title="Room" actions={<MoreLink href="/registry">In the registry</MoreLink>} flush>
       <Loaded query={resources}>
         {(list) => {
-          const usable = list.filter(({ usable }) => usable).toSorted((a, b) => roomAt(b) - roomAt(a));
+          const usable = list
+            .filter(({ usable, kind }) => usable && !isTelescope(kind))
+            .toSorted((a, b) => roomAt(b) - roomAt(a));
           if (!usable.length) return <NoAccess />;
           return (
             <ul className="divide-y">

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { chmodSync, readdirSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
 import { cli, scratch, spawnCli } from '../support/server';
@@ -20,6 +21,11 @@ test('the demo runs real work on its agents, and leaves nothing behind', async (
   expect((await run('wait', '1')).status).toBe(0);
   expect((await run('logs', '1.area')).stdout).toMatch(/^The set has an area of about 1\.\d+\n$/);
   expect((await run('resource', 'list')).stdout.match(/ agent +ready /g)).toHaveLength(3);
+
+  const { token } = JSON.parse(readFileSync(join(data, 'server.json'), 'utf8'));
+  const headers = { authorization: `Bearer ${token}` };
+  const plan = async () => (await fetch(`${url}/api/trpc/telescopes.nights`, { headers })).text();
+  await expect.poll(plan).toMatch(/"visits":\[\{/);
 
   child.kill('SIGINT');
   expect(await exited).toEqual([0, null]);

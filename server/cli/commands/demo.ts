@@ -1,11 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../model/errors';
 import { api } from '../client';
 import { DemoGrid, type Started } from '../demo/grid';
+import { OBSERVATIONS, TELESCOPES } from '../demo/sky';
 import { ESTIMATE_PI, MACHINES, MANDELBROT, RANDOM_WALK, SHARING, TROUBLED } from '../demo/work';
 import { type JsonOption, print, tell } from '../output';
 
 const ROUND_MILLISECONDS = 20_000;
-const BUSY_ENOUGH = 12;
+const ROUND_WITH_A_HISTORY = 2;
+/** Queued jobs, observations among them. */
+const BUSY_ENOUGH = 25;
 
 export async function demo({ port, json }: JsonOption & { port: number }): Promise<void> {
   const stop = new AbortController();
@@ -36,17 +40,29 @@ async function furnish(grid: DemoGrid): Promise<void> {
   for (const job of TROUBLED) await api.jobs.submit.mutate({ job });
   await api.templates.submit.mutate({ template: RANDOM_WALK.name, values: { STEPS: 900 } });
   await api.templates.submit.mutate({ template: ESTIMATE_PI.name, sweep: { DARTS: '2000, 20000', SEED: '1..12' } });
+
+  for (const [name, telescope] of Object.entries(TELESCOPES)) {
+    const rtml = { requests: grid.folder(`${name}/requests`), replies: grid.folder(`${name}/replies`) };
+    const description = 'Its requests go to a folder that nobody reads';
+    await api.resources.add.mutate({ file: { name, kind: 'rtml', description, telescope, rtml } });
+  }
+  for (const job of OBSERVATIONS) await api.jobs.submit.mutate({ job });
 }
 
 /** Adds work now and then, until the signal. */
 async function keepBusy(signal: AbortSignal): Promise<void> {
   for (let round = 1; !signal.aborted; round++) {
     await sleep(ROUND_MILLISECONDS, undefined, { signal }).catch(() => undefined);
-    if (signal.aborted || ((await api.jobs.counts.query()).queued ?? 0) > BUSY_ENOUGH) continue;
-    const [template, sweep] = round % 2 ? [RANDOM_WALK, {}] : [ESTIMATE_PI, { SEED: `${round}..${round + 7}` }];
     // A visitor may have changed the templates or the limits, which is no reason to end the demo.
-    await api.templates.submit.mutate({ template: template.name, sweep }).catch(() => undefined);
+    if (!signal.aborted) await addWork(round).catch((error: unknown) => tell(`No work was added: ${messageOf(error)}`));
   }
+}
+
+async function addWork(round: number): Promise<void> {
+  if (round === ROUND_WITH_A_HISTORY) await api.simulations.create.mutate({ history: { from: 0, to: Date.now() } });
+  if (((await api.jobs.counts.query()).queued ?? 0) > BUSY_ENOUGH) return;
+  const [template, sweep] = round % 2 ? [RANDOM_WALK, {}] : [ESTIMATE_PI, { SEED: `${round}..${round + 7}` }];
+  await api.templates.submit.mutate({ template: template.name, sweep });
 }
 
 function greeting({ setupLink, data }: Started): string {
