@@ -60,6 +60,7 @@ export function reasonFor(
     case 'fieldOfView':
       return lacks(`a field of view of ${request.minFieldOfView} arcminutes`, 'that suits it otherwise ');
     case 'passed':
+      if (windowsOf(request).every(({ end }) => end <= now)) return 'its window has passed';
       return `too little of its window is left for the ${length} that it takes`;
     case 'window':
       return `its window is shorter than the ${length} that it takes, with slew and read-out`;

@@ -1,8 +1,8 @@
 // Made-up problems at real observatories, for tests and benchmarks.
 
-import { type Site, type Span, TWILIGHTS, type Twilight, zenithAt } from '../../sky';
+import { positionAt, type Site, type Span, TWILIGHTS, type Twilight, zenithAt } from '../../sky';
 import { pick as pickWith, seeded } from '../planning/random';
-import type { NightProblem, NightRequest, NightTelescope } from './types';
+import { LIGHTS, type NightBooking, type NightProblem, type NightRequest, type NightTelescope } from './types';
 
 const HOUR = 3_600_000;
 const FILTERS = ['B', 'V', 'R', 'g', 'r', 'i', 'Ha'];
@@ -63,4 +63,38 @@ export function madeUpProblem(recipe: Recipe): NightProblem {
     };
   });
   return { start, end, slotSeconds: recipe.slotSeconds, telescopes, requests, moonAlwaysCounts: true };
+}
+
+/** The rules that a plan breaks, found without the planner's own code. */
+export function faultsOf(problem: NightProblem, bookings: NightBooking[]): string[] {
+  const slot = problem.slotSeconds * 1000;
+  return bookings.flatMap((booking) => {
+    const { start, end } = booking;
+    const request = problem.requests.find(({ id }) => id === booking.request) as NightRequest;
+    const telescope = problem.telescopes.find(({ id }) => id === booking.telescope) as NightTelescope;
+    const others = bookings.filter((other) => other !== booking);
+    const edges = Array.from({ length: (end - start) / slot + 1 }, (_, edge) =>
+      positionAt(telescope.site, start + edge * slot, request.target ?? { ra: 0, dec: 0 }),
+    );
+    const withMoon = edges.filter(({ moonAltitude }) => problem.moonAlwaysCounts || moonAltitude > 0);
+    const overhead = (telescope.slewSeconds ?? 0) + (telescope.readoutSeconds ?? 0) * (request.frames ?? 1);
+    const kept = {
+      once: others.every((other) => other.request !== request.id),
+      alone: others.every((other) => other.telescope !== telescope.id || other.end <= start || end <= other.start),
+      grid: (start - problem.start) % slot === 0 && problem.start <= start && end <= problem.end,
+      length: end - start >= (request.seconds + overhead) * 1000,
+      free: start >= Math.max(telescope.busyUntil ?? 0, telescope.closedUntil ?? 0),
+      window: request.windows.some((window) => window.start <= start && end <= window.end),
+      filters: request.filters.every((filter) => telescope.filters.includes(filter)),
+      aperture: telescope.aperture >= (request.minAperture ?? 0),
+      dark: edges.every(({ sunAltitude }) => sunAltitude <= LIGHTS[request.light].highest),
+      high: edges.every(
+        ({ altitude, airmass }) =>
+          altitude >= telescope.minAltitude && Number(airmass) <= (request.maxAirmass ?? Infinity),
+      ),
+      hourAngle: edges.every(({ hourAngle }) => Math.abs(hourAngle) <= (telescope.maxHourAngle ?? 180)),
+      moon: withMoon.every(({ moonSeparation }) => moonSeparation >= (request.minMoonSeparation ?? 0)),
+    };
+    return Object.entries(kept).flatMap(([rule, isKept]) => (isKept ? [] : `${request.id}: ${rule}`));
+  });
 }

@@ -8,7 +8,8 @@ import { parseDec, parseRa } from '../../sky';
 import { NOT_HONOURED } from '../requests/jobs';
 
 const text = field.text(1000);
-const isUnset = (value: unknown): boolean => value === null || value === '' || value === 'None';
+/** Scalars are read as text. Python's None turns up in saved replies. */
+const isUnset = (value: unknown): boolean => value === null || ['', 'null', 'None'].includes(value as string);
 
 /** `described` are the keys that only describe a request, or that the portal adds. */
 function mapping<Shape extends z.ZodRawShape>(shape: Shape, described = ''): z.ZodType<z.output<z.ZodObject<Shape>>> {

@@ -32,7 +32,9 @@ class Reader {
     this.byId = new Map(descendantsOf(root).map((element) => [element.attributes.id, element]));
   }
 
-  private resolved(element: Element): Element {
+  private resolved(element: Element, depth: number): Element {
+    if (++this.visits > MOST_VISITS || depth > DEEPEST)
+      throw refusal(element.line, 'its references lead in circles, or to too much');
     const { ref, uref } = element.attributes;
     if (uref) throw refusal(element.line, `${element.name} refers to ${uref}, but other documents are not fetched`);
     const meant = ref ? this.byId.get(ref) : element;
@@ -41,9 +43,7 @@ class Reader {
   }
 
   private read(written: Element, draft: Draft, depth = 0): void {
-    if (++this.visits > MOST_VISITS || depth > DEEPEST)
-      throw refusal(written.line, 'its references lead in circles, or to too much');
-    const element = this.resolved(written);
+    const element = this.resolved(written, depth);
     const enter = (...but: string[]): void => {
       for (const child of element.children) if (!but.includes(child.name)) this.read(child, draft, depth + 1);
     };
@@ -63,7 +63,7 @@ class Reader {
 
   /** An Observation of version 2, or a Schedule of version 3. `shared` is what stands around it. */
   observation(written: Element, shared: Element[], depth = 0): void {
-    const unit = this.resolved(written);
+    const unit = this.resolved(written, depth);
     const inner = isSchedule(unit) ? unit.children.filter(isSchedule) : [];
     const own = {
       ...unit,
@@ -73,10 +73,10 @@ class Reader {
       ...shared.filter(({ name }) => !(['Target', ...EQUIPMENT].includes(name) && childOf(own, name))),
       own,
     ];
-    if (depth > DEEPEST || this.jobs.length >= LIMITS.listItems) {
+    if (this.jobs.length >= LIMITS.listItems) {
       throw refusal(unit.line, `holds more than ${counted(LIMITS.listItems, 'observation')}`);
     }
-    if (inner.every((part) => this.resolved(part).children.every(({ name }) => OF_AN_EXPOSURE.includes(name)))) {
+    if (inner.every((part) => this.resolved(part, depth).children.every(({ name }) => OF_AN_EXPOSURE.includes(name)))) {
       this.add(elements, inner, unit.line);
       return;
     }
