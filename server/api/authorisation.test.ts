@@ -35,6 +35,12 @@ const PROCEDURES: Record<string, [keyof typeof ALLOWED, unknown?]> = {
   'jobs.submit': ['users', { job: { script: 'true' } }],
   'jobs.preview': ['users', { job: { script: 'true' } }],
   'jobs.readScript': ['users', { text: '#!/bin/sh\ntrue' }],
+  'jobs.readRequests': [
+    'users',
+    {
+      text: '{"requests": [{"configurations": [{"type": "BIAS", "instrument_configs": [{"exposure_time": 0, "exposure_count": 1}]}]}]}',
+    },
+  ],
   'jobs.list': ['users'],
   'jobs.counts': ['users'],
   'jobs.status': ['users', job],

@@ -4,6 +4,7 @@ export const SUMMARIES: Record<string, string> = {
   'jobs.submit': 'Submits a job or an array.',
   'jobs.preview': 'Ranks the targets for a job, and stores nothing.',
   'jobs.readScript': 'Reads a job script or a submit file as a job.',
+  'jobs.readRequests': 'Reads an RTML document or a Las Cumbres request group as jobs.',
   'jobs.list': 'Lists jobs. An array or a workflow is one row.',
   'jobs.counts': 'Counts the jobs in each state that is not final.',
   'jobs.status': "Gives a job's state.",

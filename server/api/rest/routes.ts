@@ -35,6 +35,7 @@ const EXCEPTIONS: Record<string, Route> = {
   'agents.createToken': { method: 'POST', path: '/agents/tokens' },
   'agents.revokeToken': { method: 'DELETE', path: '/agents/tokens/{id}' },
   'jobs.readScript': { method: 'POST', path: '/jobs/read-script' },
+  'jobs.readRequests': { method: 'POST', path: '/jobs/read-requests' },
   'uploads.missing': { method: 'POST', path: '/files/missing' },
   'users.invite': { method: 'POST', path: '/invitations' },
   'users.invitations': { method: 'GET', path: '/invitations' },

@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import type { Explanation } from '../../model/explanation';
 import * as field from '../../model/fields';
+import { requestFormatOf } from '../../model/formats';
 import { inputFiles, type JobFile, jobFile } from '../../model/job-file';
 import { BATCH_KINDS } from '../../model/kinds';
 import { LIMITS } from '../../model/limits';
 import type { Submitted } from '../../model/views';
 import { uploadedSizes } from '../../store/uploads';
 import { readScript } from '../../translators/read';
+import { readRequests } from '../../translators/requests';
 import * as inputs from '../inputs';
 import { submit } from '../submitting';
 import { submitProcedure, userProcedure } from '../trpc';
@@ -40,6 +42,10 @@ export const jobSubmission = {
       field.fields({ text: z.string(), file: inputs.name.default('script'), kind: z.enum(BATCH_KINDS).optional() }),
     )
     .query(({ input: { text, ...options } }) => readScript(text, options)),
+
+  readRequests: userProcedure
+    .input(field.fields({ text: z.string(), file: inputs.name.default('request') }))
+    .query(({ input: { text, file } }) => readRequests(requestFormatOf(text, file) ?? 'lco', text, Date.now(), file)),
 };
 
 export const uploads = {
