@@ -1,6 +1,6 @@
 // Follows one login's attempts: one status query an interval at most, and a cheap look at the marks between.
 
-import type { Marks, NativeStatus, Vitals } from '../model/native';
+import { CLAIM_TAKEN, type Marks, type NativeStatus, type Vitals } from '../model/native';
 import type { Cause, Outcome } from '../model/states';
 import type { AttemptRecord } from '../store/records';
 import { taskOf } from './attempts';
@@ -224,6 +224,15 @@ export class Watcher {
     if (stop && lingers) return;
     sighting.absentSince ??= this.queriedAt;
     const hasStarted = attempt.startedAt !== undefined;
+    // The claim may be ours, from a withdrawal whose answer was lost. Taking it again tells.
+    if (!stop && !hasStarted && status.state === 'ended' && status.exitCode === CLAIM_TAKEN) {
+      attempts.stop(
+        attempt,
+        { cause: 'withdrawn', message: 'It reached the scheduler after it had been withdrawn.' },
+        true,
+      );
+      return;
+    }
     const outcome: Outcome | undefined = judge({
       spec: attempt.launch.spec,
       status,
