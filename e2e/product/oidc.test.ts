@@ -38,7 +38,7 @@ async function signIn(person?: Person) {
 
 test('only a verified address finds an account, and from then on only the same identity does', async () => {
   const [unclaimed] = await site.server.api.users.list.query();
-  expect(await signIn({ sub: 'early', email: unclaimed!.email })).toMatch(/unknown|unverified/);
+  expect(await signIn({ sub: 'early', email: unclaimed!.email })).toBe('unknown');
   const { id, email } = await site.server.addUser('Kim');
   expect(await signIn({ sub: 'other', email, email_verified: false })).toBe('unverified');
   expect(await signIn({ sub: 'other', email, email_verified: undefined })).toBe('unverified');

@@ -1,6 +1,6 @@
 // The OpenAPI document. Limits and defaults come from the procedures' schemas, and the rest from their types.
 import { version } from '../../../package.json';
-import { FIELD_TEXTS, SUMMARIES } from './descriptions';
+import { FIELD_TEXTS, JOB_TEXTS, SUMMARIES } from './descriptions';
 import { FILE_ROUTES, type FileRoute } from './files';
 import { hasBody, type ProcedureRoute, pathFields, REST_PATH, type Route, type Schema, typesOf } from './routes';
 
@@ -122,7 +122,12 @@ function fileOperation(route: FileRoute): object {
 /** A document has no schema of its own, so its type stands in. */
 function described(field: string, checked: Schema, typed: Schema = {}): Schema {
   const description = [FIELD_TEXTS[field], typed.description].filter(Boolean).join(' ') || undefined;
-  return { ...(typesOf(checked).length ? checked : typed), description };
+  if (typesOf(checked).length) return { ...checked, description };
+  const keys = Object.entries(field === 'job' ? (typed.properties ?? {}) : {});
+  const properties = Object.fromEntries(
+    keys.map(([key, one]) => [key, { description: JOB_TEXTS[key], ...(one as Schema) }]),
+  );
+  return { ...typed, ...(keys.length > 0 && { properties }), description };
 }
 
 function parameter(place: string, name: string, { description, ...schema }: Schema, required = false): object {

@@ -36,6 +36,8 @@ const EXCEPTIONS: Record<string, Route> = {
   'agents.revokeToken': { method: 'DELETE', path: '/agents/tokens/{id}' },
   'jobs.readScript': { method: 'POST', path: '/jobs/read-script' },
   'jobs.readRequests': { method: 'POST', path: '/jobs/read-requests' },
+  'templates.submit': { method: 'POST', path: '/templates/{template}/jobs' },
+  'templates.save': { method: 'POST', path: '/templates' },
   'uploads.missing': { method: 'POST', path: '/files/missing' },
   'users.invite': { method: 'POST', path: '/invitations' },
   'users.invitations': { method: 'GET', path: '/invitations' },
@@ -70,21 +72,23 @@ function inputOf(parts: z.ZodType[]): Pick<Procedure, 'fields' | 'required'> {
 function routesOf(procedure: Procedure, all: Map<string, Procedure>): ProcedureRoute[] {
   const { name, type, fields, required } = procedure;
   const [, group = '', verb = ''] = /^(.*)\.(\w+)$/.exec(name) ?? [];
+  const status = CREATING.includes(verb) ? 201 : 200;
   const at = (method: Method, ...parts: (string | undefined)[]): ProcedureRoute => ({
     ...procedure,
     method,
     path: ['', ...[...group.split('.'), ...parts].flatMap((part) => (part ? hyphenated(part) : []))].join('/'),
-    status: CREATING.includes(verb) ? 201 : 200,
+    status,
   });
   const exception = EXCEPTIONS[name];
-  if (exception) return [{ ...procedure, ...exception, status: 200 }];
+  if (exception) return [{ ...procedure, ...exception, status }];
   const method = type === 'query' && Object.values(fields).every(fitsQueryString) ? 'GET' : 'POST';
   if (CREATING.includes(verb) || (verb === 'list' && method === 'GET')) return [at(method)];
   if (type === 'mutation' && required.includes('ids')) {
     return [at(method, verb), { ...at(method, '{id}', verb), isForOne: true }];
   }
-  const isNamed = required.includes('name') && all.get(`${group}.get`)?.required.includes('name');
-  const key = required.includes('id') ? '{id}' : isNamed ? '{name}' : undefined;
+  // An item is named by its id, or by what the group's `get` asks for.
+  const keyField = ['id', all.get(`${group}.get`)?.required[0]].find((field) => field && required.includes(field));
+  const key = keyField && `{${keyField}}`;
   const onItem = key && ON_ITEM[verb];
   return [onItem ? at(onItem, key) : at(method, key, verb)];
 }
