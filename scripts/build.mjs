@@ -13,6 +13,7 @@ const ENTRIES = {
   heartbeat: 'server/engine/heartbeat.ts',
   simulator: 'server/cli/serve/simulator.ts',
   astronomer: 'server/engine/telescopes/worker.ts',
+  milp: 'server/engine/milp/worker.ts',
   planner: 'server/engine/workflows/worker.ts',
 };
 const STATE = 'node_modules/.cache/gridbroker';

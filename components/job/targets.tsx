@@ -3,6 +3,7 @@ import { Check, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { TargetRow, TargetVerdict } from '@/server/model/explanation';
 import { formatDuration } from '@/server/model/units';
+import { describeWait, isAtOnce } from '@/server/model/wait';
 import { Badge, type Tone } from '../ui/badge';
 import { Columns, Table } from '../ui/card';
 import { Ago } from '../ui/time';
@@ -30,10 +31,11 @@ export function TargetName({ resource, target }: { resource: string; target?: st
   );
 }
 
-export function Score({ row: { score, rank, measuredAt } }: { row: TargetRow }): ReactNode {
+export function Score({ row: { wait, score, rank, measuredAt } }: { row: TargetRow }): ReactNode {
   if (score === undefined) return null;
   return (
     <span>
+      {wait && !isAtOnce(wait) && <span className="block">Starts {describeWait(wait)}</span>}
       Ends in about {formatDuration(score)}
       {Boolean(rank) && `, rank ${rank}`}
       {measuredAt && (

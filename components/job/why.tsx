@@ -6,6 +6,7 @@ import { Card, Columns, Table } from '../ui/card';
 import { Loaded } from '../ui/loaded';
 import { Notice } from '../ui/notice';
 import { Analysis, Omitted } from './analysis';
+import { ExpectedStart } from './expected-start';
 import { Score, TargetName, targetKey, VerdictBadge } from './targets';
 
 export function Why({ id }: { id: string }): ReactNode {
@@ -13,8 +14,9 @@ export function Why({ id }: { id: string }): ReactNode {
   return (
     <Card title="Why it waits" flush>
       <Loaded query={why}>
-        {({ summary, runnable, rows, analysis, omitted }) => (
+        {({ summary, runnable, rows, analysis, omitted, ...forecast }) => (
           <>
+            <ExpectedStart explanation={forecast} />
             <div className="px-4 py-3">{runnable ? summary : <Notice tone="warn">{summary}</Notice>}</div>
             <Analysis analysis={analysis} />
             {rows.length > 0 && (

@@ -215,5 +215,15 @@ export const settingsRows = (serverTimeZone: string): FormField[][] => [
       placeholder: String(DEFAULT_POLICY.patience.steepness),
       hint: 'With 1 it halves when a job takes twice the acceptable time to end',
     },
+    {
+      key: 'milp',
+      label: 'MILP planner',
+      placeholder: 'Off',
+      choices: [
+        ['', 'Off'],
+        ['tardiness', 'Least tardiness'],
+        ['late', 'Fewest late jobs'],
+      ],
+    },
   ],
 ];

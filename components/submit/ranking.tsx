@@ -2,6 +2,7 @@ import { ChevronRight, Route } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Explanation } from '@/server/model/explanation';
 import { Analysis, Omitted } from '../job/analysis';
+import { ExpectedStart } from '../job/expected-start';
 import { Checks, Score, TargetName, targetKey, VerdictBadge } from '../job/targets';
 import { Code } from '../ui/code';
 import { Empty } from '../ui/empty';
@@ -21,6 +22,7 @@ export function Ranking({ explanation }: { explanation: Explanation }): ReactNod
           <Analysis analysis={analysis} />
         </div>
       )}
+      <ExpectedStart explanation={explanation} />
       {!rows.length && (
         <Empty icon={Route} title="No resource is open to you">
           Connect a login in Settings, or ask an admin to share one.

@@ -6,17 +6,21 @@ import type { Priority, Share } from '../model/policy';
 import { specAt } from './access';
 import { couldRun, explain, matchesOf, targetsFor } from './explain';
 import { parsed } from './expressions';
+import type { Lessons } from './forecast/forecaster';
 import { Grid } from './grid';
 import type { Entry } from './ledger';
+import type { Snapshot } from './milp/types';
 import { chooseMoves } from './moving';
 import { rankOffers } from './offers';
 import { Placing } from './placing';
 import { choosePreemptions } from './preempting';
 import { Rules } from './rules';
 import type { Shape } from './shape';
+import { snapshotOf } from './snapshot';
 import { SURVEY_WAIT_MILLISECONDS, Surveying } from './surveying';
 import { siteOf } from './target';
 import type { Change, Decisions, Demand, Dispatch, Job, Login, PilotWork, Probe, User } from './types';
+import { Watching } from './watching';
 
 const FRESH_MILLISECONDS = 1000;
 const CYCLE_MILLISECONDS = 1000;
@@ -41,6 +45,7 @@ export interface ExpressionMatch {
 export class Broker {
   private readonly grid = new Grid();
   private readonly surveying = new Surveying(this.grid);
+  private readonly watching = new Watching(this.grid);
   private users: User[] = [];
   private registered: number[] = [];
 
@@ -56,6 +61,7 @@ export class Broker {
       return { dispatches: [], moves: [], preemptions: [], probes: [], surveys: [] };
 
     grid.advance(now);
+    this.watching.run();
     const surveys = this.surveying.ask();
     let isWaiting = false;
     const dispatches = new Placing(grid, (job) => {
@@ -112,6 +118,16 @@ export class Broker {
         .all()
         .flatMap(({ job, promisedAt = Infinity }) => (promisedAt < Infinity ? [[job.id, promisedAt]] : [])),
     );
+  }
+
+  /** What the MILP plans. Its answer comes back as a change. */
+  snapshot(now: number): Snapshot {
+    return snapshotOf(this.grid.advance(now));
+  }
+
+  /** By resource, what has been learned of its waits, where that has changed since the last call. */
+  takeLessons(): [string, Lessons][] {
+    return this.grid.forecaster.takeUnsaved();
   }
 
   shares(now: number): Share[] {
@@ -230,6 +246,13 @@ export class Broker {
       case 'ran':
         ledger.learn({ spec: change.spec, kind: ledger.historyOf(change.ownerId).kindOf(change.spec) }, change.seconds);
         break;
+      case 'lessons':
+        grid.forecaster.recall(change.resource, change.lessons);
+        break;
+      case 'plan':
+        ledger.lines.follow(change.jobs);
+        grid.planGap = change.gap;
+        break;
       case 'login':
         this.setLogin(change.login);
         break;
@@ -250,6 +273,7 @@ export class Broker {
         break;
       }
       case 'job': {
+        this.watching.note(change.job);
         const before = ledger.set(change.job);
         const after = ledger.placed.get(change.job.id);
         for (const job of [before, after]) if (job) grid.touch(job.site);
@@ -257,6 +281,7 @@ export class Broker {
       }
       case 'left': {
         const job = ledger.remove(change.id, change.at, change.result === 'success');
+        grid.forecaster.forget(change.id);
         if (job) grid.release(job);
         if (job?.spec.array && change.result) experience.noteResult(job.submission, job.site, change.result);
         break;

@@ -3,9 +3,10 @@ import { type Explanation, type TargetRow, targetName } from '../model/explanati
 import { counted } from '../model/units';
 import type { Match } from './catalogue';
 import type { Grid } from './grid';
-import type { Entry } from './ledger';
+import type { Batch, Entry } from './ledger';
 import { analyse } from './matching';
-import { type Offer, offersFor, rankOffers } from './offers';
+import { isForecast, type Offer, offersFor, rankOffers } from './offers';
+import { countAhead, isAt, queueOf } from './outlooks';
 import { MACHINE_ROWS, rowsOf } from './rows';
 import type { Shape } from './shape';
 import { siteOf, type Target } from './target';
@@ -29,16 +30,28 @@ export function couldRun(shape: Shape, grid: Grid): boolean {
   );
 }
 
-/** `withAnalysis` costs an evaluation of every clause on every target. */
-export function explain(job: Entry, grid: Grid, withAnalysis: boolean): Explanation {
+/** Also those of busy machines, which a cycle does not look at. */
+export function offersToExplain(
+  job: Entry,
+  grid: Grid,
+  machines: number,
+  queue?: Batch[],
+): { offers: Offer[]; matches: Map<Target, Match> } {
+  const all = [...offersFor(job, grid, machines), ...matchesOf(grid.shapeOf(job), grid, machines)];
+  const matches = new Map(all.map((match) => [match.target, match]));
+  return { offers: rankOffers(job, [...matches.values()], grid, queue), matches };
+}
+
+/** `inFull` costs a forecast for every target, or an evaluation of every clause on each. */
+export function explain(job: Entry, grid: Grid, inFull: boolean): Explanation {
   const { catalogue, ledger, holds, now } = grid;
   const shape = grid.shapeOf(job);
-  const all = [...offersFor(job, grid, MACHINE_ROWS), ...matchesOf(shape, grid)];
-  const matches = new Map(all.map((match) => [match.target, match]));
-  const offers = rankOffers(job, [...matches.values()], grid);
-  const { rows, omitted } = rowsOf(shape, offers, matches, grid);
+  const queue = inFull ? queueOf(grid) : undefined;
+  const { offers, matches } = offersToExplain(job, grid, MACHINE_ROWS, queue);
+  const { rows, omitted } = rowsOf(job, offers, matches, grid);
   const runnable = couldRun(shape, grid);
   const reservedStart = holds.all().find((hold) => hold.job.id === job.id)?.promisedAt;
+  const turn = ledger.balance.turns?.get(ledger.queued.get(job.id)?.batch.first.id ?? '');
 
   const explanation: Explanation = {
     summary: runnable ? whyItWaits(job, offers, rows, grid) : whyNever(shape, rows, grid),
@@ -46,13 +59,23 @@ export function explain(job: Entry, grid: Grid, withAnalysis: boolean): Explanat
     rows,
     omitted: omitted || undefined,
     priority: job.place ? undefined : ledger.priority(job, now),
+    start: startOf(job, offers, grid),
+    ahead: queue && !job.place ? countAhead(job, queue, grid) : undefined,
+    planned: turn === undefined ? undefined : { turn: turn + 1, gap: grid.planGap },
     reservedStart: reservedStart === Infinity ? undefined : reservedStart,
   };
-  if (runnable || shape.refusal || !withAnalysis) return explanation;
+  if (runnable || shape.refusal || !inFull) return explanation;
   const ads = targetsFor(shape, grid).map(({ ad }) => ad);
   const { clauses, suggestions } = analyse(shape.ad, ads, now);
   const analysis = { targets: ads.length, clauses, suggestions: suggestions.map(({ text }) => text) };
   return catalogue.logins.size ? { ...explanation, analysis } : explanation;
+}
+
+function startOf(job: Entry, offers: Offer[], grid: Grid): Explanation['start'] {
+  const offer = offers.find((each) => (!job.place || isAt(job, each.target)) && isForecast(job, each, grid));
+  return (
+    offer?.wait && { resource: offer.target.login.resource.name, target: offer.target.partition.name, wait: offer.wait }
+  );
 }
 
 /** Those under the logins that the job's owner would use. */

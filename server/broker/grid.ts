@@ -5,6 +5,7 @@ import { counted, formatDuration } from '../model/units';
 import { bookingAgainst, describeBooking } from './bookings';
 import { Catalogue, isUsable, type Match, obstacleAt } from './catalogue';
 import { Experience } from './experience';
+import { Forecaster } from './forecast/forecaster';
 import { claimsAt, GridHolds } from './holds';
 import { type Entry, Ledger, type Placed } from './ledger';
 import { Load } from './load';
@@ -37,8 +38,11 @@ export class Grid {
     this.shapeOf(job).stuck = undefined;
   });
   readonly experience: Experience = new Experience();
+  readonly forecaster: Forecaster = new Forecaster();
   readonly vacancies: Vacancies<Target> = new Vacancies();
   now = 0;
+  /** Of the plan that the order follows. */
+  planGap: number | undefined;
   /** A cluster's last for one moment, and a machine's until its jobs or its ad change. */
   private readonly loads = new Map<number, Load>();
   private readonly changedSites = new Set<string>();
@@ -144,6 +148,11 @@ export class Grid {
     const isClosed = this.closed.get(queue) ?? !queue.hours.some((hours) => isWithin(hours, this.now));
     this.closed.set(queue, isClosed);
     return isClosed;
+  }
+
+  /** Whether a rule keeps the job from every target. */
+  isHeldBack(job: Entry): boolean {
+    return this.isClosed(job.shape) || this.turnsLeft(job) <= 0 || !!this.ledger.gauges.shortOf(job.shape.claims);
   }
 
   /** How many more jobs the array's own limit and the workflow's cap let out. */

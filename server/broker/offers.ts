@@ -1,20 +1,24 @@
 // Scores the targets that suit a job, and puts them in order.
 import type { JobSpec } from '../model/job';
 import { counted } from '../model/units';
+import { isAtOnce, NO_WAIT, type Wait } from '../model/wait';
 import { isUsable, type Match } from './catalogue';
+import type { Outlook } from './forecast/outlook';
 import type { Barrier, Grid } from './grid';
-import type { Entry } from './ledger';
+import type { Batch, Entry } from './ledger';
+import { isAt, learnedAs, outlookAt } from './outlooks';
+import { TYPICAL_SECONDS } from './queueing/run-times';
 import { siteOf, type Target } from './target';
-
-/** Stands for the length of a job that gives no time, and of other people's jobs. */
-const TYPICAL_SECONDS = 3600;
 
 export interface Offer extends Match {
   startsNow: boolean;
   /** Why the job cannot be sent there at this moment. */
   barrier?: Barrier;
-  startSeconds: number;
-  /** Expected seconds until the job would finish. */
+  /** What the wait rests on, unless there is room. */
+  outlook?: Outlook;
+  /** In a cycle it is forecast only where that can change the choice. */
+  wait?: Wait;
+  /** Expected seconds until the job would finish, or Infinity without a wait. */
   score: number;
   freeCpus: number;
   pendingCpus: number;
@@ -24,11 +28,11 @@ export function isOpen(job: Entry, match: Match, grid: Grid): boolean {
   return isUsable(match) && !grid.isPaused(job, siteOf(match.target.login));
 }
 
-/** Of the matches that are open, best first. */
-export function rankOffers(job: Entry, matches: Match[], grid: Grid): Offer[] {
+/** Of the matches that are open, best first. With the broker's queue, which a cycle does not give, each has a wait. */
+export function rankOffers(job: Entry, matches: Match[], grid: Grid, queue?: Batch[]): Offer[] {
   return matches
     .filter((match) => isOpen(job, match, grid))
-    .map((match) => offerOf(job, match, grid))
+    .map((match) => offerOf(job, match, grid, matches.length > 1, queue))
     .map((offer) => ({ offer, key: sortKey(offer, job.spec) }))
     .sort((a, b) => compare(a.key, b.key))
     .map(({ offer }) => offer);
@@ -51,17 +55,29 @@ export function offersFor(job: Entry, grid: Grid, count: number, { since, isOfUs
   return rankOffers(job, [...catalogue.clusterMatches(shape, now), ...machines], grid);
 }
 
-function offerOf(job: Entry, match: Match, grid: Grid): Offer {
+function offerOf(job: Entry, match: Match, grid: Grid, hasChoice: boolean, queue: Batch[] | undefined): Offer {
   const { target } = match;
+  const { login, partition } = target;
   const { spec } = job;
-  const load = grid.loadOf(target.login);
+  const load = grid.loadOf(login);
   const [freeCpus, pendingCpus] = [load.freeCpus(target), load.pendingCpus(target)];
   const barrier = grid.barrier(job, match);
   const startsNow = !barrier && load.startsNow(target, spec);
-  const backlog = Math.max(spec.cpus, spec.cpus + pendingCpus - freeCpus) / target.cpus;
-  const startSeconds = startsNow ? 0 : Math.ceil(backlog * TYPICAL_SECONDS);
-  const runSeconds = Math.ceil((spec.timeSeconds ?? TYPICAL_SECONDS) / (target.login.resource.speed ?? 1));
-  return { ...match, barrier, startsNow, startSeconds, score: startSeconds + runSeconds, freeCpus, pendingCpus };
+
+  const needsOutlook = queue ? !startsNow || isAt(job, target) : !startsNow && !barrier && hasChoice;
+  const outlook = needsOutlook ? outlookAt(job, target, grid, queue ?? []) : undefined;
+  const forecast = (): Wait => grid.forecaster.forecast(learnedAs(login, partition.name), outlook);
+  const wait = !needsOutlook && !startsNow ? undefined : outlook || login.hasQueue ? forecast() : NO_WAIT;
+  // A scheduler's few seconds decide nothing, and room comes before the hope of it.
+  const startSeconds = !wait ? Infinity : startsNow && isAtOnce(wait) ? 0 : Math.max(1, wait.seconds);
+  const runSeconds = Math.ceil((spec.timeSeconds ?? TYPICAL_SECONDS) / (login.resource.speed ?? 1));
+  return { ...match, barrier, startsNow, outlook, wait, score: startSeconds + runSeconds, freeCpus, pendingCpus };
+}
+
+/** Whether the load decides when the job would start there, and not a rule. */
+export function isForecast(job: Entry, { target, barrier }: Offer, grid: Grid): boolean {
+  if (isAt(job, target)) return job.place?.startedAt === undefined && !job.place?.held;
+  return !grid.isHeldBack(job) && !['limit', 'booking', 'ending'].includes(barrier?.kind ?? '');
 }
 
 export function describeOffer({ target, startsNow, barrier, freeCpus, pendingCpus }: Offer): string {

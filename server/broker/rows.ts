@@ -5,8 +5,8 @@ import { sum } from '../model/lists';
 import { type Match, obstacleAt } from './catalogue';
 import { adChecks } from './checks';
 import type { Grid } from './grid';
-import { describeOffer, type Offer } from './offers';
-import type { Shape } from './shape';
+import type { Entry } from './ledger';
+import { describeOffer, isForecast, type Offer } from './offers';
 import { siteOf, type Target } from './target';
 
 /** Every cluster has its rows, but of thousands of machines only some. */
@@ -14,12 +14,13 @@ export const MACHINE_ROWS = 20;
 
 /** Best first. */
 export function rowsOf(
-  shape: Shape,
+  job: Entry,
   offers: Offer[],
   matches: Map<Target, Match>,
   grid: Grid,
 ): { rows: TargetRow[]; omitted: number } {
   const { catalogue, now } = grid;
+  const shape = grid.shapeOf(job);
   const options = { now, allowance: new Allowance() };
   const byTarget = new Map(offers.map((offer) => [offer.target, offer]));
   const rowOf = (target: Target): TargetRow => {
@@ -44,12 +45,12 @@ export function rowsOf(
         verdict: 'unavailable',
         reason: own.obstacle ?? 'Paused for this array, whose jobs fail here at once',
       };
-    const { startsNow, startSeconds, score, rank } = offer;
+    const { startsNow, wait, score, rank } = offer;
     return {
       ...row,
       verdict: startsNow ? 'now' : 'later',
       reason: describeOffer(offer),
-      startSeconds,
+      wait: isForecast(job, offer, grid) ? wait : undefined,
       score,
       rank: shape.spec.rank ? rank : undefined,
     };

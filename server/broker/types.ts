@@ -7,6 +7,7 @@ import type { SiteSettings } from '../model/settings';
 import type { LoginState } from '../model/states';
 import type { LoginSurvey } from '../model/survey';
 import type { Role } from '../model/views';
+import type { Lessons } from './forecast/forecaster';
 
 /** Only users who may run jobs are known to the broker. */
 export interface User {
@@ -104,6 +105,10 @@ export type Change =
   | { kind: 'usage'; ownerId: string; project?: string; cpuSeconds: number; at: number }
   /** A run from before the start. Oldest first. */
   | { kind: 'ran'; ownerId: string; spec: Pick<JobSpec, 'cpus' | 'timeSeconds'>; seconds: number }
+  /** What was learned of a resource's waits before the start. */
+  | { kind: 'lessons'; resource: string; lessons: Lessons }
+  /** The MILP's first jobs, which replace those of its last plan. Shares and limits outweigh their order. */
+  | { kind: 'plan'; jobs: string[]; gap?: number }
   | { kind: 'probed'; login: number; needs: Need[]; found: boolean[]; at: number }
   /** The site would not take this many jobs on top of those that it has. */
   | { kind: 'busy'; login: number; refused: number; at: number }

@@ -10,6 +10,7 @@ import { Dependencies } from './dependencies';
 import { Inbox } from './inbox';
 import { evict } from './interventions';
 import { Loop } from './loop';
+import { Optimiser } from './milp/optimiser';
 import { Queue } from './queue';
 import { recallUsage, ShareSampler } from './sharing';
 import { Stations } from './stations';
@@ -29,6 +30,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
   private readonly workflows: Runner;
   private readonly inbox: Inbox;
   private readonly warden: Warden;
+  private readonly optimiser: Optimiser;
   private readonly lastSamples = new Map<string, string>();
   private readonly shareSampler = new ShareSampler();
   private readonly cycles = new Loop(() => this.cycle());
@@ -54,6 +56,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
     this.dependencies = new Dependencies(this.context);
     this.workflows = new Runner(this.context, this.stations);
     this.warden = new Warden(this.context, this.stations);
+    this.optimiser = new Optimiser(this.context, this.stations, () => void this.cycles.wake());
     this.inbox = new Inbox(this.context, this.stations);
   }
 
@@ -88,6 +91,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
         this.cycles,
         this.sampling,
         this.warden,
+        this.optimiser,
         this.dependencies,
         this.workflows.monitor,
         this.stations,
@@ -118,6 +122,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
     }
     for (const { login, needs } of probes) void this.stations.contact(login).probe(needs);
     for (const login of surveys) void this.stations.contact(login).refresh();
+    this.optimiser.notice();
     return nextAt;
   }
 
@@ -129,6 +134,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
       const job = queue.jobs.get(id);
       if (job && job.reason !== reason) journal.job(Object.assign(job, { reason }));
     }
+    for (const [resource, lessons] of broker.takeLessons()) journal.lessons(resource, lessons);
     for (const load of broker.loads(now)) {
       const text = JSON.stringify(load);
       if (this.lastSamples.get(load.resource) !== text) journal.sample(load, now);

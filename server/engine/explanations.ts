@@ -23,15 +23,23 @@ export async function explainJob(
 ): Promise<Explanation | undefined> {
   const job = queue.jobs.get(id);
   if (!job) return undefined;
-  const explanation = workOf(job).spec.observe
+  const found = workOf(job).spec.observe
     ? await stations.telescopes.explain(job)
     : broker.explain(queue.describe(job), Date.now());
+  const explanation = job.state === 'queued' || job.state === 'pending' ? found : withoutStart(found);
   const summary = standing(job) ?? explanation.summary;
   const task = taskIn(job);
   // The rows treat the planned resource as one that the job asks for.
   const planned = job.state === 'queued' && !task?.spec.resource && task?.planned?.resource;
   return { ...explanation, summary: planned ? `${summary} The workflow's plan has it on ${planned}.` : summary };
 }
+
+/** For a job that waits for other jobs or for a person, whose time we cannot tell. */
+const withoutStart = (explanation: Explanation): Explanation => ({
+  ...explanation,
+  start: undefined,
+  ahead: undefined,
+});
 
 /** Undefined for a job that only the broker keeps waiting. */
 function standing(job: JobRecord): string | undefined {
@@ -60,7 +68,8 @@ export async function preview(
   if (probes.length) await Promise.race([Promise.all(probes), sleep(PROBE_WAIT_MILLISECONDS)]);
 
   const now = Date.now();
-  const explanation = broker.explain({ ...demand, id: '0', submission: 0, queuedAt: now, moves: 0 }, now);
+  const found = broker.explain({ ...demand, id: '0', submission: 0, queuedAt: now, moves: 0 }, now);
+  const explanation = spec.after.length ? withoutStart(found) : found;
   if (!withScripts) return explanation;
 
   const jobs = (spec.array ? arrayIndices(spec.array).slice(0, 3) : [undefined]).map((index) => ({

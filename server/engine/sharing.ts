@@ -5,6 +5,7 @@ import { overlay } from '../model/job';
 import type { Policy } from '../model/policy';
 import type { Standing } from '../model/sharing-views';
 import { firstEndAt, useEndedIn } from '../store/accounting';
+import { loadLessons } from '../store/forecasts';
 import type { JobRecord } from '../store/records';
 import { latestRuns } from '../store/run-times';
 import type { Context } from './context';
@@ -28,6 +29,7 @@ export async function recallUsage({ db, broker }: Context, { halfLifeSeconds }: 
     }
   }
   for (const run of await latestRuns(db, RUNS_RECALLED)) broker.apply({ kind: 'ran', ...run });
+  for (const learned of await loadLessons(db)) broker.apply({ kind: 'lessons', ...learned });
 }
 
 export function reorder(queue: Queue, jobs: JobRecord[], command: Extract<Command, { kind: 'alter' | 'top' }>): void {

@@ -1,4 +1,6 @@
 import type { Priority } from './policy';
+import { counted } from './units';
+import { describeWait, type Wait } from './wait';
 
 export interface Check {
   what: string;
@@ -25,7 +27,8 @@ export interface TargetRow {
   checks: Check[];
   /** The value of the job's own Rank, which comes before the score. */
   rank?: number;
-  startSeconds?: number;
+  /** Absent where the job cannot run, or where a rule and not the load decides when it starts. */
+  wait?: Wait;
   /** Expected seconds until the job would finish here. The lowest wins. Absent where it cannot run. */
   score?: number;
   /** When the load was measured, in epoch milliseconds. */
@@ -43,6 +46,12 @@ export interface Explanation {
   /** Machines that have no row, since there are too many. */
   omitted?: number;
   priority?: Priority;
+  /** Where the job is expected to start, and after how long. */
+  start?: Pick<TargetRow, 'resource' | 'target'> & { wait: Wait };
+  /** The jobs that the broker serves before this one. Absent once it has a place, and far down a long queue. */
+  ahead?: number;
+  /** Its turn in the MILP's plan, from 1. The gap is absent when the solver gave no answer. */
+  planned?: { turn: number; gap?: number };
   /** For a wide job: the latest start that smaller jobs may cause, in epoch milliseconds. */
   reservedStart?: number;
   /** For a job that matches nothing: how many targets each clause leaves, and the smallest changes that would match. */
@@ -51,4 +60,20 @@ export interface Explanation {
 
 export function targetName(resource: string, partition: string | undefined): string {
   return partition && partition !== resource ? `${resource} (${partition})` : resource;
+}
+
+export const formatGap = (gap: number): string => (gap ? `${Math.ceil(gap * 1000) / 10}%` : '0% (optimal)');
+
+export type Prospects = Pick<Explanation, 'start' | 'ahead' | 'planned'>;
+
+/** Empty when there is nothing to tell. */
+export function describeStart({ start, ahead, planned }: Prospects): string {
+  const gap = planned?.gap === undefined ? 'by the heuristic' : `whose gap is ${formatGap(planned.gap)}`;
+  return [
+    start && `Expected to start on ${targetName(start.resource, start.target)} ${describeWait(start.wait)}.`,
+    ahead && `The broker serves ${counted(ahead, 'job')} before it.`,
+    planned && `It is number ${planned.turn} in the MILP's plan, ${gap}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

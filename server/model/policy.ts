@@ -1,6 +1,6 @@
 // How the grid is shared, as the broker reads it: users are ids, sizes are bytes and times are epoch milliseconds.
 // A list that is absent restricts nothing.
-import { DEFAULT_PATIENCE, type Patience } from './satisfaction';
+import { DEFAULT_PATIENCE, type Objective, type Patience } from './satisfaction';
 
 export const ORDERINGS = ['balanced', 'tickets', 'priority', 'fifo'] as const;
 export type Ordering = (typeof ORDERINGS)[number];
@@ -100,6 +100,8 @@ export interface Policy {
   /** The share of all jobs without a project, beside the top projects. */
   defaultTickets: number;
   patience: Patience;
+  /** With it, the MILP orders the head of the `balanced` jobs. */
+  milp?: Objective;
 }
 
 /** The jobs that could also run elsewhere, and may be left pending at a busy cluster. */

@@ -9,7 +9,7 @@ import type { Planner, PolicyName } from './types';
 
 const EFFORT = { jobs: 6, nodes: 50 };
 /** The solver takes a hundred times as long as the heuristic, which makes the plans in between. */
-const PLANS_PER_SOLVE = 20;
+const PLANS_PER_SOLVE = 50;
 
 /** Loads HiGHS only if one of the policies needs it. */
 export async function plannerFor(

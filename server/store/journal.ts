@@ -1,5 +1,6 @@
 // The engine's writes. It notes what has changed, and commits it all together.
 
+import type { Lessons } from '../broker/forecast/forecaster';
 import type { StoredFile } from '../model/job';
 import { nodeCount, totalMemory } from '../model/job';
 import type { Share } from '../model/policy';
@@ -45,6 +46,7 @@ class Changes {
   readonly samples: Row[] = [];
   readonly plans: Row[] = [];
   readonly shares: Row[] = [];
+  readonly lessons = new Map<string, Row>();
   readonly spent: Row[] = [];
   readonly swept: string[] = [];
   readonly erasedLaunches: string[] = [];
@@ -126,6 +128,10 @@ export class Journal {
     this.changes().shares.push({ at: date(at), shares: json(shares) });
   }
 
+  lessons(resource: string, lessons: Lessons): void {
+    this.changes().lessons.set(resource, { resource, lessons: json(lessons) });
+  }
+
   plan(submissionId: number, plan: WorkflowPlan): void {
     this.changes().plans.push({ submissionId, body: JSON.stringify(plan) });
   }
@@ -173,6 +179,7 @@ export class Journal {
       await write(transaction, 'Plan', changes.plans);
       await write(transaction, 'Sample', changes.samples, ['at', 'resource']);
       await write(transaction, 'ShareSample', changes.shares, ['at']);
+      await write(transaction, 'Forecast', [...changes.lessons.values()], ['resource']);
       for (const [id, { state, message, survey, surveyedAt, telescope }] of changes.logins) {
         await transaction.$executeRaw`
           UPDATE "Login" SET state = ${state}, message = ${message ? storable(message) : null},

@@ -256,6 +256,14 @@ CREATE TABLE "ShareSample" (
 );
 
 -- CreateTable
+CREATE TABLE "Forecast" (
+    "resource" TEXT NOT NULL,
+    "lessons" JSONB NOT NULL,
+
+    CONSTRAINT "Forecast_pkey" PRIMARY KEY ("resource")
+);
+
+-- CreateTable
 CREATE TABLE "Configuration" (
     "id" INTEGER NOT NULL,
     "file" JSONB NOT NULL,

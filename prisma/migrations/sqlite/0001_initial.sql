@@ -237,6 +237,12 @@ CREATE TABLE "ShareSample" (
 );
 
 -- CreateTable
+CREATE TABLE "Forecast" (
+    "resource" TEXT NOT NULL PRIMARY KEY,
+    "lessons" JSONB NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "Configuration" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "file" JSONB NOT NULL

@@ -121,16 +121,26 @@ export interface Bunch {
   count: number;
 }
 
-/** Splits a queue, given in the order of service, at the job or else where its priority would put it. */
+/** The job's index in a queue that is in the order of service, or else where its priority would put it. */
+export function turnIn(
+  queue: Pick<Bunch, 'first'>[],
+  job: Contender,
+  tally: Pick<Tally<Holder>, 'priority'>,
+  now: number,
+): number {
+  const own = queue.findIndex(({ first }) => first.id === job.id);
+  const { total } = tally.priority(job, now);
+  return own >= 0 ? own : queue.findLastIndex(({ first }) => tally.priority(first, now).total >= total) + 1;
+}
+
+/** Splits such a queue at the job. */
 export function lineUp(
   job: Contender,
   queue: Bunch[],
   tally: Pick<Tally<Holder>, 'priority' | 'balance'>,
   now: number,
 ): Pick<Outlook, 'ahead' | 'behind' | 'job'> {
-  const own = queue.findIndex(({ first }) => first.id === job.id);
-  const { total } = tally.priority(job, now);
-  const turn = own >= 0 ? own : queue.findLastIndex(({ first }) => tally.priority(first, now).total >= total) + 1;
+  const turn = turnIn(queue, job, tally, now);
   const queuedWork = (queued: Contender): Work => ({
     ...workOf(queued, now),
     slackSeconds: tally.balance.slackFor(queued) / 1000,
@@ -149,7 +159,7 @@ export function lineUp(
   };
   return {
     ahead: spread(queue.slice(0, turn)),
-    behind: spread(queue.slice(turn + Number(own >= 0))),
+    behind: spread(queue.slice(turn + Number(queue[turn]?.first.id === job.id))),
     job: queuedWork(job),
   };
 }

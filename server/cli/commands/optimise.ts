@@ -1,5 +1,6 @@
 import { readSnapshot } from '../../broker/milp/snapshot-file';
 import { loadSolver, solve } from '../../broker/milp/solve';
+import { formatGap } from '../../model/explanation';
 import type { Objective } from '../../model/satisfaction';
 import { counted, exactDuration } from '../../model/units';
 import { readUserFile } from '../files';
@@ -34,7 +35,7 @@ export async function optimise(file: string, options: Options): Promise<void> {
       [objective === 'late' ? 'Late' : 'Tardiness']: `${amount(cost)}, by the ${source}`,
       Heuristic: amount(heuristicCost),
       'Lower bound': amount(bound),
-      Gap: gap ? `${Math.ceil(gap * 1000) / 10}%` : '0% (optimal)',
+      Gap: formatGap(gap),
     });
     return `${table([['JOB', 'MACHINE', 'STARTS IN', 'LATE BY'], ...rows])}\n\n${summary}`;
   });

@@ -1,4 +1,4 @@
-import type { Explanation, TargetRow } from '../../model/explanation';
+import { describeStart, type Explanation, type TargetRow } from '../../model/explanation';
 import { counted, formatDuration } from '../../model/units';
 import { api } from '../client';
 import { type Cell, type JsonOption, print, table } from '../output';
@@ -6,9 +6,11 @@ import { type Cell, type JsonOption, print, table } from '../output';
 const HEADER = ['TARGET', 'VERDICT', 'RANK', 'FINISH IN', 'CHECK', 'NEEDED', 'OFFERED', 'REASON'];
 
 export async function why(id: string, options: JsonOption & { all?: boolean }): Promise<void> {
-  print(options, await api.jobs.why.query({ id }), ({ summary, rows, omitted, analysis }) =>
+  const explanation = await api.jobs.why.query({ id });
+  print(options, explanation, ({ summary, rows, omitted, analysis }) =>
     [
       summary,
+      describeStart(explanation),
       rows.length && table([HEADER, ...rows.flatMap((row) => lines(row, options.all))]),
       omitted && `Not shown: ${counted(omitted, 'other machine')}`,
       analysis?.clauses.length && clauseTable(analysis),

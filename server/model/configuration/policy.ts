@@ -51,6 +51,7 @@ export function toPolicy(configuration: Configuration, userIds: ReadonlyMap<stri
     })),
     weights: { ...DEFAULT_POLICY.weights, ...configuration.weights },
     patience: toPatience(configuration.patience),
+    milp: configuration.milp,
     halfLifeSeconds: configuration.halfLife ?? DEFAULT_POLICY.halfLifeSeconds,
     defaultTickets: configuration.defaultTickets ?? DEFAULT_TICKETS,
   };

@@ -6,6 +6,7 @@ import * as field from '../fields';
 import { LIMITS } from '../limits';
 import { LIMIT_SCOPES, ORDERINGS } from '../policy';
 import { ruleFile } from '../rules';
+import { OBJECTIVES } from '../satisfaction';
 import { parseDuration } from '../units';
 
 const MOST_USERS = 20_000;
@@ -99,6 +100,7 @@ const settingsShape = {
   halfLife: field.duration.optional(),
   timeZone: field.scalar(parseTimeZone).optional(),
   patience: patienceFile.optional(),
+  milp: field.oneOf(OBJECTIVES).optional(),
   weights: field
     .fields({
       share: points.optional(),
