@@ -15,6 +15,7 @@ const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
   scripts: () => import('./scripts'),
   feedback: () => import('./feedback'),
   planning: () => import('./planning'),
+  nights: () => import('./nights'),
   gantt: () => import('./gantt'),
   forecasts: () => import('./forecasts'),
   matchmaking: () => import('./matchmaking'),
