@@ -45,7 +45,7 @@ export class IndiStation extends TelescopeStation {
   private mustRest = true;
   private mustSecure = false;
   private idleSince = Date.now();
-  private readonly leaving = new AbortController();
+  private warming: AbortController | undefined;
 
   private get indi(): IndiSettings {
     return this.login.resource.indi as IndiSettings;
@@ -88,7 +88,7 @@ export class IndiStation extends TelescopeStation {
 
   override async stop(): Promise<void> {
     await super.stop();
-    this.leaving.abort();
+    this.warming?.abort();
     this.work?.abort.abort(new ConnectionLost('The broker is stopping.'));
     if (!this.login.stoppedBy) await Promise.allSettled([this.observatory?.leave()]);
     this.client?.close('The broker is stopping.');
@@ -215,6 +215,7 @@ export class IndiStation extends TelescopeStation {
     record.isOpen = !isSecure;
     if (weather.state === 'alert') record.hasAlert = true;
     if (weather.state === 'good' && record.hasAlert) Object.assign(record, { hasAlert: undefined, clearedAt: now });
+    if (this.login.stoppedBy || !isSecure) this.warming?.abort();
     if (this.login.stoppedBy) return;
 
     observatory.attend();
@@ -253,7 +254,7 @@ export class IndiStation extends TelescopeStation {
       await observatory.rest();
       if (!observatory.isSecure) await observatory.armWatchdog();
     } catch (error) {
-      this.office.context.log.warn(`${this.name}: ${messageOf(error)}`);
+      this.warn(messageOf(error));
       this.mustSecure = true;
     }
   }
@@ -272,8 +273,8 @@ export class IndiStation extends TelescopeStation {
 
   private async warm(observatory: Observatory): Promise<void> {
     observatory.isCooled = false;
-    const warn = (error: unknown): void => this.office.context.log.warn(`${this.name}: ${messageOf(error)}`);
-    await observatory.hook('warm', this.leaving.signal).catch(warn);
+    this.warming = new AbortController();
+    await observatory.hook('warm', this.warming.signal).catch((error) => this.warn(messageOf(error)));
   }
 
   private async visit(observatory: Observatory, { attempt, isShut, abort: { signal } }: Work): Promise<void> {

@@ -160,7 +160,7 @@ export class RtmlStation extends TelescopeStation {
     try {
       return readRtmlReply(decodeXml(bytes));
     } catch (error) {
-      if (!this.unreadable.has(source)) this.office.context.log.warn(`${this.name}: ${source}: ${messageOf(error)}`);
+      if (!this.unreadable.has(source)) this.warn(`${source}: ${messageOf(error)}`);
       this.unreadable.add(source);
       return undefined;
     }

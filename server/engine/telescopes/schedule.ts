@@ -14,14 +14,21 @@ import type { Network } from './network';
 
 export const HORIZON_MILLISECONDS = 3 * 86_400_000;
 const REPLAN_MILLISECONDS = 10 * 60_000;
-/** Beyond this many requests, a plan is made in longer steps. */
 const MANY_REQUESTS = 500;
+const TIGHT_MILLISECONDS = 15 * 60_000;
 /** Looking a year ahead takes a while, so the rest are left to later plans. */
 const MOST_EXPLAINED = 20;
 
 export const CROWDED_OUT = 'Observations of higher priority take its time in the next three nights.';
 
 const NO_PLAN: NightPlan = { bookings: [], score: 0, crowdedOut: [], unobservable: [] };
+
+/** Short slots fit a tight window, and long ones keep a large plan quick. */
+function slotSecondsFor(requests: NightRequest[]): number {
+  const isTight = requests.some(({ windows }) => windows.some(({ start, end }) => end - start < TIGHT_MILLISECONDS));
+  const [tight, usual] = requests.length > MANY_REQUESTS ? [30, 300] : [10, 60];
+  return isTight ? tight : usual;
+}
 
 export class Schedule {
   /** Queued, and at no telescope. */
@@ -31,6 +38,7 @@ export class Schedule {
   private readonly loop = new Loop(() => this.step());
   private readonly explaining = new Loop(() => this.explain());
   private unexplained: JobRecord[] = [];
+  private readonly explainedAt = new WeakMap<JobRecord, number>();
   private plannedUntil = 0;
   private isStarted = false;
 
@@ -106,7 +114,7 @@ export class Schedule {
     const telescopes = network
       .telescopes(requests)
       .flatMap(([telescope, station]) => (station.isAvailable ? { ...telescope, ...station.availability(start) } : []));
-    const problem = { start, end, slotSeconds: requests.length > MANY_REQUESTS ? 300 : 60, telescopes, requests };
+    const problem = { start, end, slotSeconds: slotSecondsFor(requests), telescopes, requests };
     try {
       this.plan = requests.length ? await this.astronomer.ask('planNights', problem) : NO_PLAN;
     } catch (error) {
@@ -121,15 +129,15 @@ export class Schedule {
     void this.explaining.wake();
   }
 
-  /** Gives the jobs that fit nowhere their reasons, those without one first. */
+  /** Gives the jobs that fit nowhere their reasons, those that have waited longest for one first. */
   private async explain(): Promise<undefined> {
-    const { unexplained } = this;
-    const isDue = ({ reason }: JobRecord): number =>
-      Number(!reason || reason === CROWDED_OUT || reason.startsWith('It is planned'));
-    for (const job of unexplained.toSorted((a, b) => isDue(b) - isDue(a)).slice(0, MOST_EXPLAINED)) {
+    const { unexplained, explainedAt } = this;
+    const inTurn = unexplained.toSorted((a, b) => (explainedAt.get(a) ?? 0) - (explainedAt.get(b) ?? 0));
+    for (const job of inTurn.slice(0, MOST_EXPLAINED)) {
       const asked = prospectsOf(this.network, this.explainer, demandOf(job, job.progress), remainderOf(job));
       const summary = await asked.then(({ summary }) => summary, messageOf);
       if (this.unexplained !== unexplained) return;
+      explainedAt.set(job, Date.now());
       this.say(job, summary);
     }
   }

@@ -117,6 +117,10 @@ export abstract class TelescopeStation {
     return { weather: null, isOpen: null, pointing: null, alarm: null };
   }
 
+  protected warn(message: string): void {
+    this.office.context.log.warn(`${this.name}: ${message}`);
+  }
+
   protected publish(): void {
     const [{ state: own }, standing, { record }] = [this.ownStanding(), this.standing, this];
     const text = JSON.stringify([own, standing, record, this.readings().alarm]);

@@ -84,6 +84,7 @@ export class Telescopes {
   }
 
   async explain(job: JobRecord): Promise<Explanation> {
+    if (job.attempt) return { summary: `It is at ${job.resource}.`, runnable: true, rows: [] };
     const { plan } = this.schedule;
     const booking = this.schedule.bookingOf(job.id);
     const prospects = await prospectsOf(this.network, this.astronomer, demandOf(job, job.progress), remainderOf(job));

@@ -4,7 +4,8 @@ import { Device } from './client';
 
 const POSITION = 'EQUATORIAL_EOD_COORD';
 const MOTION_SECONDS = 300;
-const TOLERANCE_DEGREES = 0.5 / 60;
+/** In degrees. A miss between the two is corrected once, since some mounts report no finer. */
+const MISS = { slight: 10 / 3600, tolerable: 30 / 3600 };
 /** A long slew ends where the target was when it began. */
 const MOST_SLEWS = 4;
 
@@ -45,18 +46,18 @@ export class Mount extends Device {
   /** `check` throws if a slew is not safe. "Ok" does not mean on target, so the coordinates decide. */
   async slew(target: Coordinates, check: () => void, signal: AbortSignal): Promise<void> {
     await this.choose('ON_COORD_SET', 'TRACK', { failure: 'did not agree to track', signal });
-    const isThere = (): boolean => this.isTracking && separation(this.pointing, target) <= TOLERANCE_DEGREES;
+    const isWithin = (miss: number): boolean => this.isTracking && separation(this.pointing, target) <= miss;
     for (let slews = 0; slews < MOST_SLEWS; slews++) {
       check();
       const { ra, dec } = toOfDate(target, Date.now());
-      const hasBegun = (): boolean => this.isBusy(POSITION) || isThere();
+      const hasBegun = (): boolean => this.isBusy(POSITION) || isWithin(MISS.slight);
       await this.set(POSITION, { RA: ra / 15, DEC: dec }, { failure: 'did not begin to slew', signal }, hasBegun);
       await this.until(() => !this.isBusy(POSITION), {
         failure: 'did not end its slew',
         seconds: MOTION_SECONDS,
         signal,
       });
-      if (isThere()) return;
+      if (isWithin(slews ? MISS.tolerable : MISS.slight)) return;
       if (!this.isTracking) throw new Error(`${this.name} broke off its slew.`);
     }
     const miss = (separation(this.pointing, target) * 60).toFixed(1);

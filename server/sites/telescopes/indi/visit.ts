@@ -7,6 +7,8 @@ import { readHeader, withCards } from '../fits';
 import { skyHazard } from '../guard';
 import { all, type Observatory } from './observatory';
 
+const CHECK_MILLISECONDS = 1000;
+
 /** The work was refused or broken off for safety, through no fault of the telescope. */
 export class Unsafe extends Error {}
 
@@ -67,6 +69,7 @@ export class Visit {
     this.check();
     await mount.locate(observatory.instrument.site);
     await observatory.armWatchdog();
+    if (dome?.isClosed && !dome.clearsTheMount) await mount.park();
     if (dome?.isClosed) report(`Opening ${dome.name}.`);
     this.check();
     await dome?.open(signal);
@@ -120,7 +123,18 @@ export class Visit {
   private async hook(hook: Hook, filter?: string): Promise<void> {
     const { job, target, signal, report } = this.orders;
     const variables = { JOB: job, RA: target?.ra, DEC: target?.dec, FILTER: filter };
-    const output = await this.observatory.hook(hook, signal, variables);
+    // It may take minutes, while the mount tracks on.
+    const unsafe = new AbortController();
+    const checking = setInterval(() => {
+      try {
+        this.check();
+      } catch (error) {
+        unsafe.abort(error);
+      }
+    }, CHECK_MILLISECONDS);
+    const output = await this.observatory
+      .hook(hook, AbortSignal.any([signal, unsafe.signal]), variables)
+      .finally(() => clearInterval(checking));
     if (output) report(`${hook}: ${output}`);
   }
 }
