@@ -110,3 +110,13 @@ test('"Test connection" says whether the nodes reach the server', async () => {
   await switchOn();
   expect(await lastStep()).toMatchObject({ name: 'Check the node for pilots', ok: true });
 });
+
+test('a pilot starts for jobs that give their memory, where that limits its address space', async () => {
+  const pilots = { server: server.url, node: process.execPath, cpus: 2, most: 1, idle: '1s', time: '15m' };
+  await server.api.resources.add.mutate({ file: { ...runAsResource('sge'), interval: '1s', pilots } });
+  const job = await run(server, { script: 'true', time: '1m', memory: '100M', resource: 'sge' });
+  const fleet = async () => (await server.api.pilots.list.query({ resource: 'sge' }))[0]!;
+  expect([job.state, (await fleet()).pause]).toEqual(['succeeded', null]);
+  expect(await nativeIdOf(job.id)).not.toMatch(/^\d+$/);
+  await expect.poll(async () => (await fleet()).pilots, POLL).toEqual([]);
+});

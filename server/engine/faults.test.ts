@@ -336,7 +336,7 @@ test('a restart while a failed task is collected starts nothing more of a workfl
 test('an array that waits long at its planned resource has its plan weighed again', async () => {
   const id = await rig.submitWorkflow({ maxRunning: 1, tasks: { a: { script: 'a', array: '1-2', estimate: '3s' } } });
   await becomes(`${id}.a.1`, { state: 'pending' });
-  expect(explainJob(rig.engine, `${id}.a.2`)?.summary).toMatch(/its turn.* The workflow's plan has it on a\.$/);
+  expect((await explainJob(rig.engine, `${id}.a.2`))?.summary).toMatch(/its turn.* The workflow's plan has it on a\.$/);
   await until(() =>
     rig.store.db.event.count({ where: { message: { startsWith: 'Task a was to start' } } }),
   ).toBeGreaterThan(0);
@@ -348,4 +348,60 @@ test('a workflow tells a drained resource from a lost one', async () => {
   await db.resource.updateMany({ data: { drained: true } });
   await rig.command({ kind: 'registry' });
   await until(() => db.event.count({ where: { message: { startsWith: 'a was drained.' } } })).toBe(1);
+});
+
+test('an output that shows after the exit mark is waited for', async () => {
+  const id = await running({ outputs: 'a' });
+  site.collect.mockImplementationOnce(
+    async ([task]) => new Map([[task.id, { logs: {}, outputs: [], unmatched: ['a'] }]]),
+  );
+  exit(0);
+  await becomes(id, { state: 'succeeded', attemptCount: 1 });
+  expect(site.collect).toHaveBeenCalledTimes(2);
+});
+
+test('a job that always runs out of time is tried as often as it may be, and no more', async () => {
+  const id = await running({ retries: 1, time: '1m' });
+  exit(0, 'walltime');
+  await becomes(id, { state: 'pending', attemptCount: 2 });
+  exit(0, 'walltime');
+  await becomes(id, { state: 'failed', cause: 'walltime', attemptCount: 2 });
+});
+
+test("neither a long wait nor late news of an old attempt ends a job's new one", async () => {
+  const id = await running();
+  const old = latest();
+  exit(0, 'preempted');
+  await becomes(id, { state: 'pending', attemptCount: 2 });
+  old.status = { state: 'ended', verdict: 'cancelled' };
+  skipped += 30 * 86_400_000;
+  await afterQueries(2);
+  latest().status = { state: 'gone' };
+  await afterQueries(1);
+  exit(0);
+  await becomes(id, { state: 'succeeded', attemptCount: 2 });
+});
+
+test('a job whose site tightens a limit while it is queued says why, and goes once the limit is lifted', async () => {
+  const [connection] = rig.engine.stations.connections();
+  const id = await pending({ time: '1h' });
+  site.survey.mockResolvedValue(someLogin(0, 'a', { partitions: [{ maxTimeSeconds: 60 }] }).survey);
+  await connection.refresh();
+  exit(0, 'preempted');
+  await becomes(id, { state: 'queued', reason: expect.stringMatching(/time/i) });
+  site.survey.mockReset();
+  await connection.refresh();
+  await becomes(id, { state: 'pending', attemptCount: 2 });
+});
+
+test('a folder that a restart left at the site is freed by the next engine', async () => {
+  const id = await running();
+  site.discard.mockRejectedValue(new Error('connection reset'));
+  exit(0);
+  await becomes(id, { state: 'succeeded' });
+  await rig.engine.stop();
+  site.discard.mockReset();
+  await rig.start();
+  await until(() => rig.store.db.spent.count()).toBe(0);
+  expect(site.discard.mock.calls).toMatchObject([[[{ id: (await row(id)).attempts[0].id }]]]);
 });
