@@ -39,6 +39,12 @@ export async function run(): Promise<Row[]> {
           unit: 's',
           target: 'at most 0.5',
         },
+        {
+          measure: `${of} mean error`,
+          ours: scores.meanError,
+          peer: { name: "users' estimates in the policy's order", value: scores.orderedEstimatesMeanError },
+          unit: 's',
+        },
       );
     }
   }

@@ -26,7 +26,10 @@ export interface ForecastScores {
   intervalScore: number;
   percentilesIntervalScore: number;
   meanError: number;
+  /** Of planning with users' estimates alone, in the order of submission. */
   estimatesMeanError: number;
+  /** The same plan in the policy's order, which under `balanced` already rests on predicted run times. */
+  orderedEstimatesMeanError: number;
 }
 
 interface Told {
@@ -36,13 +39,13 @@ interface Told {
   waited: number;
 }
 
-type ToldFirst = Told & { percentiles: Wait; byEstimates: number };
+type ToldFirst = Told & { percentiles: Wait; byEstimates: number; byOrderedEstimates: number };
 
 /** The range's width, and ten times the distance of a start outside it. Only true percentiles make it least. */
 const intervalScore = ({ leastSeconds, mostSeconds }: Wait, waited: number): number =>
   mostSeconds - leastSeconds + 10 * Math.max(0, leastSeconds - waited, waited - mostSeconds);
 
-/** Every job runs to its limit, and each in the order of service takes the earliest gap that it fits. */
+/** Every job runs to its limit, and each in turn takes the earliest gap that it fits. */
 function planByEstimates({ cpus, running, ahead, job }: Outlook): number {
   const left = running.map((work) => ({ cpus: work.cpus, seconds: work.limitSeconds - work.ageSeconds }));
   const profile = new Profile({ cpus, running: left });
@@ -102,7 +105,14 @@ export function scoreForecasts(
           for (const list of [older.told, again]) list.push(told);
         }
         const [told, outlook] = watch(job, scheduler, now);
-        first.push(Object.assign(told, { percentiles: recent.percentiles, byEstimates: planByEstimates(outlook) }));
+        const earlier = [...outlook.ahead, ...outlook.behind].sort((a, b) => b.ageSeconds - a.ageSeconds);
+        first.push(
+          Object.assign(told, {
+            percentiles: recent.percentiles,
+            byEstimates: planByEstimates({ ...outlook, ahead: earlier }),
+            byOrderedEstimates: planByEstimates(outlook),
+          }),
+        );
         waiting.set(job.id, { job, told: [told] });
       },
       started({ id, queuedAt }, now) {
@@ -133,5 +143,6 @@ export function scoreForecasts(
     percentilesIntervalScore: mean(first, ({ percentiles, waited }) => intervalScore(percentiles, waited)),
     meanError: mean(first, ({ wait, waited }) => Math.abs(wait.seconds - waited)),
     estimatesMeanError: mean(first, ({ byEstimates, waited }) => Math.abs(byEstimates - waited)),
+    orderedEstimatesMeanError: mean(first, ({ byOrderedEstimates, waited }) => Math.abs(byOrderedEstimates - waited)),
   };
 }
