@@ -8,9 +8,9 @@ import type { NightBooking, NightPlan, NightProblem, NightRequest } from './type
 
 const SEED = 0x2545f491;
 
-/** About a second of searching for a few hundred requests, and three for 2,000 or more. */
+/** About a second of searching for a few hundred requests, and four for 2,000 or more. */
 function workFor(requests: number): number {
-  return Math.min(requests ** 2 * 5e4, Math.max(1.4e8, Math.min(requests, 2000) * 2e5));
+  return Math.min(requests ** 2 * 5e4, Math.max(1.6e8, Math.min(requests, 2000) * 2.6e5));
 }
 
 /** Gives the request the earliest start that displaces nothing, at an idle telescope if there is one, for good. */
