@@ -96,7 +96,7 @@ function MeasureChart({ measure, settings }: { measure: Measure; settings: Setti
             <ErrorBar
               dataKey={({ at }: { at: number }) => {
                 const { mean = 0, margin } = outcomes[at]?.figures[measure] ?? {};
-                return margin ? [Math.min(mean, margin), margin] : 0;
+                return margin ? [Math.min(mean, margin), unit === 'share' ? Math.min(1 - mean, margin) : margin] : 0;
               }}
               stroke={colour('ink')}
               width={3}

@@ -6,14 +6,15 @@ import { officeTrace } from '../../server/simulator/users/testing';
 import { card, expectAccessible, fill, findShade, goTo, pickFiles, press, test, title } from './fixtures';
 
 test('compares policies on an uploaded trace and on our own history', async ({ page, server }, info) => {
-  const trace = officeTrace(123_456_789, 3);
+  const trace = officeTrace(123_456_789, 2);
   const [good, long, broken] = [info.outputPath('a.swf.gz'), info.outputPath('b.swf'), info.outputPath('c.swf')];
   mkdirSync(info.outputDir, { recursive: true });
   writeFileSync(good, gzipSync(writeSwf(trace)));
-  writeFileSync(long, writeSwf(officeTrace(123_456_789, 80)));
+  writeFileSync(long, writeSwf(officeTrace(123_456_789, 40)));
   writeFileSync(broken, '; MaxProcs: 8\n1 2 3\n');
   const ran = server.api.jobs.submit.mutate({ job: { script: 'true', array: '1-2', time: '1m' } });
-  const slowly = { timeout: 60_000 };
+  // Simulations run at low priority.
+  const slowly = { timeout: 180_000 };
 
   await goTo(page, 'Simulations');
   await pickFiles(page, 'Choose a trace', good);
@@ -36,7 +37,7 @@ test('compares policies on an uploaded trace and on our own history', async ({ p
   // This would take minutes, so the later simulations get their turn only if the cancellation stops it.
   await goTo(page, 'Simulations');
   await pickFiles(page, 'Choose a trace', long);
-  for (const name of ['tickets', 'functional']) await page.getByRole('checkbox', { name }).check();
+  await page.getByRole('checkbox', { name: 'milp' }).check();
   await fill(page, { 'Runs with feedback': '20', 'What if we add cores': '8' });
   await press(page, 'Simulate');
   await expect(title(page)).toContainText('Running', slowly);

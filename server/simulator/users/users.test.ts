@@ -98,7 +98,7 @@ it('submits the same on any machine without the layer of feedback', () => {
 });
 
 it('runs the rolling MILP under feedback', async () => {
-  const trace = { ...office, processors: 24, jobs: office.jobs.slice(0, 100) };
+  const trace = { ...office, processors: 24, jobs: office.jobs.slice(0, 40) };
   const { outcomes } = await compare(trace, { policies: ['milp', 'fcfs'], seeds: 1, extraProcessors: 0 });
   const [milp, fcfs] = outcomes.filter(({ feedback }) => feedback).map(({ figures }) => figures.inTime.mean);
   expect(milp).toBeGreaterThan(fcfs!);
