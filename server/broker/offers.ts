@@ -7,6 +7,7 @@ import type { Outlook } from './forecast/outlook';
 import type { Barrier, Grid } from './grid';
 import type { Batch, Entry } from './ledger';
 import { isAt, learnedAs, outlookAt } from './outlooks';
+import { fitOf } from './queueing/fit';
 import { TYPICAL_SECONDS } from './queueing/run-times';
 import { siteOf, type Target } from './target';
 
@@ -95,7 +96,7 @@ function sortKey(
     ...(spec.rank ? [startsNow ? 0 : 1, -rank] : []),
     score,
     -machineRank,
-    pendingCpus - freeCpus,
+    startsNow && !target.login.hasQueue ? fitOf(freeCpus, target.cpus) : pendingCpus - freeCpus,
     spec.timeSeconds ? 0 : -(target.partition.maxTimeSeconds ?? Infinity),
     target.partition.isDefault ? 0 : 1,
     target.login.id,

@@ -348,3 +348,24 @@ describe('over random workloads', () => {
     );
   });
 });
+
+describe('with no configuration', () => {
+  test('a user with short jobs takes no more than half from one with long ones', () => {
+    const grid = new Clock({ a: machine(4) });
+    grid.submit({ time: '5m' }, 2000);
+    grid.submit({ time: '1h' }, 200, 'bob');
+    for (grid.start(); grid.now < 1200 * MINUTE; grid.start()) grid.pass();
+    const bobs = [...grid.starts.keys()].filter((id) => id.startsWith('2.')).length;
+    expect(bobs / 80).toBeCloseTo(0.5, 1);
+  });
+
+  test("a newcomer's job goes before a backlog that is overdue", () => {
+    const grid = new Clock({ a: machine(1) });
+    const backlog = grid.submit({ time: '1h' }, 100);
+    for (grid.start(); grid.starts.size < 90; grid.start()) grid.pass();
+    expect(grid.why(backlog[99]).priority.waiting).toBeGreaterThan(0);
+    const [first] = grid.submit({ time: '1d' }, 1, 'bob');
+    grid.pass();
+    expect(grid.start()).toEqual([first.id]);
+  });
+});

@@ -1,4 +1,5 @@
 // Sites whose processors the scheduler hands out itself.
+import { fitOf } from '../broker/queueing/fit';
 import { Holds } from '../broker/queueing/holds';
 import type { Claim } from '../broker/queueing/types';
 import { type Job, type OnStart, Scheduler } from './scheduler';
@@ -87,9 +88,13 @@ export class Machines extends Scheduler {
     for (let site = 0; site < this.free.length; site++) {
       const free = this.free[site] as number;
       if (free < cpus || this.holds.against(job, this.claimsAt(site, cpus), this.now)) continue;
-      if (best < 0 || free < (this.free[best] as number)) best = site;
+      if (best < 0 || this.fitAt(site) < this.fitAt(best)) best = site;
     }
     return best;
+  }
+
+  private fitAt(site: number): number {
+    return fitOf(this.free[site] as number, this.sizes[site] as number);
   }
 
   private start(job: Job): boolean {

@@ -72,8 +72,9 @@ export function readSwf(text: string, processors?: number): Trace {
   const fields = new Float64Array(FIELDS);
   let ids: Set<number> | undefined;
   let line = 0;
+  const lineEnd = text.includes('\n') ? '\n' : '\r';
   for (let from = 0; from < text.length; ) {
-    const to = text.indexOf('\n', from) + 1 || text.length;
+    const to = text.indexOf(lineEnd, from) + 1 || text.length;
     const count = readNumbers(text, from, to, fields, ++line);
     if (!count) {
       const [, key, value = ''] = /^\s*;\s*(\w+)\s*:(.*)/.exec(text.slice(from, to)) ?? [];
@@ -82,6 +83,7 @@ export function readSwf(text: string, processors?: number): Trace {
       refuse(line, `a job has ${FIELDS} fields, and this line has ${count}`);
     } else {
       const job = jobOf(fields);
+      if (!Number.isInteger(job.width)) refuse(line, `${job.width} is no whole number of processors`);
       // Rising numbers cannot repeat, so most traces need no set.
       if (!ids && job.id <= (all.at(-1)?.id ?? -Infinity)) ids = new Set(all.map(({ id }) => id));
       if (ids?.has(job.id)) refuse(line, `job ${job.id} is listed twice`);
@@ -111,7 +113,7 @@ function traceOf(all: TraceJob[], header: Map<string, string>, given?: number): 
   });
   const counts = Array.from(skipped, ([reason, count]) => ({ reason, count }));
   if (!jobs.length)
-    refuse(undefined, `no job can be used: ${counts.map(({ reason, count }) => `${count} ${reason}`).join(', ')}`);
+    refuse(undefined, `no job can be used: ${counts.map(({ reason, count }) => `${count} with ${reason}`).join(', ')}`);
   return {
     processors,
     jobs: jobs.sort((a, b) => a.submit - b.submit || a.id - b.id),

@@ -10,9 +10,11 @@ const WIDE_POINTS = 5 * POINTS;
 /** For a plan's first job, and less for each after it: above all sizes, and below an overdue job. */
 const TURN_POINTS = { first: 28 * POINTS, step: 2 * POINTS };
 const OVERDUE_POINTS = 3;
+const USER = { little: 0.0001, first: 0.01, last: 0.01, slope: 0.00004 };
 /** Patience is these parts of the longest run, and of the time that the longest queue took. */
-const PATIENCE = { run: 0.5, queue: 0.55 };
-const SLACK = 1;
+const PATIENCE = { run: 0.25, queue: 0.6 };
+/** A promised start leaves this part of the longest run, to let in jobs that are likely to be short. */
+const SLACK = 0.3;
 const FORGETTING_MILLISECONDS = 130 * 86_400_000;
 
 export class Balance {
@@ -27,11 +29,6 @@ export class Balance {
   private mostPlacedCpus = 1;
   private longestRunMilliseconds = 0;
   private now = -Infinity;
-
-  /** How much later than its first chance a wide job is promised its start, to let in jobs that are likely to be short. */
-  get slackMilliseconds(): number {
-    return SLACK * this.longestRunMilliseconds;
-  }
 
   noteQueued(work: number): void {
     this.queuedWork += work;
@@ -56,8 +53,8 @@ export class Balance {
     return this.now - this.patienceMilliseconds;
   }
 
-  isOverdue({ queuedAt }: Contender): boolean {
-    return queuedAt < this.cutoff;
+  isOverdue(job: Contender): boolean {
+    return job.queuedAt < this.cutoff;
   }
 
   isWide({ spec }: Contender): boolean {
@@ -66,8 +63,20 @@ export class Balance {
 
   /** How much later than its first chance the job is promised its start. Infinity for one that gets no promise. */
   slackFor(job: Contender): number {
-    if (job.ordering !== 'balanced' || this.isOverdue(job)) return 0;
-    return this.isWide(job) ? this.slackMilliseconds : Infinity;
+    if (job.ordering !== 'balanced') return 0;
+    return this.isWide(job) || this.isOverdue(job) ? SLACK * this.longestRunMilliseconds : Infinity;
+  }
+
+  /**
+   * Stands in for the share among a project's users, as a part of its span. Usage counts for less than size, but at the
+   * ends: who has had next to nothing goes even before overdue jobs, and who has had most goes last.
+   */
+  userRelief(job: Contender): number {
+    const { part, entitled } = job.account;
+    const isMost = part > Math.max(0.5, entitled) && !this.isOverdue(job);
+    return (
+      (part < entitled * USER.little ? USER.first : isMost ? -USER.last : 0) - USER.slope * Math.log(part / entitled)
+    );
   }
 
   /** Zero for an hour on one cpu. It no longer counts once the job is overdue. */

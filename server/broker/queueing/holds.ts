@@ -145,16 +145,14 @@ export abstract class Holds<Job extends Contender, Target> {
     return hold;
   }
 
-  /** Under `balanced` only overdue and wide jobs get one, the latter with some slack. */
   private promise(job: Job, startAt: number, earlier: number | undefined): number | undefined {
-    const { balance } = this.tally;
-    if (job.ordering !== 'balanced' || balance.isOverdue(job)) return startAt;
-    if (earlier === undefined && !balance.isWide(job)) return undefined;
-    return Math.max(startAt, Math.min(earlier ?? Infinity, startAt + balance.slackMilliseconds));
+    const slack = this.tally.balance.slackFor(job);
+    if (slack === Infinity && earlier === undefined) return undefined;
+    return Math.max(startAt, Math.min(earlier ?? Infinity, startAt + slack));
   }
 }
 
-/** A job may go first if it is likely to end before the holder can start, and sure to end before it was promised to. */
+/** A job may go first if it may well end before the holder can start, and is sure to end before it was promised to. */
 export function outlasts(
   { spec, kind }: Pick<Contender, 'spec' | 'kind'>,
   { startAt, promisedAt = Infinity }: Hold<unknown, unknown>,
@@ -162,5 +160,5 @@ export function outlasts(
 ): boolean {
   if (!spec.timeSeconds) return true;
   const latest = now + spec.timeSeconds * 1000;
-  return latest > startAt && (latest > promisedAt || now + kind.predictedSeconds * 1000 > startAt);
+  return latest > startAt && (latest > promisedAt || now + kind.hopedSeconds * 1000 > startAt);
 }

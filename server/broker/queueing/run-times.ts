@@ -7,6 +7,7 @@ export const TYPICAL_SECONDS = 3600;
 const RECENCY = 0.6;
 /** A group's own mean weighs as much as that of the wider group once it has this many jobs. */
 const TRUSTED_JOBS = 1.3;
+const HOPE = 0.5;
 const MOST_KINDS = 2000;
 
 /** The part of their time that the latest jobs of a group used. */
@@ -62,6 +63,12 @@ export class JobKind extends Mean {
   /** Without any history, the time that is asked for. */
   get predictedSeconds(): number {
     return this.askedSeconds * this.refine(this.ofSameTime.refine(this.history.value));
+  }
+
+  /** Where run times scatter, most fall short of their mean. */
+  get hopedSeconds(): number {
+    const part = this.predictedSeconds / this.askedSeconds;
+    return this.predictedSeconds * part ** HOPE;
   }
 
   learn(seconds: number, isLimited: boolean): void {

@@ -5,8 +5,6 @@ import type { Contender } from './types';
 
 /** A job that has a place counts as if it had run this much longer, so that shares hold from the first moment. */
 const AHEAD_SECONDS = 600;
-/** Of the share's span: for using more by a factor of e, and for having had more than all colleagues together. */
-const LOOSE = { slope: 0.4 / 10_000, majority: 0.01 };
 
 /** From a half at no pressure, through zero at 1, to minus a half. */
 const relief = (pressure: number): number => 1 / (1 + pressure) - 0.5;
@@ -43,19 +41,13 @@ export class Account {
     return relief(this.pressure);
   }
 
-  /** Keeps the projects' shares, but lets the sizes of their jobs count for more than usage among a project's users. */
-  get looseRelief(): number {
-    const { part, entitled } = this;
-    const isMost = part > Math.max(0.5, entitled);
-    return this.project.relief - LOOSE.slope * Math.log(part / entitled) - (isMost ? LOOSE.majority : 0);
-  }
-
   /** Among its siblings that have jobs. */
   get entitled(): number {
     return this.rule.tickets / (this.project.totals.tickets || 1) || Number.EPSILON;
   }
 
-  private get part(): number {
+  /** Of the usage of its siblings that have jobs. */
+  get part(): number {
     return Math.min(1, (this.usage + 1) / (this.project.totals.usage + 1));
   }
 

@@ -56,7 +56,7 @@ export class Tally<Placed extends Holder> {
 
     const { weights } = shares.policy;
     const isBalanced = ordering === 'balanced';
-    const share = weights.share * (isBalanced ? account.looseRelief : account.relief);
+    const share = weights.share * (isBalanced ? account.project.relief + balance.userRelief(job) : account.relief);
     const functional = weights.functional * shares.functionalRelief(account);
     const { override } = account.project.rule;
     const size = isBalanced ? balance.sizePoints(job) : 0;
