@@ -136,6 +136,12 @@ export class Cluster {
   }
 
   private start(job: NativeJob): void {
+    if (this.isRough && this.dice.chance(0.05)) {
+      this.note(`job ${job.number} is shown as running, but does not start`);
+      job.state = 'running';
+      this.clock.after(this.dice.upTo(20), () => job.state === 'running' && this.startSoon(job));
+      return;
+    }
     const { token, jobs } = job.launch as Launch;
     const attempt = attemptId(token, job.slot);
     const folder = this.folder(attempt);

@@ -34,7 +34,9 @@ function controlling(name: string, action: Parameters<Cluster['control']>[0]): P
     pattern: new RegExp(`^${name} `),
     kind: 'control',
     run(cluster, script) {
-      const jobs = selected(cluster.queue, script).filter(({ run }) => !run || !script.includes('NumJobStarts == 0'));
+      const jobs = selected(cluster.queue, script).filter(
+        ({ state }) => state === 'pending' || state === 'held' || !script.includes('NumJobStarts == 0'),
+      );
       for (const job of jobs) cluster.control(action, job);
       return jobs.length ? '' : { status: 1, stderr: `Couldn't find/${action} all jobs matching constraint\n` };
     },

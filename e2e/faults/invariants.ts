@@ -127,10 +127,10 @@ function* wrongOutcome(attempt: Attempt, run: Run | undefined, wish: Wish, isUnl
 
 function fairCauses(run: Run | undefined, { asked }: Wish, isUnlisted: boolean): Cause[] {
   const wanted: Cause[] = asked.cancel ? ['cancelled'] : [];
-  if (!run) return [...wanted, 'withdrawn', 'lost'];
-  if (!run.ending) return [];
   // What a command exits with after it was told to leave is not its result.
   if (asked.migrate) wanted.push('preempted');
+  if (!run) return [...wanted, 'withdrawn', 'lost'];
+  if (!run.ending) return [];
   if (run.ending === 'exit') return [...wanted, run.code ? 'exit' : 'success'];
   // Where the scheduler has no record of a job, the wrapper's mark is all that there is to go by.
   const byMark: Cause = !run.mark ? 'lost' : run.mark.endsWith('stopped') ? 'signal' : 'success';

@@ -73,7 +73,10 @@ export class Steering {
     if (withdrawn.length) await this.cancel(site, withdrawn);
     for (const attempt of withdrawn) {
       const { stop } = attempt.job.progress;
-      if (stop && attempts.isAtResource(attempt)) attempts.drop(attempt, stop.outcome);
+      if (!stop || !attempts.isAtResource(attempt)) continue;
+      // Whatever the scheduler has said, it never ran.
+      attempt.startedAt = undefined;
+      attempts.drop(attempt, stop.outcome);
     }
   }
 

@@ -205,6 +205,9 @@ export class Watcher {
     if (status.state === 'stuck' || (status.state === 'held' && !attempt.held)) {
       const message = `${resource} ${status.state === 'held' ? 'held it' : 'cannot start it'}: ${status.reason ?? 'no reason given'}`;
       attempts.stop(attempt, { cause: 'siteError', message }, attempt.startedAt === undefined);
+    } else if (hadStarted && !this.sighting(attempt).marks.started) {
+      // A scheduler calls a job running while it is still trying to start it.
+      attempts.stop(attempt, { cause: 'withdrawn', message: `${resource} tried to start it, and could not.` }, true);
     } else if (hadStarted) {
       attempts.stop(
         attempt,
