@@ -13,10 +13,12 @@ const PICTURES = {
   async overview(page) {
     await page.goto('/');
     await page.getByRole('heading', { name: 'Results' }).waitFor();
+    await page.getByRole('button', { name: 'Change job' }).waitFor();
   },
   async queue(page) {
     await page.goto('/queue');
-    await button(page, 'Jobs of array 5').click();
+    await page.getByRole('button', { name: 'Jobs of array' }).first().click();
+    await page.getByRole('link', { name: 'SEED=' }).first().waitFor();
   },
   async submit(page) {
     await page.goto('/submit?from=4');

@@ -92,8 +92,10 @@ export function GanttPage(): ReactNode {
             setAround(undefined);
           }}
         />
-        <IconButton label="Zoom in" icon={ZoomIn} onClick={() => setMoved(zoomed(view, 0.5))} />
-        <IconButton label="Zoom out" icon={ZoomOut} onClick={() => setMoved(zoomed(view, 2))} />
+        <div className="flex">
+          <IconButton label="Zoom in" icon={ZoomIn} onClick={() => setMoved(zoomed(view, 0.5))} />
+          <IconButton label="Zoom out" icon={ZoomOut} onClick={() => setMoved(zoomed(view, 2))} />
+        </div>
       </PageHeader>
       {gantt.data?.truncated && (
         <Notice>There are more attempts than the chart holds, so the oldest are left out. Zoom in to see them.</Notice>

@@ -18,9 +18,11 @@ import { countIn, type JobActions } from './actions';
 import { PriorityParts, useStandings } from './standing';
 
 /** Columns give way in this order as the screen narrows. */
-export const WIDEST = 'max-[86rem]:hidden';
+export const WIDEST = 'max-[96rem]:hidden';
 export const WIDE = 'max-xl:hidden';
 export const MEDIUM = 'max-md:hidden';
+
+const MOST_COLUMNS = 10;
 
 interface RowProps {
   row: JobRow;
@@ -56,7 +58,7 @@ export function Row(props: RowProps): ReactNode {
             onChange={({ target }) => onSelect([row], target.checked)}
           />
         </td>
-        <td className="w-2/5 max-w-0 md:w-[22%]">
+        <td className="w-3/5 max-w-0 sm:w-2/5 md:w-[27%]">
           <div className={clsx('flex items-center gap-1', nested && 'pl-4')}>
             <Link href={`/jobs/${row.id}`} prefetch={false} title={name} className="flex min-w-0 gap-2 hover:underline">
               <span className="text-muted">{row.id}</span> <span className="truncate font-medium">{name}</span>
@@ -71,14 +73,14 @@ export function Row(props: RowProps): ReactNode {
             )}
           </div>
         </td>
-        <td className="w-2/5 max-w-0 md:w-[34%]">
+        <td className="max-sm:w-0 max-sm:pr-0! sm:w-2/5 sm:max-w-0 md:w-[31%]">
           <div className="flex items-center gap-2.5">
             <StateBadge state={row.state} />
             <Progress row={row} />
           </div>
         </td>
         {props.hasPriorities && (
-          <td className={clsx(MEDIUM, 'min-w-44')}>{standing && <PriorityParts standing={standing} />}</td>
+          <td className={clsx(MEDIUM, 'min-w-32')}>{standing && <PriorityParts standing={standing} />}</td>
         )}
         <td className={clsx(MEDIUM, 'max-w-32 truncate')} title={row.resource ?? undefined}>
           {row.resource}
@@ -137,7 +139,7 @@ function Members({ row, ...rest }: RowProps): ReactNode {
       {members.data?.nextCursor !== null && (
         <tr className="bg-page/70">
           <td />
-          <td colSpan={2}>
+          <td colSpan={MOST_COLUMNS}>
             <Loaded query={members}>
               {() => (
                 <Link href={`/jobs/${row.id}`} className="link ml-4">

@@ -58,12 +58,12 @@ function Header({ template, onChange }: { template: TemplateDetail; onChange(): 
           </LinkButton>
         </>
       )}
-      <LinkButton href={`/new-template?copy=${id}`} icon={CopyPlus}>
-        Make a copy
-      </LinkButton>
       <Menu
         label="More actions"
-        items={[(isOwn || viewer.isAdmin) && { label: 'Remove', icon: Trash2, onSelect: () => setRemoving(true) }]}
+        items={[
+          { label: 'Make a copy', icon: CopyPlus, onSelect: () => router.push(`/new-template?copy=${id}`) },
+          (isOwn || viewer.isAdmin) && { label: 'Remove', icon: Trash2, onSelect: () => setRemoving(true) },
+        ]}
       />
       {isRemoving && (
         <FormDialog

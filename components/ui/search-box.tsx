@@ -9,7 +9,7 @@ export function SearchBox({ label, search }: { label: string; search: Search }):
       aria-label={label}
       placeholder={label}
       maxLength={LIMITS.nameLength}
-      className="control h-8.5 sm:w-56"
+      className="control h-8.5 w-44 grow sm:w-56 sm:grow-0"
       value={search.typed}
       onChange={({ target }) => search.type(target.value)}
     />

@@ -61,8 +61,8 @@ async function keepBusy(signal: AbortSignal): Promise<void> {
 async function addWork(round: number): Promise<void> {
   if (round === ROUND_WITH_A_HISTORY) await api.simulations.create.mutate({ history: { from: 0, to: Date.now() } });
   if (((await api.jobs.counts.query()).queued ?? 0) > BUSY_ENOUGH) return;
-  const [template, sweep] = round % 2 ? [RANDOM_WALK, {}] : [ESTIMATE_PI, { SEED: `${round}..${round + 7}` }];
-  await api.templates.submit.mutate({ template: template.name, sweep });
+  await api.templates.submit.mutate({ template: RANDOM_WALK.name });
+  await api.templates.submit.mutate({ template: ESTIMATE_PI.name, sweep: { SEED: `${round}..${round + 7}` } });
 }
 
 function greeting({ setupLink, data }: Started): string {
