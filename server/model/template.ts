@@ -8,6 +8,7 @@ import { LIMITS } from './limits';
 import { isMapping } from './lists';
 import { nearestKey } from './nearest-key';
 import { type Sweep, sweepField, toSweepFile, valueList, type WrittenValues } from './sweep';
+import { formatSize } from './units';
 import { isShellOwn, VARIABLE, VARIABLE_NAME } from './variables';
 import type { Person } from './views';
 
@@ -112,6 +113,10 @@ export function fieldFilledBy(job: JobFile, name: string): string | undefined {
 function* faultsOf({ parameters, job }: Template): Generator<Problem> {
   if (parameters.length > LIMITS.templateParameters) {
     yield { path: 'parameters', message: `has more than ${LIMITS.templateParameters} items` };
+    return;
+  }
+  if (JSON.stringify([parameters, job]).length > LIMITS.documentBytes) {
+    yield { path: '', message: `is larger than ${formatSize(LIMITS.documentBytes)}` };
     return;
   }
   if (job.observe && parameters.length) yield { path: 'parameters', message: 'do not apply to an observation' };

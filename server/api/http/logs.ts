@@ -1,7 +1,6 @@
 // A log comes from the resource while its attempt is live, and from the file store afterwards.
 
 import { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import * as field from '../../model/fields';
 import { isFinal, type LogStream } from '../../model/states';
 import { MiB } from '../../model/units';
@@ -72,7 +71,7 @@ export async function logReader(call: Reader, id: string, stream: LogStream, att
   if (!source) throw notFound(attempt ? `Job ${id} has no attempt ${attempt}.` : `Job ${id} has no log yet.`);
   return async (offset, length) => {
     const { content, size } = await excerpt(call, { ...source, stream }, offset, length);
-    return { bytes: await buffer(content), size };
+    return { bytes: Buffer.concat(await Readable.from(content).toArray()), size };
   };
 }
 

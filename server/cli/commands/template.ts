@@ -27,12 +27,10 @@ export async function list(options: JsonOption): Promise<void> {
 
 export async function show(template: string, options: JsonOption): Promise<void> {
   const found = await api.templates.get.query({ template });
-  // Tabs are escaped, since `print` shows no control character.
-  const yaml = stringify(toTemplateFile(found), {
-    lineWidth: 0,
-    blockQuote: !JSON.stringify(found.job).includes('\\t'),
-  });
-  print(options, found, () => yaml.trimEnd());
+  // `print` would spoil a script's tabs. YAML escapes the characters that could steer a terminal.
+  process.stdout.write(
+    options.json ? `${JSON.stringify(found)}\n` : stringify(toTemplateFile(found), { lineWidth: 0 }),
+  );
 }
 
 export async function save(file: string, options: JsonOption & { share?: boolean }): Promise<void> {
