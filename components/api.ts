@@ -12,7 +12,7 @@ import type { AppRouter } from '@/server/api/router';
 
 const url = '/api/trpc';
 
-const codeOf = (error: unknown): string | undefined =>
+export const codeOf = (error: unknown): string | undefined =>
   isTRPCClientError<AppRouter>(error) ? error.data?.code : undefined;
 
 /** Reloads what the page shows, except for queries that keep a pace of their own. */

@@ -63,7 +63,13 @@ export function AccountingPage(): ReactNode {
       >
         <Loaded query={usage}>
           {(rows) =>
-            rows.length ? <Usage by={by} rows={rows} /> : <Empty icon={ChartBar} title="No job ran in this period" />
+            rows.length ? (
+              <Usage by={by} rows={rows} />
+            ) : (
+              <Empty icon={ChartBar} title="No job ran in this period">
+                Choose a longer one above, or come back once a job has run.
+              </Empty>
+            )
           }
         </Loaded>
       </Card>

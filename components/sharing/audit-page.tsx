@@ -56,7 +56,9 @@ function AuditLog(): ReactNode {
                 </tbody>
               </Table>
             ) : (
-              <Empty icon={ScrollText} title="Nothing has been done yet" />
+              <Empty icon={ScrollText} title="Nothing has been done yet">
+                Changes to users, resources and sharing will be listed here.
+              </Empty>
             )
           }
         </Loaded>

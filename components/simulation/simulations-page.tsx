@@ -30,7 +30,15 @@ export function SimulationsPage(): ReactNode {
       </Card>
       <Card title="Earlier simulations" flush>
         <Loaded query={studies}>
-          {(rows) => (rows.length ? <Studies rows={rows} /> : <Empty icon={FlaskConical} title="None yet" />)}
+          {(rows) =>
+            rows.length ? (
+              <Studies rows={rows} />
+            ) : (
+              <Empty icon={FlaskConical} title="None yet">
+                Choose a trace or our own history above, and simulate it.
+              </Empty>
+            )
+          }
         </Loaded>
       </Card>
     </>

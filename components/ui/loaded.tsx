@@ -1,6 +1,7 @@
-import { CloudAlert, RotateCw } from 'lucide-react';
+import { CloudAlert, RotateCw, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Button } from './button';
+import { codeOf } from '../api';
+import { Button, LinkButton } from './button';
 import { Empty } from './empty';
 
 interface LoadedProps<Data> {
@@ -15,6 +16,14 @@ export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode 
 }
 
 export function Failure({ error, onRetry }: { error: { message: string }; onRetry(): void }): ReactNode {
+  // Trying again would give the same answer.
+  if (['NOT_FOUND', 'FORBIDDEN'].includes(codeOf(error) ?? '')) {
+    return (
+      <Empty icon={SearchX} title={error.message} action={<LinkButton href="/">Go to the overview</LinkButton>}>
+        Check the address, or ask whoever gave it to you.
+      </Empty>
+    );
+  }
   const again = (
     <Button icon={RotateCw} onClick={onRetry}>
       Try again

@@ -12,14 +12,14 @@ export const MACHINES: Record<string, object> = {
 
 export const SHARING = {
   queues: [
-    { name: 'short', slots: 12, maxTime: '30m' },
+    { name: 'short', slots: 8, maxTime: '30m' },
     { name: 'long', slots: 6 },
   ],
   projects: [
     { name: 'fractals', tickets: 60 },
     { name: 'statistics', tickets: 40 },
   ],
-  limits: [{ name: 'each-user', per: 'user', cpus: 12 }],
+  limits: [{ name: 'each-user', per: 'user', cpus: 32 }],
 };
 
 export const ESTIMATE_PI: TemplateFile = {
