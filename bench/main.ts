@@ -3,6 +3,7 @@ import { markdownTable, type Row } from './report';
 
 const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
   latency: () => import('./latency'),
+  failover: () => import('./failover'),
   idle: () => import('./idle'),
   transfer: () => import('./transfer'),
   sweep: () => import('./sweep'),

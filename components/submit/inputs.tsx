@@ -53,7 +53,12 @@ export function Inputs({ attachments: { list, add, remove }, missing, onDismiss 
 }
 
 function Status({ name, fileCount, bytes, sentBytes, files, error, pause }: Attachment): ReactNode {
-  if (pause && !files && !error) return <span role="status">{pause}</span>;
+  if (pause && !files && !error)
+    return (
+      <span role="status" className="text-xs text-muted">
+        {pause}
+      </span>
+    );
   if (error)
     return (
       <span role="alert" className="text-xs text-bad">

@@ -18,7 +18,7 @@ const health = async (server: TestServer): Promise<number> => (await fetch(`${se
 test('a first start is private, healthy and alone in its directory, and stops cleanly', async () => {
   const server = await startServer({ data: join(scratch(), 'new') });
   expect(server.url).toMatch(/^http:\/\/127\.0\.0\.1:/);
-  expect(await health(server)).toBe(200);
+  await expect.poll(() => health(server)).toBe(200);
   const page = await fetch(server.setupLink!);
   expect([page.status, page.headers.get('content-security-policy')]).toEqual([
     200,

@@ -46,7 +46,8 @@ export class Link {
     else call.end(body);
     const [response] = (await once(call, 'response')) as [IncomingMessage];
     if (response.statusCode === 200) return response;
-    const reply = await text(response);
+    // The rest of a refused upload is never read.
+    const reply = await text(response).finally(() => call.destroy());
     const isOurs = response.headers['content-type']?.startsWith('application/json');
     const message: string = (isOurs && JSON.parse(reply).message) || `it answered ${response.statusCode}`;
     throw isOurs && response.statusCode === 401 ? new Unwelcome(message) : new Error(message);

@@ -56,6 +56,8 @@ export async function send(
     outgoing.on('error', (error) => reject(new Unreachable(`Cannot reach the server at ${url}: ${causeOf(error)}`)));
     outgoing.on('response', (incoming) => {
       outgoing.setTimeout(0);
+      // The rest of a refused upload is never read, and its connection would keep the command alive.
+      incoming.once('end', () => outgoing.writableFinished || outgoing.destroy());
       resolve(incoming);
     });
     if (typeof body !== 'object') return outgoing.end(body);
