@@ -14,7 +14,7 @@ const USER = { little: 0.0001, first: 0.01, last: 0.01, slope: 0.00004 };
 /** Patience is these parts of the longest run, and of the time that the longest queue took. */
 const PATIENCE = { run: 0.25, queue: 0.6 };
 /** A promised start leaves this part of the longest run, to let in jobs that are likely to be short. */
-const SLACK = 0.3;
+const SLACK = { wide: 0.5, overdue: 0.1 };
 const FORGETTING_MILLISECONDS = 130 * 86_400_000;
 
 export class Balance {
@@ -64,7 +64,8 @@ export class Balance {
   /** How much later than its first chance the job is promised its start. Infinity for one that gets no promise. */
   slackFor(job: Contender): number {
     if (job.ordering !== 'balanced') return 0;
-    return this.isWide(job) || this.isOverdue(job) ? SLACK * this.longestRunMilliseconds : Infinity;
+    if (this.isOverdue(job)) return SLACK.overdue * this.longestRunMilliseconds;
+    return this.isWide(job) ? SLACK.wide * this.longestRunMilliseconds : Infinity;
   }
 
   /**
