@@ -8,7 +8,12 @@ export interface ServerAddress {
   token: string;
 }
 
-export const SERVER_FILE: RegExp = /^server(\..+)?\.json$/;
+const SERVER_FILE = /^server(?:\.(.+)\.\d+)?\.json$/;
+
+function isOfThisHost(name: string): boolean {
+  const parts = SERVER_FILE.exec(name);
+  return parts !== null && (parts[1] ?? hostname()) === hostname();
+}
 
 /** Servers that share their directory have a file each. */
 export function serverFileIn(directory: string, isShared: boolean): string {
@@ -16,7 +21,7 @@ export function serverFileIn(directory: string, isShared: boolean): string {
 }
 
 export function writeServerFile(path: string, address: ServerAddress): void {
-  writeFileSync(`${path}.new`, `${JSON.stringify({ ...address, host: hostname(), pid: process.pid })}\n`, {
+  writeFileSync(`${path}.new`, `${JSON.stringify({ ...address, pid: process.pid })}\n`, {
     mode: 0o600,
   });
   renameSync(`${path}.new`, path);
@@ -34,10 +39,9 @@ function isAlive(pid: number): boolean {
 function serversHere(directory: string): (ServerAddress & { path: string; pid: number })[] {
   try {
     return readdirSync(directory)
-      .filter((name) => SERVER_FILE.test(name))
+      .filter(isOfThisHost)
       .map((name) => join(directory, name))
-      .map((path) => ({ ...JSON.parse(readFileSync(path, 'utf8')), path }))
-      .filter(({ host }) => host === hostname());
+      .map((path) => ({ ...JSON.parse(readFileSync(path, 'utf8')), path }));
   } catch {
     return [];
   }
