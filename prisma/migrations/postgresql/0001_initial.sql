@@ -321,10 +321,29 @@ CREATE TABLE "User" (
     "role" TEXT NOT NULL DEFAULT 'user',
     "submits" BOOLEAN NOT NULL DEFAULT true,
     "disabled" BOOLEAN NOT NULL DEFAULT false,
+    "mailed" TEXT NOT NULL DEFAULT 'failed,login,alarm',
+    "noticesRead" INTEGER NOT NULL DEFAULT 0,
     "createdAt" TIMESTAMP(3) NOT NULL,
     "updatedAt" TIMESTAMP(3) NOT NULL,
 
     CONSTRAINT "User_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Notice" (
+    "id" SERIAL NOT NULL,
+    "userId" TEXT NOT NULL,
+    "at" TIMESTAMP(3) NOT NULL,
+    "kind" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "detail" TEXT NOT NULL,
+    "path" TEXT NOT NULL,
+    "trouble" TEXT,
+    "mailAt" TIMESTAMP(3),
+    "mailTries" INTEGER NOT NULL DEFAULT 0,
+    "mailError" TEXT,
+
+    CONSTRAINT "Notice_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -493,6 +512,15 @@ CREATE INDEX "Sample_resource_at_idx" ON "Sample"("resource", "at");
 CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
 
 -- CreateIndex
+CREATE INDEX "Notice_userId_id_idx" ON "Notice"("userId", "id");
+
+-- CreateIndex
+CREATE INDEX "Notice_mailAt_idx" ON "Notice"("mailAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Notice_trouble_userId_key" ON "Notice"("trouble", "userId");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Link_hash_key" ON "Link"("hash");
 
 -- CreateIndex
@@ -551,6 +579,9 @@ ALTER TABLE "Grant" ADD CONSTRAINT "Grant_loginId_fkey" FOREIGN KEY ("loginId") 
 
 -- AddForeignKey
 ALTER TABLE "Grant" ADD CONSTRAINT "Grant_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Notice" ADD CONSTRAINT "Notice_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "ApiToken" ADD CONSTRAINT "ApiToken_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

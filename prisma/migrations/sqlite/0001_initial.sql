@@ -290,8 +290,26 @@ CREATE TABLE "User" (
     "role" TEXT NOT NULL DEFAULT 'user',
     "submits" BOOLEAN NOT NULL DEFAULT true,
     "disabled" BOOLEAN NOT NULL DEFAULT false,
+    "mailed" TEXT NOT NULL DEFAULT 'failed,login,alarm',
+    "noticesRead" INTEGER NOT NULL DEFAULT 0,
     "createdAt" DATETIME NOT NULL,
     "updatedAt" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Notice" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "userId" TEXT NOT NULL,
+    "at" DATETIME NOT NULL,
+    "kind" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "detail" TEXT NOT NULL,
+    "path" TEXT NOT NULL,
+    "trouble" TEXT,
+    "mailAt" DATETIME,
+    "mailTries" INTEGER NOT NULL DEFAULT 0,
+    "mailError" TEXT,
+    CONSTRAINT "Notice_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -449,6 +467,15 @@ CREATE INDEX "Sample_resource_at_idx" ON "Sample"("resource", "at");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
+
+-- CreateIndex
+CREATE INDEX "Notice_userId_id_idx" ON "Notice"("userId", "id");
+
+-- CreateIndex
+CREATE INDEX "Notice_mailAt_idx" ON "Notice"("mailAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Notice_trouble_userId_key" ON "Notice"("trouble", "userId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Link_hash_key" ON "Link"("hash");
