@@ -14,6 +14,7 @@ const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
   kills: () => import('./kills'),
   pilots: () => import('./pilots'),
   scripts: () => import('./scripts'),
+  simulation: () => import('./simulation'),
   feedback: () => import('./feedback'),
   planning: () => import('./planning'),
   nights: () => import('./nights'),
