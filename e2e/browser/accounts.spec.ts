@@ -29,7 +29,8 @@ test('an invited user sees the queue but no secrets, and manages their own accou
   await expect(page.getByRole('main')).not.toContainText('secret');
   await page.goto('/registry/local');
   await expect(title(page)).toContainText('local');
-  await expect(page.getByRole('main').getByRole('button')).toHaveCount(0);
+  // The only button opens the history of the only node.
+  await expect(page.getByRole('main').getByRole('button')).toHaveAttribute('title', 'Its latest jobs');
 
   await goTo(page, 'Settings');
   await press(page, 'New token');
