@@ -13,6 +13,7 @@ import type { Row } from './report';
 
 const TRACES = ['KTH-SP2', 'CTC-SP2', 'HPC2N'];
 const SEEDS = Number(process.env.SEEDS ?? 5);
+const MILP_SEEDS = Number(process.env.MILP_SEEDS ?? 3);
 /** The traces of the table. `milp` takes minutes for each run on the longer ones. */
 const TABLE = new RegExp(process.env.TABLE ?? 'KTH');
 const SLOWER = 1.5;
@@ -62,8 +63,12 @@ export async function run(): Promise<Row[]> {
     const trace = await readTrace(fileURLToPath(new URL(`../../shared/traces/${name}.swf.gz`, import.meta.url)));
     rows.push(...fidelity(name, trace));
     if (!TABLE.test(name)) continue;
-    const { outcomes } = await compare(trace, { policies: [...POLICIES], seeds: SEEDS, extraProcessors: 0 });
-    table.push(...outcomes.filter(({ feedback }) => feedback).map((outcome) => [name, ...outcomeCells(outcome)]));
+    for (const policy of POLICIES) {
+      const seeds = policy === 'milp' ? MILP_SEEDS : SEEDS;
+      const { outcomes } = await compare(trace, { policies: [policy], seeds, extraProcessors: 0 });
+      table.push(...outcomes.filter(({ feedback }) => feedback).map((outcome) => [name, ...outcomeCells(outcome)]));
+      console.error(`${name}: ${policy} is done`);
+    }
   }
   console.log(`${table.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}\n`);
   return rows;
