@@ -27,9 +27,10 @@ export function textOf<Input>({ codecs }: FormShape<unknown, Input>, draft: Draf
   return draft.typed[path] ?? (value === undefined ? '' : (codecs[path] ?? trimmed).show(value));
 }
 
-/** A mapping that is left empty goes too. */
+/** A mapping that is left empty goes too, unless it is a row of a list. */
 export function withValue(tree: unknown, [key, ...rest]: string[], value: unknown): unknown {
   if (key === undefined) return value;
+  if (Array.isArray(tree)) return tree.with(Number(key), withValue(tree[Number(key)], rest, value) ?? {});
   const { [key]: old, ...others } = (tree ?? {}) as Tree;
   const changed = withValue(old, rest, value);
   if (changed !== undefined) return { ...others, [key]: changed };

@@ -16,6 +16,12 @@ import { barAt, layOut, rowOf } from './layout';
 import { ALL_SHADES, type Bar, isSameBar, Painter, PLAN_SHADES } from './paint';
 import { panned, type TimeWindow, tickLabel, ticks, zoomed } from './window';
 
+export interface Backdrop {
+  start: number;
+  end: number;
+  colour: string;
+}
+
 interface ChartProps {
   bars: Bar[];
   view: TimeWindow;
@@ -29,6 +35,8 @@ interface ChartProps {
   markers?: { at: number; label: string; title: string }[];
   /** What the bars are, if not attempts or planned tasks. */
   noun?: string;
+  /** Stretches to colour behind a resource's bars, the later over the earlier. */
+  backdrops?: Map<string, Backdrop[]>;
 }
 
 const KEYS: Record<string, (view: TimeWindow) => TimeWindow> = {
@@ -54,8 +62,9 @@ export function GanttChart({
   onMark,
   markers = [],
   noun,
+  backdrops,
 }: ChartProps): ReactNode {
-  const bands = useMemo(() => layOut(bars), [bars]);
+  const bands = useMemo(() => layOut(bars, backdrops?.keys()), [bars, backdrops]);
   const height = Math.max(
     120,
     bands.reduce((sum, band) => sum + band.height, 0),
@@ -147,6 +156,23 @@ export function GanttChart({
       </div>
       <div className="relative min-w-0 flex-1 pt-7">
         <div className="absolute inset-0 overflow-hidden text-xs text-muted" aria-hidden="true">
+          {bands.map(({ resource, top, height }) =>
+            backdrops
+              ?.get(resource)
+              ?.map(({ start, end, colour }) => (
+                <div
+                  key={`${colour} ${start}`}
+                  style={{
+                    top,
+                    height,
+                    left: leftOf(start),
+                    width: leftOf(view.from + end - start),
+                    background: colour,
+                  }}
+                  className="absolute mt-7"
+                />
+              )),
+          )}
           {marks.map((at) => (
             <div
               key={at}
@@ -253,9 +279,10 @@ function BarTip({
         {ALL_SHADES[bar.shade]} · {bar.resource}
       </p>
       <p className="text-muted">
-        {isPlanned(bar)
-          ? `From ${formatMoment(bar.createdAt)}, for ${ran}`
-          : `Sent ${formatMoment(bar.createdAt)}, waited ${waited}${bar.startedAt === null ? '' : `, ran ${ran}`}`}
+        {bar.detail ??
+          (isPlanned(bar)
+            ? `From ${formatMoment(bar.createdAt)}, for ${ran}`
+            : `Sent ${formatMoment(bar.createdAt)}, waited ${waited}${bar.startedAt === null ? '' : `, ran ${ran}`}`)}
       </p>
     </div>
   );

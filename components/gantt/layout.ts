@@ -42,9 +42,10 @@ export function packLanes<Bar extends Interval>(bars: Bar[]): Bar[][] {
   return lanes;
 }
 
-export function layOut<Bar extends Interval>(bars: Bar[]): Band<Bar>[] {
+/** The resources in `always` get a band even without a bar. */
+export function layOut<Bar extends Interval>(bars: Bar[], always: Iterable<string> = []): Band<Bar>[] {
   const byResource = groupBy(bars, (bar) => bar.resource);
-  const resources = [...byResource.keys()].sort();
+  const resources = [...new Set([...always, ...byResource.keys()])].sort();
   const room = Math.max(LEAST_ROOM, CHART_HEIGHT / resources.length);
   let bottom = 0;
   return resources.map((resource) => {

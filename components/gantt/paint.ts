@@ -19,6 +19,8 @@ export interface Bar extends Interval {
   startedAt: number | null;
   /** Of the part after the wait. */
   shade: Shade;
+  /** Takes the place of the times in its tooltip. */
+  detail?: string;
 }
 
 /** Also across reloads, which make every bar anew. */

@@ -5,6 +5,7 @@ import { describePoint } from '@/server/model/sweep';
 import { formatDuration, formatSize } from '@/server/model/units';
 import type { AttemptView, JobDetail } from '@/server/model/views';
 import { PriorityParts, useStandings } from '../queue/standing';
+import { formatPosition } from '../telescopes/parts';
 import { Card, Facts } from '../ui/card';
 import { Elapsed, Moment } from '../ui/time';
 import { TargetName } from './targets';
@@ -18,7 +19,7 @@ const jobLink = (id: string | number): ReactNode => (
 export function Details({ job, attempt }: { job: JobDetail; attempt?: AttemptView }): ReactNode {
   const { startedAt, endedAt } = attempt ?? job;
   const usage = attempt?.outcome?.usage;
-  const { after, sweep } = job.definition?.spec ?? {};
+  const { after, sweep, observe } = job.definition?.spec ?? {};
   const standing = useStandings([job]).get(job.id);
   return (
     <Card title="Details">
@@ -30,19 +31,22 @@ export function Details({ job, attempt }: { job: JobDetail; attempt?: AttemptVie
           Values: sweep && job.arrayIndex !== null && (
             <code className="text-[13px]">{describePoint(sweep, job.arrayIndex)}</code>
           ),
+          Target: observe?.target && [observe.target.name, formatPosition(observe.target)].join(' '),
           After: Boolean(after?.length) && after?.map(jobLink),
           Queue: standing ? standing.queue : job.definition?.spec.queue,
           Project: standing?.project ?? job.definition?.spec.project,
-          Priority: standing && <PriorityParts standing={standing} />,
+          Priority: observe ? observe.priority : standing && <PriorityParts standing={standing} />,
           Resource: attempt ? <TargetName {...attempt} /> : job.resource,
-          'Native id': attempt?.nativeId && <span className="font-mono text-[13px]">{attempt.nativeId}</span>,
+          'Native id': !observe && attempt?.nativeId && (
+            <span className="font-mono text-[13px]">{attempt.nativeId}</span>
+          ),
           Node: attempt?.node,
           Submitted: <Moment at={job.submittedAt} />,
           Waited: (job.startedAt || !job.endedAt) && <Elapsed from={job.submittedAt} to={job.startedAt} />,
           Started: startedAt && <Moment at={startedAt} />,
           Ended: endedAt && <Moment at={endedAt} />,
           'Ran for': startedAt && <Elapsed from={startedAt} to={endedAt} />,
-          'Exit code': attempt ? attempt.outcome?.exitCode : job.exitCode,
+          'Exit code': !observe && (attempt ? attempt.outcome?.exitCode : job.exitCode),
           Signal: attempt?.outcome?.signal,
           'Cpu time': usage?.cpuSeconds !== undefined && formatDuration(usage.cpuSeconds),
           'Peak memory': usage?.maxMemoryBytes !== undefined && formatSize(usage.maxMemoryBytes),

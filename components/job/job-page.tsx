@@ -6,8 +6,11 @@ import { steers } from '@/server/model/rights';
 import { CAUSE_LABELS, isFinal, type JobState, type LogStream } from '@/server/model/states';
 import type { JobDetail } from '@/server/model/views';
 import { api } from '../api';
+import { Frames } from '../observe/frames';
+import { Outlook } from '../observe/outlook';
 import { countIn, useJobActions } from '../queue/actions';
 import { useViewer } from '../shell/viewer';
+import { useTelescopes } from '../telescopes/use-telescopes';
 import { Button, LinkButton } from '../ui/button';
 import { Loaded } from '../ui/loaded';
 import { Notice } from '../ui/notice';
@@ -29,7 +32,7 @@ const NOT_STARTED: JobState[] = ['waiting', 'queued', 'held', 'pending'];
 
 export function JobPage({ id }: { id: string }): ReactNode {
   const query = useQuery(api.jobs.get.queryOptions({ id }));
-  const actions = useJobActions();
+  const actions = useJobActions({ observing: Boolean(query.data?.definition?.spec.observe) });
   return (
     <Loaded query={query}>
       {(job) => (
@@ -53,7 +56,10 @@ export function JobPage({ id }: { id: string }): ReactNode {
               </LinkButton>
             )}
             {job.definition && (
-              <LinkButton href={`/${job.isWorkflow ? 'new-workflow' : 'submit'}?from=${job.id}`} icon={CopyPlus}>
+              <LinkButton
+                href={`/${job.isWorkflow ? 'new-workflow' : job.definition.spec.observe ? 'observe' : 'submit'}?from=${job.id}`}
+                icon={CopyPlus}
+              >
                 Submit again
               </LinkButton>
             )}
@@ -87,13 +93,20 @@ function Body({ job }: { job: JobDetail }): ReactNode {
   const attempts = useQuery(api.jobs.attempts.queryOptions(definition && !job.isArray ? { id } : skipToken)).data ?? [];
   const [chosen, setChosen] = useState<number>();
   const attempt = attempts.find(({ number }) => number === chosen) ?? attempts.at(-1);
+  const observation = definition?.spec.observe;
+  const places = job.resource?.split(/,\s*/) ?? [];
+  const hasObserved = useTelescopes().data?.some(({ name }) => places.includes(name));
   const hasRun = job.isArray ? job.startedAt !== null : attempts.some(({ phase }) => phase === 'ended');
   return (
     <div className="grid items-start gap-5 xl:grid-cols-[minmax(0,1fr)_21rem]">
       <div className="min-w-0 space-y-5">
-        {steers(viewer, job.owner.id) && countIn([job], NOT_STARTED) > 0 && <Why id={id} />}
+        {steers(viewer, job.owner.id) &&
+          countIn([job], NOT_STARTED) > 0 &&
+          (observation ? <Outlook {...{ job, observation }} /> : <Why id={id} />)}
+        {observation && job.state === 'running' && job.reason && <Notice>{job.reason}</Notice>}
         {definition ? (
           <>
+            {(hasObserved || (observation && job.startedAt !== null)) && <Frames id={id} />}
             {attempt && attempts.length > 1 && (
               <Attempts
                 attempts={attempts}
@@ -104,10 +117,18 @@ function Body({ job }: { job: JobDetail }): ReactNode {
             {attempt &&
               (attempt.startedAt || attempt.outcome) &&
               STREAMS.map((stream) => (
-                <Output key={`${attempt.id} ${stream}`} id={id} attempt={attempt.number} stream={stream} />
+                <Output
+                  key={`${attempt.id} ${stream}`}
+                  id={id}
+                  attempt={attempt.number}
+                  stream={stream}
+                  title={observation && stream === 'stdout' ? 'Log' : undefined}
+                />
               ))}
-            {hasRun && <Files id={id} workdir={definition.spec.workdir} />}
-            {!job.isWorkflow && <Definition id={id} file={definition.file} attempt={attempt} />}
+            {hasRun && !observation && <Files id={id} workdir={definition.spec.workdir} />}
+            {!job.isWorkflow && (
+              <Definition id={id} file={definition.file} attempt={observation ? undefined : attempt} />
+            )}
           </>
         ) : (
           <Notice>Only {job.owner.name} and admins can see this job's command, variables, files and logs.</Notice>

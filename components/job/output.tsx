@@ -22,8 +22,15 @@ interface Place {
   show: 'top' | 'bottom' | LogMatch;
 }
 
+interface OutputProps {
+  id: string;
+  attempt: number;
+  stream: LogStream;
+  title?: string;
+}
+
 /** One stream of one attempt. It follows the end until the reader turns elsewhere. Standard error needs text to appear. */
-export function Output({ id, attempt, stream }: { id: string; attempt: number; stream: LogStream }): ReactNode {
+export function Output({ id, attempt, stream, title = TITLES[stream] }: OutputProps): ReactNode {
   const url = `/api/jobs/${id}/logs/${stream}?attempt=${attempt}`;
   const tail = useTail(url);
   const search = useSearch(stream);
@@ -48,14 +55,14 @@ export function Output({ id, attempt, stream }: { id: string; attempt: number; s
       ) : (
         tail.part?.complete === false && !place && <span className="text-xs text-muted">Live</span>
       )}
-      {size > 0 && <SearchBox label={`Search the ${TITLES[stream].toLowerCase()}`} search={search} />}
+      {size > 0 && <SearchBox label={`Search the ${title.toLowerCase()}`} search={search} />}
       <a href={url} download={`${id}.${stream}`} className={buttonClass('quiet')}>
         <Download /> {stream}
       </a>
     </>
   );
   return (
-    <Card title={TITLES[stream]} actions={actions} className="overflow-hidden" flush>
+    <Card title={title} actions={actions} className="overflow-hidden" flush>
       {search.text && (
         <LogMatches
           query={{ id, attempt, stream, text: search.text }}

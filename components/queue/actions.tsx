@@ -45,7 +45,10 @@ export interface JobActions {
   dialog: ReactNode;
 }
 
-export function useJobActions(): JobActions {
+const FOR_COMPUTING = ['Suspend', 'Move to the top', 'Change'];
+
+/** With `observing`, it leaves out what has no meaning at a telescope. */
+export function useJobActions({ observing = false } = {}): JobActions {
   const viewer = useViewer();
   const [dialog, setDialog] = useState<ReactNode>();
   const close = (): void => setDialog(undefined);
@@ -89,7 +92,7 @@ export function useJobActions(): JobActions {
       label: 'Retry',
       icon: RotateCcw,
       from: ['failed', 'cancelled'],
-      act: (rows) => setDialog(<RetryDialog rows={rows} onClose={close} />),
+      act: (rows) => setDialog(<RetryDialog rows={rows} observing={observing} onClose={close} />),
     },
     {
       label: 'Cancel',
@@ -103,6 +106,7 @@ export function useJobActions(): JobActions {
     dialog,
     offeredFor: (rows) =>
       actions.flatMap(({ label, icon, from, act }) => {
+        if (observing && FOR_COMPUTING.includes(label)) return [];
         const eligible = rows.filter((row) => steers(viewer, row.owner.id) && countIn([row], from));
         return eligible.length ? [{ label, icon, onSelect: () => act(eligible) }] : [];
       }),
@@ -132,7 +136,7 @@ function CancelDialog({ rows, onClose }: ActionDialogProps): ReactNode {
 
 const RETRY_FORM = { schema: fields({ memory: size.optional(), time: duration.optional() }), codecs: {} };
 
-function RetryDialog({ rows, onClose }: ActionDialogProps): ReactNode {
+function RetryDialog({ rows, observing, onClose }: ActionDialogProps & { observing: boolean }): ReactNode {
   const retry = useMutation(api.jobs.retry.mutationOptions({ onSuccess: (result) => report('Retrying', result) }));
   const form = useForm<unknown, { memory?: Scalar; time?: Scalar }>(RETRY_FORM, {});
   const failed = countIn(rows, ['failed']);
@@ -141,7 +145,7 @@ function RetryDialog({ rows, onClose }: ActionDialogProps): ReactNode {
   return (
     <FormDialog
       title={`Retry ${counted(onlyFailed ? failed : failed + cancelled, 'job')}`}
-      description="Jobs that succeeded are left alone."
+      description={observing ? 'Only the frames that are missing are taken.' : 'Jobs that succeeded are left alone.'}
       action="Retry"
       mutation={retry}
       onSubmit={() =>
@@ -149,10 +153,12 @@ function RetryDialog({ rows, onClose }: ActionDialogProps): ReactNode {
       }
       onClose={onClose}
     >
-      <FieldRow>
-        <Input label="Memory" placeholder="As before" hint="Per node, such as 16G" {...form.field('memory')} />
-        <Input label="Time" placeholder="As before" hint="Such as 4h" {...form.field('time')} />
-      </FieldRow>
+      {!observing && (
+        <FieldRow>
+          <Input label="Memory" placeholder="As before" hint="Per node, such as 16G" {...form.field('memory')} />
+          <Input label="Time" placeholder="As before" hint="Such as 4h" {...form.field('time')} />
+        </FieldRow>
+      )}
       {failed > 0 && cancelled > 0 && (
         <Checkbox
           label={`Also the ${counted(cancelled, 'cancelled job')}`}

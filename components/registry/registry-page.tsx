@@ -3,11 +3,14 @@ import { useQuery } from '@tanstack/react-query';
 import { Braces, Monitor, Plus, Server, Users } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
+import { isTelescope } from '@/server/model/kinds';
 import type { ResourceRow } from '@/server/model/views';
 import { api } from '../api';
 import { JoinDialog, JoinTokens } from '../machines/joining';
 import { MachineList } from '../machines/machine-list';
 import { useViewer } from '../shell/viewer';
+import { AddTelescope, TelescopeBadge, TelescopeSummary } from '../telescopes/parts';
+import { useTelescopes } from '../telescopes/use-telescopes';
 import { Badge } from '../ui/badge';
 import { Button, LinkButton } from '../ui/button';
 import { Empty } from '../ui/empty';
@@ -29,6 +32,7 @@ export function RegistryPage(): ReactNode {
         <Button icon={Monitor} onClick={() => setJoining(true)}>
           Offer a machine
         </Button>
+        <AddTelescope />
         {isAdmin && (
           <LinkButton href="/new-resource" variant="primary" icon={Plus}>
             Add a resource
@@ -59,6 +63,8 @@ export function RegistryPage(): ReactNode {
 
 function Tile({ resource }: { resource: ResourceRow }): ReactNode {
   const { name, state, description, usable, sharesAccount } = resource;
+  const telescope = useTelescopes().data?.find((one) => one.name === name);
+  const computes = !isTelescope(resource.kind);
   return (
     <li className="relative flex min-w-0 flex-col gap-4 rounded-lg border bg-surface p-4 hover:border-edge">
       <div>
@@ -68,18 +74,18 @@ function Tile({ resource }: { resource: ResourceRow }): ReactNode {
               {name}
             </Link>
           </h2>
-          <ResourceBadge state={state} />
+          {telescope ? <TelescopeBadge state={telescope.state} /> : <ResourceBadge state={state} />}
         </div>
         <p className="text-muted wrap-anywhere">{whereabouts(resource)}</p>
         {description && <p className="mt-1 wrap-anywhere">{description}</p>}
       </div>
-      <LoadSummary resource={resource} />
+      {computes ? <LoadSummary resource={resource} /> : telescope && <TelescopeSummary telescope={telescope} />}
       <div className="mt-auto flex min-h-5 flex-wrap items-center gap-2">
         <span className="flex-1 text-xs whitespace-nowrap text-muted">
-          <Measured resource={resource} />
+          {computes && <Measured resource={resource} />}
         </span>
-        {sharesAccount && <Badge icon={Users}>Shared account</Badge>}
-        {!usable && <Badge>You have no login</Badge>}
+        {computes && sharesAccount && <Badge icon={Users}>Shared account</Badge>}
+        {!usable && <Badge>{computes ? 'You have no login' : 'Not open to you'}</Badge>}
       </div>
     </li>
   );

@@ -2,11 +2,13 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Fingerprint, List, Pause, Pencil, Play, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { isTelescope } from '@/server/model/kinds';
 import type { ResourceDetail } from '@/server/model/views';
 import { api } from '../api';
 import { Logins } from '../logins/login-list';
 import { MachinePage } from '../machines/machine-page';
 import { useViewer } from '../shell/viewer';
+import { TelescopePage } from '../telescopes/telescope-page';
 import { Button, LinkButton } from '../ui/button';
 import { Card } from '../ui/card';
 import { Loaded } from '../ui/loaded';
@@ -26,7 +28,13 @@ export function ResourcePage({ name }: { name: string }): ReactNode {
   return (
     <Loaded query={query}>
       {(resource) =>
-        resource.kind === 'agent' ? <MachinePage resource={resource} /> : <Resource resource={resource} />
+        resource.kind === 'agent' ? (
+          <MachinePage resource={resource} />
+        ) : isTelescope(resource.kind) ? (
+          <TelescopePage resource={resource} />
+        ) : (
+          <Resource resource={resource} />
+        )
       }
     </Loaded>
   );

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { KIND_LABELS } from '@/server/model/kinds';
+import { isTelescope, KIND_LABELS } from '@/server/model/kinds';
 import type { ResourceRow } from '@/server/model/views';
 import { Card } from '../ui/card';
 import { Meter } from '../ui/meter';
@@ -7,7 +7,7 @@ import { Ago } from '../ui/time';
 
 export function whereabouts({ kind, host }: ResourceRow): string {
   if (host) return `${KIND_LABELS[kind]} at ${host}`;
-  return kind === 'local' ? KIND_LABELS.local : `${KIND_LABELS[kind]} on this machine`;
+  return kind === 'local' || isTelescope(kind) ? KIND_LABELS[kind] : `${KIND_LABELS[kind]} on this machine`;
 }
 
 export function Measured({ resource: { surveyedAt } }: { resource: ResourceRow }): ReactNode {

@@ -2,6 +2,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
+import { isTelescope } from '@/server/model/kinds';
 import { NewPassword } from '../account/new-password';
 import { api } from '../api';
 import { Logins } from '../logins/login-list';
@@ -15,11 +16,18 @@ import { Tokens } from './tokens';
 
 export function SettingsPage(): ReactNode {
   const logins = useQuery(api.logins.list.queryOptions({}));
-  const resources = useQuery(api.resources.list.queryOptions({ machines: false })).data ?? [];
+  const all = useQuery(api.resources.list.queryOptions({ machines: false })).data ?? [];
+  // A telescope's one login is no account, and its own page says who may use it.
+  const telescopes = all.filter(({ kind }) => isTelescope(kind)).map(({ name }) => name);
+  const resources = all.filter(({ name }) => !telescopes.includes(name));
   return (
     <div className="max-w-4xl space-y-5">
       <PageHeader title="Settings" description="Your logins, tokens and account" />
-      <Loaded query={logins}>{(list) => <Logins logins={list} resources={resources} />}</Loaded>
+      <Loaded query={logins}>
+        {(list) => (
+          <Logins logins={list.filter(({ resource }) => !telescopes.includes(resource))} resources={resources} />
+        )}
+      </Loaded>
       <Tokens />
       <div className="grid items-start gap-5 md:grid-cols-2">
         <Profile />

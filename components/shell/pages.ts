@@ -7,9 +7,11 @@ import {
   LayoutTemplate,
   List,
   type LucideIcon,
+  MoonStar,
   Scale,
   Server,
   Settings,
+  Telescope,
   Users,
 } from 'lucide-react';
 
@@ -31,9 +33,12 @@ const GROUPS: Record<string, PageEntry[]> = {
     { href: '/queue', label: 'Queue', icon: List, also: ['/jobs/'] },
     { href: '/gantt', label: 'Gantt', icon: ChartGantt },
   ],
-  Sky: [],
+  Sky: [
+    { href: '/observe', label: 'Observe', icon: Telescope },
+    { href: '/nights', label: 'Nights', icon: MoonStar },
+  ],
   Grid: [
-    { href: '/registry', label: 'Registry', icon: Server, also: ['/new-resource', '/expressions'] },
+    { href: '/registry', label: 'Registry', icon: Server, also: ['/new-resource', '/new-telescope', '/expressions'] },
     { href: '/accounting', label: 'Accounting', icon: ChartBar },
     { href: '/simulations', label: 'Simulations', icon: FlaskConical },
   ],

@@ -4,6 +4,7 @@ import { useRouter } from 'next/navigation';
 import { type ReactNode, useEffect } from 'react';
 import { api } from '../api';
 import { LoginAlerts } from '../logins/login-alerts';
+import { Alarms } from '../telescopes/safety';
 import { Loaded } from '../ui/loaded';
 import { Notice } from '../ui/notice';
 import { Sidebar } from './sidebar';
@@ -29,6 +30,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             <Sidebar />
             <main id="content" className="border-night lg:min-h-dvh lg:border-l-208">
               <div className="mx-auto max-w-352 space-y-5 px-3 py-5 sm:px-6 lg:p-8">
+                <Alarms />
                 <ConnectionAlert />
                 <LoginAlerts />
                 {children}

@@ -6,25 +6,33 @@ import type { Form } from '../form/use-form';
 import { type Choices, FieldRow, Input, Select } from '../ui/field';
 import { Fold } from '../ui/fold';
 
-export function SharingFields({ form: { field, uses } }: { form: Form<JobFile> }): ReactNode {
-  const { queues = [], projects = [], licences, defaultQueue } = useQuery(api.config.choices.queryOptions()).data ?? {};
+export function QueueAndProject({ form: { field } }: { form: Form<JobFile> }): ReactNode {
+  const { queues = [], projects = [], defaultQueue } = useQuery(api.config.choices.queryOptions()).data ?? {};
   // A loaded file may name one that is not on offer.
   const choices = (path: string, none: string, names: string[]): Choices =>
     [...new Set(['', ...names, field(path).value])].map((name) => [name, name || none]);
+  return (
+    <FieldRow>
+      <Select
+        label="Queue"
+        choices={choices('queue', defaultQueue ? `The default: ${defaultQueue}` : 'None', queues)}
+        {...field('queue')}
+      />
+      <Select label="Project" choices={choices('project', 'None', projects)} {...field('project')} />
+    </FieldRow>
+  );
+}
+
+export function SharingFields({ form }: { form: Form<JobFile> }): ReactNode {
+  const { field, uses } = form;
+  const { licences } = useQuery(api.config.choices.queryOptions()).data ?? {};
   return (
     <Fold
       title="Queue and priority"
       summary="Queue, project, deadline, licences"
       reveal={uses('queue', 'project', 'priority', 'deadline', 'acceptableWait', 'licences')}
     >
-      <FieldRow>
-        <Select
-          label="Queue"
-          choices={choices('queue', defaultQueue ? `The default: ${defaultQueue}` : 'None', queues)}
-          {...field('queue')}
-        />
-        <Select label="Project" choices={choices('project', 'None', projects)} {...field('project')} />
-      </FieldRow>
+      <QueueAndProject form={form} />
       <FieldRow>
         <Input label="Priority" placeholder="0" hint="Down to -1023. Operators may raise it." {...field('priority')} />
         <Input

@@ -1,20 +1,15 @@
 'use client';
-import { skipToken, useMutation, useQuery } from '@tanstack/react-query';
-import { FileUp, Save, Send, Workflow } from 'lucide-react';
-import { useSearchParams } from 'next/navigation';
+import { useMutation } from '@tanstack/react-query';
+import { FileUp, Save, Workflow } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { messageOf } from '@/server/model/errors';
-import type { StoredFile } from '@/server/model/job';
-import type { JobFile } from '@/server/model/job-file';
 import { LIMITS } from '@/server/model/limits';
-import { api, ownPace } from '../api';
+import { api } from '../api';
 import { useForm } from '../form/use-form';
 import { SaveTemplateDialog } from '../templates/save-dialog';
 import { Button, LinkButton } from '../ui/button';
 import { Card } from '../ui/card';
 import { Input } from '../ui/field';
-import { Loaded } from '../ui/loaded';
-import { ErrorNotice, Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
 import { PickButton } from './drop-zone';
 import { type Imported, importJob, missingInputs } from './import-job';
@@ -22,6 +17,7 @@ import { Inputs } from './inputs';
 import { AdvancedFields } from './job-fields';
 import { JOB_FORM } from './job-form';
 import { MainFields } from './main-fields';
+import { type Earlier, FromEarlier, ImportNotice, SubmitBar, SubmitFrame } from './parts';
 import type { PickedFile } from './picked-files';
 import { Preview } from './preview';
 import { useSubmitting } from './submitting';
@@ -29,28 +25,10 @@ import { attached, useAttachments } from './use-attachments';
 import { WorkField } from './work-field';
 
 export function SubmitPage(): ReactNode {
-  const from = useSearchParams().get('from');
-  const earlier = useQuery(api.jobs.get.queryOptions(from ? { id: from } : skipToken, ownPace(false)));
-  if (!from) return <SubmitForm start={{}} stored={[]} />;
-  return (
-    <Loaded query={earlier}>
-      {({ definition }) =>
-        definition ? (
-          <SubmitForm
-            key={from}
-            from={from}
-            start={{ ...definition.file, inputs: undefined }}
-            stored={definition.inputs}
-          />
-        ) : (
-          <Notice tone="bad">Only its owner and admins can submit job {from} again.</Notice>
-        )
-      }
-    </Loaded>
-  );
+  return <FromEarlier form={SubmitForm} />;
 }
 
-function SubmitForm({ from, start, stored }: { from?: string; start: JobFile; stored: StoredFile[] }): ReactNode {
+function SubmitForm({ from, start, stored }: Earlier): ReactNode {
   const form = useForm(JOB_FORM, start);
   const attachments = useAttachments(stored);
   const [imported, setImported] = useState<Imported | Error>();
@@ -104,16 +82,8 @@ function SubmitForm({ from, start, stored }: { from?: string; start: JobFile; st
           Submit a workflow
         </LinkButton>
       </PageHeader>
-      <form
-        className="grid items-start gap-5 xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]"
-        onKeyDown={(event) => {
-          // Enter in a field would send a job that is half described.
-          if (event.key !== 'Enter') return;
-          if (event.ctrlKey || event.metaKey) event.currentTarget.requestSubmit();
-          if (event.target instanceof HTMLInputElement) event.preventDefault();
-        }}
-        onSubmit={(event) => {
-          event.preventDefault();
+      <SubmitFrame
+        onSubmit={() => {
           if (obstacle || submit.isPending || submit.isSuccess || !form.check()) return;
           submit.mutate({ job, inputs, idempotencyKey });
         }}
@@ -136,43 +106,10 @@ function SubmitForm({ from, start, stored }: { from?: string; start: JobFile; st
           </Card>
         </div>
         <Preview job={form.input}>
-          <ErrorNotice error={submit.error} />
-          <div className="flex items-center justify-between gap-3">
-            <p className="min-w-0 truncate text-xs text-muted">{obstacle || 'Ctrl+Enter also submits'}</p>
-            <Button
-              type="submit"
-              variant="primary"
-              icon={Send}
-              busy={submit.isPending || submit.isSuccess}
-              disabled={Boolean(obstacle)}
-            >
-              Submit job
-            </Button>
-          </div>
+          <SubmitBar action="Submit job" mutation={submit} obstacle={obstacle} />
         </Preview>
-      </form>
+      </SubmitFrame>
       {isSaving && <SaveTemplateDialog {...{ job, inputs }} onClose={() => setSaving(false)} />}
     </>
-  );
-}
-
-function ImportNotice({ imported }: { imported: Imported | Error }): ReactNode {
-  if (imported instanceof Error)
-    return (
-      <Notice tone="bad" title="That could not be read">
-        {imported.message}
-      </Notice>
-    );
-  const { source, notes } = imported;
-  return (
-    <Notice tone="good" title={`Filled in from your ${source}`}>
-      {notes.length > 0 && (
-        <ul className="list-disc pl-4">
-          {[...new Set(notes)].map((note) => (
-            <li key={note}>{note}</li>
-          ))}
-        </ul>
-      )}
-    </Notice>
   );
 }

@@ -1,0 +1,5 @@
+import type { Metadata } from 'next';
+
+export { NewTelescopePage as default } from '@/components/telescopes/new-telescope-page';
+
+export const metadata: Metadata = { title: 'Add a telescope' };
