@@ -57,8 +57,9 @@ export function judge({
     exit && !exit.interruption && stop && (isCancelled || stop.next) && exit.at < (stop.until ?? stop.at);
   // One listing can miss a job that the cancellation has not reached.
   if (stop && !ended && !exit && !absentMilliseconds) return undefined;
-  if (stop && !hadEnded) return { ...facts, exitCode: undefined, ...stop.outcome };
-  const verdict = stop && ended?.verdict === 'cancelled' ? 'finished' : ended?.verdict;
+  const verdict = ended?.verdict;
+  // If the cancellation found it in the queue, the scheduler's word on how it ended is gone.
+  if (stop && (!hadEnded || verdict === 'cancelled')) return { ...facts, exitCode: undefined, ...stop.outcome };
 
   if (verdict === 'walltime' || exit?.interruption === 'walltime') {
     return imposed(

@@ -252,6 +252,7 @@ export class Watcher {
     // It may have started and ended between two looks, and left no mark.
     else if (!stop && ENDS_OF_A_RUN.includes(outcome.cause))
       attempt.startedAt ??= Math.max(attempt.createdAt, Date.now() - (outcome.usage?.wallSeconds ?? 0) * 1000);
+    this.context.journal.attempt(attempt);
     // Before a lost job runs elsewhere, make sure that it cannot still start or go on here.
     const isLost = outcome.cause === 'lost' && attempt.nativeId;
     if (!stop && (lingers || isLost)) attempts.stop(attempt, outcome, !lingers && !hasStarted);
