@@ -1,7 +1,8 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { bootstrap } from './bootstrap';
+import { CLIENT_ADDRESS, clientAddress } from './http/client-address';
 import { RATES } from './rate-limit';
-import { type TestApi, testApi } from './testing';
+import { type Client, type TestApi, testApi } from './testing';
 
 const password = 'correct horse';
 const tokenIn = (path?: string) => path!.split('#')[1]!;
@@ -104,14 +105,40 @@ describe('an account', () => {
     await expect(signIn(bob.email)).resolves.toMatchObject({ id: bob.id });
   });
 
-  it('takes only a few guesses a minute', async () => {
+  it("takes only a few guesses a minute, and a stranger's do not shut its owner out", async () => {
     vi.useFakeTimers({ toFake: ['Date'] });
     const bob = await invited('bob@example.org');
-    for (let n = 0; n < RATES.passwordTries; n++) server.rates.take('passwordTries', bob.email);
-    const signIn = () => bob.api.accounts.signIn.mutate({ email: bob.email, password });
-    await expect(signIn()).rejects.toMatchObject({ data: { httpStatus: 429 } });
+    const mallory = await invited('mallory@example.org');
+    await bob.api.accounts.signOut.mutate();
+    const signIn = async (address: string, browser: Client = server.client()) => {
+      const init = { method: 'POST', body: JSON.stringify({ email: bob.email, password }) };
+      return (await browser.fetch('/api/v1/accounts/sign-in', { ...init, headers: { [CLIENT_ADDRESS]: address } }))
+        .status;
+    };
+    const { signIn: check } = server.sessions;
+    async function guess(count: number, addressOf: (n: number) => string, browser: Client = mallory) {
+      server.sessions.signIn = async () => undefined;
+      const statuses = [];
+      for (let n = 0; n < count; n++) statuses.push(await signIn(addressOf(n), browser));
+      server.sessions.signIn = check;
+      return statuses.filter((status) => status !== 429).length;
+    }
+
+    expect(await guess(100, () => 'afar')).toBe(RATES.passwordTries);
+    expect([await signIn('afar'), await signIn('home')]).toEqual([429, 200]);
+    expect(await guess(100, (n) => `afar ${n}`)).toBe(RATES.strangersTries - RATES.passwordTries - 1);
+    expect([await signIn('home'), await signIn('afar', bob)]).toEqual([429, 200]);
+    await bob.api.accounts.changePassword.mutate({ current: password, password });
+    expect(await guess(100, (n) => `home ${n}`, bob)).toBe(RATES.passwordTries - 1);
     vi.advanceTimersByTime(60_000);
-    await expect(signIn()).resolves.toMatchObject({ id: bob.id });
+    expect(await signIn('afar')).toBe(200);
+  });
+
+  it('is told where a try came from by a proxy on this machine alone', () => {
+    const peers = ['127.0.0.1', '::ffff:127.0.0.1', '::1', '192.0.2.7', '::12'];
+    const addresses = peers.map((peer) => clientAddress(peer, 'forged, 192.0.2.1'));
+    expect(addresses).toEqual(['192.0.2.1', '192.0.2.1', '192.0.2.1', '192.0.2.7', '::12']);
+    expect(clientAddress('::1')).toBe('::1');
   });
 });
 

@@ -4,8 +4,12 @@ const MINUTE = 60_000;
 
 /** How often each may happen in a minute. */
 export const RATES = {
-  /** For one email address. */
+  /** For one email address, from one network address or from the browsers that have signed in with it before. */
   passwordTries: 10,
+  /** For one email address, from all other browsers together. */
+  strangersTries: 50,
+  /** For one machine and route, so that a flood of results does not cost an agent its lease. */
+  agentCalls: 30_000,
   /** For one user: calls that open a connection to a resource or run a job there. */
   siteCalls: 30,
   /** For one user. */

@@ -1,7 +1,5 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import type { TokenScope } from '../model/rights';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import { someAttempt } from '../store/fixtures';
-import { appRouter } from './router';
 import { type Client, type TestApi, testApi } from './testing';
 
 const job = { script: 'true' };
@@ -21,41 +19,10 @@ afterAll(() => server.close());
 const upload = async (client: Client) => (await client.fetch('/api/uploads', { method: 'POST', body: 'x' })).status;
 const lastEntry = async () => (await server.admin.api.audit.list.query({ limit: 1 })).rows[0];
 
-describe("an admin's limited token", () => {
-  const limited = async (scope: TokenScope) =>
-    server.client((await server.admin.api.tokens.create.mutate({ name: scope, scope })).token);
-
-  /** Without input a mutation does nothing, but shows whether the caller got as far as its input. */
-  async function mutationsOpenTo(client: Client): Promise<string[]> {
-    const procedures = appRouter._def.procedures as unknown as Record<string, { _def: { type: string } }>;
-    const open = [];
-    for (const [path, { _def }] of Object.entries(procedures)) {
-      if (_def.type !== 'mutation' || /^accounts\.(link|redeem|sign)/.test(path)) continue;
-      const init = { method: 'POST', body: '{}', headers: { 'content-type': 'application/json' } };
-      if ((await client.fetch(`/api/trpc/${path}`, init)).status !== 403) open.push(path);
-    }
-    return open;
-  }
-
-  it('for reading changes nothing', async () => {
-    const reader = await limited('read');
-    expect(await mutationsOpenTo(reader)).toEqual([]);
-    expect(await upload(reader)).toBe(403);
-    expect((await reader.api.jobs.get.query({ id: '1' })).definition).not.toBeNull();
-  });
-
-  it('for submitting reaches only its own jobs', async () => {
-    const submitter = await limited('submit');
-    const open = await mutationsOpenTo(submitter);
-    expect(open).toEqual(expect.arrayContaining(['jobs.submit', 'jobs.cancel']));
-    expect(open.filter((path) => !/^(jobs|workflows)\./.test(path))).toEqual([]);
-    expect(await upload(submitter)).toBe(200);
-    await expect(submitter.api.jobs.cancel.mutate({ ids })).rejects.toThrow('belongs to another user');
-    await expect(submitter.api.config.export.query()).rejects.toThrow('Only an admin');
-    await expect(submitter.api.jobs.submit.mutate({ job: { ...job, priority: 1 } })).rejects.toThrow(
-      'only an operator',
-    );
-  });
+it("an admin's token for submitting has none of an operator's rights", async () => {
+  const { token } = await server.admin.api.tokens.create.mutate({ name: 'host', scope: 'submit' });
+  const urgent = server.client(token).api.jobs.submit.mutate({ job: { ...job, priority: 1 } });
+  await expect(urgent).rejects.toThrow('only an operator');
 });
 
 it("an operator steers others' jobs and drains, but neither reads their files nor administers", async () => {

@@ -14,6 +14,7 @@ import { type Bootstrapped, bootstrap } from './bootstrap';
 import { handleRequest } from './http/handler';
 import type { AppRouter } from './router';
 import { createServices, type Services } from './services';
+import { handleTes } from './tes/handler';
 
 const HOST = 'localhost:7470';
 
@@ -101,7 +102,8 @@ function clientOf(services: Services, token?: string): Client {
     const headers = new Headers({ host: HOST, cookie: [...cookies].map((pair) => pair.join('=')).join('; ') });
     if (token) headers.set('authorization', `Bearer ${token}`);
     for (const [name, value] of new Headers(init.headers)) headers.set(name, value);
-    const response = await handleRequest(services, new Request(`http://${HOST}${path}`, { ...init, headers }));
+    const handle = path.startsWith('/api/') ? handleRequest : handleTes;
+    const response = await handle(services, new Request(`http://${HOST}${path}`, { ...init, headers }));
     for (const cookie of response.headers.getSetCookie()) {
       const [, name = '', value = ''] = /^([^=]*)=([^;]*)/.exec(cookie) ?? [];
       cookies.set(name, value);

@@ -6,7 +6,7 @@ import type { JobFile } from '../model/job-file';
 import { taskDirectory } from '../model/launch';
 import type { SubmittedTask } from '../translators/translator';
 import { readMarks } from '../translators/wrapper';
-import { executor } from '.';
+import { executor, signal } from '.';
 
 const workdir = mkdtempSync(`${tmpdir()}/executor-`);
 afterAll(() => rmSync(workdir, { recursive: true }));
@@ -115,6 +115,19 @@ test('wall time and memory are enforced', async () => {
   ];
   for (const task of tasks) await ends(task);
   expect(tasks.map((task) => exitOf(task)?.interruption)).toEqual(['walltime', 'memory', undefined]);
+});
+
+test('a job that lowers its limit on file locks is still measured, suspended and cancelled', async () => {
+  const fill = `'${process.execPath}' -e 'globalThis.kept = Buffer.alloc(200e6, 1); setTimeout(() => {}, 600e3)'`;
+  const greedy = submit({ script: `ulimit -x 9; ${fill}`, memory: '100M' });
+  const task = submit({ script: 'ulimit -x 9; setsid -w sh -c "sleep 600 & echo \\$!; wait"' });
+  await until(() => expect(fileOf(task, 'stdout')).toMatch(/^\d+\n$/));
+  const pid = fileOf(task, 'stdout').trim();
+  converse(signal([task], 'freeze'));
+  await until(() => expect(readFileSync(`/proc/${pid}/stat`, 'utf8')).toContain(') T '));
+  converse(executor.cancel([task], {}));
+  await ends(greedy);
+  expect([isAlive(pid), exitOf(greedy)?.interruption]).toEqual([false, 'memory']);
 });
 
 test("after a restart of the machine, a process with the wrapper's id is not the job", () => {

@@ -23,15 +23,24 @@ export const anyMarkerIn = (folder: string): string => `${familyOf(folder)}[0-9]
 export const marked = (marker: string): string => `prlimit --locks=${marker}:${marker}`;
 
 /**
- * Adds to `gb_pids` the living processes that bear `gb_marker`, but for those in `gb_spared`. A zombie with threads is
- * a process whose first thread has ended.
+ * Adds to `gb_pids` the living processes that bear `gb_marker`, but for those in `gb_spared`. Their descendants count
+ * too, since a process can lower its own limit. A zombie with threads is a process whose first thread has ended.
  */
-export const FIND_MARKED: string = `for gb_file in $(grep -sl "^Max file locks  *[^ ]*  *$gb_marker " /proc/[0-9]*/limits); do
-    gb_pid=\${gb_file#/proc/}; gb_pid=\${gb_pid%/*}
-    case " $gb_spared " in *" $gb_pid "*) continue ;; esac
-    ${READ_STAT}
-    set -- /proc/$gb_pid/task/*
-    case $#:$gb_stat in *:|1:[ZX]*) ;; *) gb_pids="$gb_pids $gb_pid" ;; esac
+export const FIND_MARKED: string = `gb_seen= gb_next=$(grep -sl "^Max file locks  *[^ ]*  *$gb_marker " /proc/[0-9]*/limits)
+  while gb_generation=$gb_next gb_next=; [ -n "$gb_generation" ]; do
+    for gb_pid in $gb_generation; do
+      gb_pid=\${gb_pid#/proc/}; gb_pid=\${gb_pid%/*}
+      case "$gb_seen " in *" $gb_pid "*) continue ;; esac
+      gb_seen="$gb_seen $gb_pid"
+      set -- /proc/$gb_pid/task/*
+      for gb_file; do
+        gb_children=; read -r gb_children 2>/dev/null <"$gb_file/children"
+        gb_next="$gb_next\${gb_children:+ $gb_children}"
+      done
+      case " $gb_spared " in *" $gb_pid "*) continue ;; esac
+      ${READ_STAT}
+      case $#:$gb_stat in *:|1:[ZX]*) ;; *) gb_pids="$gb_pids $gb_pid" ;; esac
+    done
   done`;
 
 /** Repeats, since a process may fork while it is being killed. It gives up on one that is stuck in the kernel. */

@@ -39,6 +39,8 @@ export const joinLine = (url: string, token: string): string =>
 
 /** What a join token makes of the machine that uses it. */
 export interface JoinTerms {
+  /** The admin whose right these terms need, if they need one. */
+  grantedBy?: string;
   ownerId: string;
   sharing: Sharing;
   /** User ids. */

@@ -28,6 +28,12 @@ export async function removeJoinToken(db: Database, id: number, ownerId?: string
   return (await db.joinToken.deleteMany({ where: { id, ownerId } })).count > 0;
 }
 
+export async function removeJoinTokensGrantedBy(tx: Transaction, adminId: string): Promise<void> {
+  for (const { id, terms } of await tx.joinToken.findMany()) {
+    if ((terms as unknown as JoinTerms).grantedBy === adminId) await tx.joinToken.deleteMany({ where: { id } });
+  }
+}
+
 /** The machine that has this credential, unless its owner is disabled. */
 export async function agentWith(db: Database, credentialHash: string): Promise<number | undefined> {
   const [login] = await db.$queryRaw<{ id: number }[]>`

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Role, UserRow, Viewer } from '../model/views';
+import { removeJoinTokensGrantedBy } from './agents';
 import type { Database, Prisma, Transaction } from './database';
 import { changeRegistry } from './registry';
 
@@ -95,7 +96,9 @@ export async function updateUser(
 /** What only an admin could set up must not go on serving someone who no longer is one. */
 async function takeAdminRights(tx: Transaction, id: string, heirId: string): Promise<void> {
   await tx.link.deleteMany({ where: { createdBy: id } });
-  await tx.login.updateMany({ where: { ownerId: id, ownKey: false }, data: { ownerId: heirId } });
+  await removeJoinTokensGrantedBy(tx, id);
+  // An agent's machine stays in its owner's hands, so it must never be given the heir's jobs.
+  await tx.login.updateMany({ where: { ownerId: id, ownKey: false, credentialHash: null }, data: { ownerId: heirId } });
   await tx.login.updateMany({ where: { ownerId: id }, data: { sharing: 'private' } });
   await tx.grant.deleteMany({ where: { login: { ownerId: id } } });
 }

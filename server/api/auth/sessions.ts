@@ -1,7 +1,8 @@
+import { createHmac } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { prismaAdapter } from 'better-auth/adapters/prisma';
 import { createAuthEndpoint, isAPIError } from 'better-auth/api';
-import { setSessionCookie } from 'better-auth/cookies';
+import { parseCookies, setSessionCookie } from 'better-auth/cookies';
 import { betterAuth } from 'better-auth/minimal';
 import pLimit from 'p-limit';
 import { z } from 'zod';
@@ -12,6 +13,7 @@ import { hashOf } from './secrets';
 
 export const LONGEST_PASSWORD = 128;
 const SESSION_SECONDS = 30 * 86_400;
+const KNOWN_SECONDS = 365 * 86_400;
 /** Hashing shares Node's four threads with the reading of files. */
 const CHECKS_AT_ONCE = 2;
 
@@ -28,6 +30,8 @@ export interface Sessions {
   userIdOf(headers: Headers): Promise<string | undefined>;
   /** Undefined when the address or the password is wrong. */
   signIn(email: string, password: string): Promise<{ userId: string; cookies: string[] } | undefined>;
+  /** Whether this browser has given the address's password before. */
+  knows(headers: Headers, email: string): boolean;
   /** For someone whom the provider has vouched for. Returns the cookies. */
   start(userId: string): Promise<string[]>;
   /** Returns the cookies that clear the browser's. */
@@ -46,6 +50,12 @@ const startSession = createAuthEndpoint.serverOnly(
 );
 
 export function openSessions({ db, provider, key, secure }: SessionOptions): Sessions {
+  // Cookies ignore ports, so two servers on one host need different names.
+  const cookiePrefix = `gridbroker-${hashOf(key).slice(0, 8)}`;
+  const knownName = `${cookiePrefix}.known`;
+  const proofFor = (email: string): string => createHmac('sha256', key).update(`known ${email}`).digest('hex');
+  const knownCookie = (email: string): string =>
+    `${knownName}=${proofFor(email)}; Path=/api; Max-Age=${KNOWN_SECONDS}; HttpOnly; SameSite=Strict${secure ? '; Secure' : ''}`;
   const auth = betterAuth({
     secret: key,
     // Only redirects use it, and there are none.
@@ -58,8 +68,7 @@ export function openSessions({ db, provider, key, secure }: SessionOptions): Ses
       maxPasswordLength: LONGEST_PASSWORD,
     },
     session: { expiresIn: SESSION_SECONDS, disableSessionRefresh: true },
-    // Cookies ignore ports, so two servers on one host need different names.
-    advanced: { cookiePrefix: `gridbroker-${hashOf(key).slice(0, 8)}`, useSecureCookies: secure },
+    advanced: { cookiePrefix, useSecureCookies: secure },
     plugins: [{ id: 'start-session', endpoints: { startSession } }],
     telemetry: { enabled: false },
     logger: { level: 'error' },
@@ -70,7 +79,7 @@ export function openSessions({ db, provider, key, secure }: SessionOptions): Ses
     const startedAt = performance.now();
     try {
       const { headers, response } = await auth.api.signInEmail({ body: { email, password }, returnHeaders: true });
-      return { userId: response.user.id, cookies: headers.getSetCookie() };
+      return { userId: response.user.id, cookies: [...headers.getSetCookie(), knownCookie(email)] };
     } catch (error) {
       if (isAPIError(error) && error.statusCode < 500) return undefined;
       throw error;
@@ -85,6 +94,8 @@ export function openSessions({ db, provider, key, secure }: SessionOptions): Ses
       // A made-up address takes as long as a real one, but uses nothing that others need to sign in.
       return sleep(checkMilliseconds, undefined);
     },
+    knows: (headers, email) =>
+      hashOf(parseCookies(headers.get('cookie') ?? '').get(knownName) ?? '') === hashOf(proofFor(email)),
     start: async (userId) =>
       (await auth.api.startSession({ body: { userId }, returnHeaders: true })).headers.getSetCookie(),
     signOut: async (headers) => (await auth.api.signOut({ headers, returnHeaders: true })).headers.getSetCookie(),

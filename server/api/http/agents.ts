@@ -26,7 +26,7 @@ interface AgentCall extends Services {
   login: number;
 }
 
-const ROUTES = new Map<string, (call: AgentCall) => Promise<Response>>([
+export const AGENT_ROUTES: Map<string, (call: AgentCall) => Promise<Response>> = new Map([
   [`${AGENT_PATH}/sync`, sync],
   [`${AGENT_PATH}/inputs`, sendInputs],
   [`${AGENT_PATH}/files`, receiveFile],
@@ -37,10 +37,11 @@ const unauthorised = (message: string): TRPCError => new TRPCError({ code: 'UNAU
 export async function callAsAgent(services: Services, request: Request, path: string): Promise<Response> {
   const hash = hashOf(bearerToken(request.headers) ?? '');
   if (request.method === 'POST' && path === `${AGENT_PATH}/join`) return join(services, request, hash);
-  const route = ROUTES.get(path);
+  const route = AGENT_ROUTES.get(path);
   if (!route || request.method !== 'POST') throw notFound(`There is no route ${request.method} ${path}.`);
   const login = await agentWith(services.db, hash);
   if (login === undefined) throw unauthorised('The server does not know this machine. It may have been removed.');
+  services.rates.take('agentCalls', `${login} ${path}`);
   return route({ ...services, request, login });
 }
 

@@ -27,7 +27,17 @@ import { upload } from './uploads';
 const PROCEDURES = '/api/trpc';
 const LARGEST_BATCH = 100;
 
-const JOB_ROUTES = new Map<string, (call: Call, id: string) => Promise<Response>>([
+type Reply = Response | Promise<Response>;
+
+/** For any user. */
+export const USER_ROUTES: Map<string, (call: Call) => Reply> = new Map<string, (call: Call) => Reply>([
+  ['POST /api/uploads', upload],
+  ['GET /api/accounting.csv', accountingCsv],
+  ['GET /api/history.swf', historyFile],
+]);
+
+/** Under /api/jobs/ID, for the job's owner and admins. */
+export const JOB_ROUTES: Map<string, (call: Call, id: string) => Reply> = new Map([
   ['logs/stdout', (call, id) => logs(call, id, 'stdout')],
   ['logs/stderr', (call, id) => logs(call, id, 'stderr')],
   ['output', output],
@@ -93,9 +103,8 @@ async function callRoute(services: Services, request: Request, { pathname, searc
   if (pathname.startsWith(`${AGENT_PATH}/`)) return callAsAgent(services, request, pathname);
   const viewer = requireUser(await authenticate(services, request.headers));
   const call = { ...services, request, viewer, query: Object.fromEntries(searchParams) };
-  if (request.method === 'POST' && pathname === '/api/uploads') return upload(call);
-  if (request.method === 'GET' && pathname === '/api/accounting.csv') return accountingCsv(call);
-  if (request.method === 'GET' && pathname === '/api/history.swf') return historyFile(call);
+  const general = USER_ROUTES.get(`${request.method} ${pathname}`);
+  if (general) return general(call);
 
   const [, job, rest = ''] = /^\/api\/jobs\/([^/]+)\/(.+)$/.exec(pathname) ?? [];
   const route = JOB_ROUTES.get(rest);

@@ -30,10 +30,16 @@ export async function signInThroughProvider(services: Services, { headers }: Req
   try {
     return await (asked.pathname === SIGN_IN_PATH ? leave(visit) : comeBack(visit));
   } catch (error) {
-    console.error('A sign-in through the provider failed:', error);
+    // The error's other fields hold the provider's whole answer, with its tokens.
+    console.error(`A sign-in through the provider failed: ${causesOf(error).join(': ')}`);
     return refuse(visit, 'failed');
   }
 }
+
+const causesOf = (error: unknown): string[] =>
+  error instanceof Error
+    ? [error.message, ...('error' in error ? [`${error.error}`] : []), ...causesOf(error.cause)]
+    : [];
 
 async function leave({ provider, url }: Visit): Promise<Response> {
   const { url: target, secrets } = await provider.begin(url.origin + CALLBACK_PATH);

@@ -10,6 +10,7 @@ import { authenticate } from '../auth/authenticate';
 import { hashOf } from '../auth/secrets';
 import { LONGEST_PASSWORD } from '../auth/sessions';
 import { forbidden, invalid, notFound } from '../errors';
+import { CLIENT_ADDRESS } from '../http/client-address';
 import * as inputs from '../inputs';
 import { type Context, publicProcedure, userProcedure } from '../trpc';
 import { wake } from '../wake';
@@ -50,7 +51,7 @@ export const accounts = {
   signIn: publicProcedure
     .input(field.fields({ email: inputs.email, password: anyPassword }))
     .mutation(({ ctx, input: { email, password } }): Promise<Viewer> => {
-      ctx.rates.take('passwordTries', email);
+      countTry(ctx, email);
       return startSession(ctx, email, password);
     }),
 
@@ -63,7 +64,7 @@ export const accounts = {
     .input(field.fields({ current: anyPassword, password: newPassword }))
     .mutation(async ({ ctx, input: { current, password } }): Promise<void> => {
       const { id, email } = ctx.viewer;
-      ctx.rates.take('passwordTries', email);
+      ctx.rates.take('passwordTries', id);
       if (!(await ctx.sessions.signIn(email, current))) throw invalid('current', 'is not your password');
       await changePassword(ctx.db, id, await ctx.sessions.hashPassword(password));
       await startSession(ctx, email, password);
@@ -81,6 +82,13 @@ async function linkWith(db: Database, token: string): Promise<LinkRecord> {
   const link = await findLink(db, hashOf(token));
   if (!link) throw deadLink();
   return link;
+}
+
+/** Tries are counted by where they come from, so that a stranger's do not use up the owner's. */
+function countTry({ rates, sessions, headers }: Context, email: string): void {
+  const isKnown = sessions.knows(headers, email);
+  rates.take('passwordTries', `${email} ${isKnown ? 'known' : headers.get(CLIENT_ADDRESS)}`);
+  if (!isKnown) rates.take('strangersTries', email);
 }
 
 async function startSession(ctx: Context, email: string, password: string): Promise<Viewer> {

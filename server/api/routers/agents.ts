@@ -28,7 +28,8 @@ export const agents = {
     .mutation(async ({ ctx: { db, viewer }, input }): Promise<{ id: number; token: string; expiresAt: number }> => {
       const { name, ownerId = viewer.id, sharing, expires } = input;
       const grants = [...new Set(input.grants)];
-      if (!isAdmin(viewer) && (ownerId !== viewer.id || sharing !== 'private' || grants.length)) {
+      const servesOthers = ownerId !== viewer.id || sharing !== 'private' || grants.length > 0;
+      if (servesOthers && !isAdmin(viewer)) {
         throw forbidden("Only an admin may let a machine take other users' jobs, since its owner can read them.");
       }
       const known = new Set((await listUsers(db)).map(({ id }) => id));
@@ -38,7 +39,8 @@ export const agents = {
         throw conflict(`There are already ${MOST_TOKENS} unused join tokens. Revoke some first.`);
       }
       const [token, expiresAt] = [newToken('gbj_'), Date.now() + expires * 1000];
-      const terms = { ownerId, sharing, grants, resource: name ? { name } : undefined };
+      const grantedBy = servesOthers ? viewer.id : undefined;
+      const terms = { ownerId, sharing, grants, grantedBy, resource: name ? { name } : undefined };
       return { id: await addJoinToken(db, hashOf(token), terms, expiresAt), token, expiresAt };
     }),
 

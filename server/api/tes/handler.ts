@@ -26,7 +26,7 @@ interface Call {
   origins: URL[];
 }
 
-const ROUTES: { method: string; path: string; reply(call: Call): Promise<object> | object }[] = [
+export const TES_ROUTES: { method: string; path: string; reply(call: Call): Promise<object> | object }[] = [
   { method: 'GET', path: '/service-info', reply: serviceInfo },
   { method: 'GET', path: '/tasks/service-info', reply: () => ({ name: NAME, doc: DESCRIPTION, storage: STORAGE }) },
   {
@@ -59,7 +59,7 @@ const ROUTES: { method: string; path: string; reply(call: Call): Promise<object>
   },
 ];
 
-const match = matcher(ROUTES, 'TES has /service-info and /tasks.');
+const match = matcher(TES_ROUTES, 'TES has /service-info and /tasks.');
 
 export function handleTes(services: Services, request: Request): Promise<Response> {
   return answer(services, request, async () => {

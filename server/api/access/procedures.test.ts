@@ -1,37 +1,28 @@
-// Calls every procedure and route as each kind of caller. A new procedure fails here until it has a row.
-
-import { Readable } from 'node:stream';
+// Calls every procedure, by tRPC and by REST, as each kind of caller. A new procedure fails here until it has a row.
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { studyPlan } from '../simulator/study';
-import { joinAgent } from '../store/agents';
-import { setJob, someAttempt, someEvent } from '../store/fixtures';
-import { addSimulation } from '../store/simulations';
-import { hashOf } from './auth/secrets';
-import { appRouter } from './router';
-import { type Client, HOST_KEY, type TestApi, testApi } from './testing';
-
-const SECRET = 'only-for-ada';
-const CALLERS = ['stranger', 'disabled', 'other', 'owner', 'admin'] as const;
-type Caller = (typeof CALLERS)[number];
-
-const ALLOWED = {
-  anyone: CALLERS,
-  users: ['other', 'owner', 'admin'],
-  ownerAndAdmins: ['owner', 'admin'],
-  owner: ['owner'],
-  admins: ['admin'],
-  nobody: [],
-} satisfies Record<string, readonly Caller[]>;
+import { hasBody, pathFields, procedureRoutes } from '../rest/routes';
+import { appRouter } from '../router';
+import { type Client, HOST_KEY } from '../testing';
+import {
+  ALLOWED,
+  allowedToChange,
+  CALLERS,
+  config,
+  mayLearnSecret,
+  type Rule,
+  type Scene,
+  SECRET,
+  scene,
+  trace,
+} from './testing';
 
 const job = { id: '1' };
 const flow = { workflow: { tasks: { only: { script: 'true' } } } };
-const trace = { name: 'a.swf', hash: 'a'.repeat(64) };
 const login = { id: 3 };
 const orion = { name: 'orion' };
 const period = { from: 0, to: Date.now() + 1e7 };
-const config = { ...orion, kind: 'slurm', ssh: { host: 'orion.invalid' } };
 
-const PROCEDURES: Record<string, [keyof typeof ALLOWED, unknown?]> = {
+const PROCEDURES: Record<string, [Rule, unknown?]> = {
   'jobs.submit': ['users', { job: { script: 'true' } }],
   'jobs.preview': ['users', { job: { script: 'true' } }],
   'jobs.readScript': ['users', { text: '#!/bin/sh\ntrue' }],
@@ -146,44 +137,15 @@ const PROCEDURES: Record<string, [keyof typeof ALLOWED, unknown?]> = {
   'tokens.revoke': ['users', { id: 99 }],
 };
 
-let server: TestApi;
-let clients: Record<Caller, Client>;
-
-beforeAll(async () => {
-  server = await testApi();
-  const { db, admin, files } = server;
-  const [owner, other] = [await server.addUser('ada'), await server.addUser('bob')];
-  const disabled = await server.addUser('eve', 'admin');
-  await admin.api.users.update.mutate({ id: disabled.id, disabled: true });
-  clients = { stranger: server.client(), disabled, other, owner, admin };
-
-  await admin.api.resources.add.mutate({ file: { ...config, setup: SECRET } });
-  expect(await owner.api.logins.add.mutate({ resource: 'orion', config: { user: SECRET } })).toMatchObject(login);
-  const { token } = await owner.api.agents.createToken.mutate({});
-  await joinAgent(db, hashOf(token), { name: 'desk', credentialHash: hashOf('desk'), transient: false });
-  await owner.api.jobs.submit.mutate({ job: { command: [SECRET], env: { KEY: SECRET } } });
-  await owner.api.templates.save.mutate({ file: { name: 'private', description: SECRET, job: { script: SECRET } } });
-  await owner.api.templates.save.mutate({ file: { name: 'shared', job: { script: 'true' } }, shared: true });
-  const content = await files.save(Readable.from(SECRET));
-  await someAttempt(db, '1', {
-    outcome: { cause: 'exit', message: SECRET },
-    files: [
-      { role: 'log', path: 'stdout', ...content },
-      { role: 'log', path: 'stderr', ...content },
-      { role: 'output', path: SECRET, ...content },
-    ],
-  });
-  await setJob(db, '1', { state: 'failed', reason: SECRET });
-  await someEvent(db, '1', 'failed', SECRET);
-  await addSimulation(db, owner.id, { trace: { ...trace, name: SECRET }, plan: studyPlan.parse({}) });
-});
-afterAll(() => server.close());
+/** The mutations that a token with the scope `submit` reaches. */
+const SUBMITTING = /^(jobs|workflows|simulations)\.|^templates\.submit$/;
 
 const procedures = appRouter._def.procedures as unknown as Record<string, { _def: { type: string } }>;
+const typeOf = (path: string) => procedures[path]!._def.type;
 
-async function call(client: Client, path: string, input: unknown): Promise<string> {
+async function byTrpc(client: Client, path: string, input: unknown): Promise<string> {
   const body = JSON.stringify(input);
-  if (procedures[path]!._def.type !== 'subscription') {
+  if (typeOf(path) !== 'subscription') {
     const init = { method: 'POST', body, headers: { 'content-type': 'application/json' } };
     return (await client.fetch(`/api/trpc/${path}`, init)).text();
   }
@@ -198,40 +160,54 @@ async function call(client: Client, path: string, input: unknown): Promise<strin
   return text;
 }
 
+const restRoutes = procedureRoutes();
+const CODES: Record<number, string> = { 401: 'UNAUTHORIZED', 403: 'FORBIDDEN', 500: 'INTERNAL_SERVER_ERROR' };
+
+/** Where a procedure has two routes, by the one that names a single job. */
+async function byRest(client: Client, name: string, input = {}): Promise<string> {
+  const route = restRoutes.findLast((route) => route.name === name)!;
+  const inPath = route.isForOne ? ['ids'] : pathFields(route);
+  const path = route.path.replace(/\{(\w+)\}/g, (_, field) => input[route.isForOne ? 'ids' : field]);
+  const rest = Object.fromEntries(Object.entries<string>(input).filter(([field]) => !inPath.includes(field)));
+  const [query, body] = hasBody(route) ? ['', JSON.stringify(rest)] : [`?${new URLSearchParams(rest)}`];
+  const response = await client.fetch(`/api/v1${path}${query}`, { method: route.method, body });
+  return `${CODES[response.status] ?? ''} ${await response.text()}`;
+}
+
 it('has a row for every procedure', () => {
   expect(Object.keys(PROCEDURES).sort()).toEqual(Object.keys(procedures).sort());
 });
 
-describe('a procedure', () => {
-  it.each(Object.entries(PROCEDURES))('%s admits only whom it should', async (path, [access, input]) => {
+describe.each([
+  ['tRPC', byTrpc, Object.keys(PROCEDURES)],
+  ['REST', byRest, Object.keys(PROCEDURES).filter((path) => typeOf(path) !== 'subscription')],
+])('by %s', (_, call, paths) => {
+  let server: Scene;
+  beforeAll(async () => {
+    server = await scene();
+  });
+  afterAll(() => server.close());
+
+  it.each(paths)('%s admits only whom it should', async (path) => {
+    const [rule, input] = PROCEDURES[path]!;
     const admitted = [];
     for (const caller of CALLERS) {
-      const reply = await call(clients[caller], path, input);
+      const reply = await call(server.clients[caller], path, input);
       expect(reply).not.toContain('INTERNAL_SERVER_ERROR');
       if (!/UNAUTHORIZED|FORBIDDEN/.test(reply)) admitted.push(caller);
-      if (caller !== 'owner' && caller !== 'admin') expect(reply).not.toContain(SECRET);
+      const hidden = [...server.credentials, ...(mayLearnSecret(caller) ? [] : [SECRET])];
+      expect(
+        hidden.filter((secret) => reply.includes(secret)),
+        caller,
+      ).toEqual([]);
     }
-    expect(admitted).toEqual(ALLOWED[access]);
+    expect(admitted).toEqual(
+      typeOf(path) === 'mutation' ? allowedToChange(rule, SUBMITTING.test(path)) : ALLOWED[rule],
+    );
   });
 
-  it.each(['jobs.list', 'jobs.status', 'jobs.get', 'jobs.wait', 'events.list', 'events.follow'])(
+  it.each(paths.filter((path) => /^(jobs\.(list|status|get|wait|searchLog)|events\.(list|follow))$/.test(path)))(
     '%s shows the owner what it hides from others',
-    async (path) => expect(await call(clients.owner, path, PROCEDURES[path]![1])).toContain(SECRET),
+    async (path) => expect(await call(server.clients.owner, path, PROCEDURES[path]![1])).toContain(SECRET),
   );
-});
-
-describe('a route', () => {
-  const statuses = (path: string, init?: RequestInit) =>
-    Promise.all(CALLERS.map(async (caller) => (await clients[caller].fetch(path, init)).status));
-
-  it.each(['logs/stdout', 'logs/stderr', `output?path=${SECRET}`, 'archive'])(
-    '%s is for owner and admins',
-    async (path) => expect(await statuses(`/api/jobs/1/${path}`)).toEqual([401, 401, 403, 200, 200]),
-  );
-
-  it('takes uploads from users', async () =>
-    expect(await statuses('/api/uploads', { method: 'POST', body: 'x' })).toEqual([401, 401, 200, 200, 200]));
-
-  it('offers no sign-up', async () =>
-    expect(await statuses('/api/auth/sign-up/email', { method: 'POST' })).toEqual([401, 401, 404, 404, 404]));
 });
