@@ -61,7 +61,8 @@ export class Machines extends Scheduler {
   }
 
   isHopeful(job: Job): boolean {
-    return this.policy === 'fcfs' || this.mayHold(job) || (job.spec.cpus <= this.mostFree && this.siteFor(job) >= 0);
+    if (this.policy === 'fcfs' || (this.holds.all().length < this.sizes.length && this.mayHold(job))) return true;
+    return job.spec.cpus <= this.mostFree && this.siteFor(job) >= 0;
   }
 
   serve(job: Job): boolean {
@@ -73,8 +74,7 @@ export class Machines extends Scheduler {
   }
 
   private mayHold(job: Job): boolean {
-    const held = this.holds.all();
-    if (held.length === this.sizes.length || held.some((hold) => hold.job === job)) return false;
+    if (this.holds.all().some((hold) => hold.job === job)) return false;
     return this.sizes.some((_, site) => this.isWorthHolding(job, site));
   }
 
