@@ -96,7 +96,7 @@ export class Wire {
   private garble({ stdout, ...rest }: Reply): Reply {
     const { dice } = this;
     const lines = stdout.split(/(?<=\n)/);
-    const [how, garbled] = dice.pick<[string, Partial<Reply>]>([
+    const [how, garbled] = dice.pick<[string, { stdout: string; status?: number }]>([
       ['is empty', { stdout: '' }],
       ['lacks its last lines', { stdout: lines.slice(0, dice.below(lines.length)).join('') }],
       ['is cut off by a kill', { stdout: lines.slice(0, -1).join('') + lines.at(-1)?.slice(0, 2), status: 137 }],
