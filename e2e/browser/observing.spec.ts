@@ -3,7 +3,14 @@ import { expect } from '@playwright/test';
 import { readHeader } from '../../server/sites/telescopes/fits';
 import { formatDec, formatRa, separation } from '../../server/sky';
 import { risingAt, siteAt, startObservatories } from '../support/observatories';
-import { card, expectAccessible, field, fill, goTo, press, test, title } from './fixtures';
+import { scratch } from '../support/server';
+import { card, expectAccessible, field, fill, goTo, pickFiles, press, test, title } from './fixtures';
+
+const RTML = `<RTML version="2.2" type="request"><Observation>
+  <Target><Coordinates><RightAscension units="hms">01 30 00</RightAscension>
+    <Declination units="dms">-00 30 00</Declination></Coordinates></Target>
+  <Schedule><Exposure units="seconds">5</Exposure></Schedule>
+</Observation></RTML>`;
 
 test('from the form to a previewed FITS, at the one observatory where the target is up', { tag: '@real' }, async ({
   page,
@@ -25,6 +32,8 @@ test('from the form to a previewed FITS, at the one observatory where the target
   await expect(card(page, 'Weather')).toContainText('Good');
 
   await goTo(page, 'Observe');
+  await pickFiles(page, 'Open a YAML, RTML or LCO file', `${scratch({ 'a.rtml': RTML })}/a.rtml`);
+  await expect(field(page, 'Declination')).toHaveValue('-0.5');
   const target = risingAt(site, 62);
   await fill(page, { Object: '<b>star', 'Right ascension': formatRa(target.ra, ' '), Declination: '91' });
   await expect(field(page, 'Declination')).toHaveAttribute('aria-invalid', 'true');
@@ -50,4 +59,12 @@ test('from the form to a previewed FITS, at the one observatory where the target
   observatories.north.kill();
   await expect(page.getByRole('alert').getByRole('link', { name: 'Alarm at north' })).toBeVisible();
   await expectAccessible(page);
+
+  await goTo(page, 'Nights');
+  const south = page.getByRole('listitem', { name: 'south' });
+  await press(south, 'Stop all commands');
+  await press(page.getByRole('dialog'), 'Stop');
+  await expect(south).toContainText('Stopped');
+  await press(south, 'Allow commands');
+  await expect(south).toContainText('Ready');
 });

@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { startServer } from '../support/server';
+import { scratch, startServer } from '../support/server';
 import { expectAccessible, findShade, goTo, press, test, title } from './fixtures';
 
 const PATHS = [
@@ -12,7 +12,12 @@ const PATHS = [
   '/jobs/1',
   '/jobs/2',
   '/gantt',
+  '/observe?from=3',
+  '/jobs/3',
+  '/nights',
   '/registry',
+  '/registry/remote',
+  '/new-telescope',
   '/registry/local',
   '/expressions',
   '/new-resource',
@@ -35,6 +40,11 @@ test('every page passes axe and fits the screen, light and wide, and dark and na
   await server.api.templates.save.mutate({ file: { name: 'fit', parameters, job: { script: 'true' } }, shared: true });
   await server.api.jobs.submit.mutate({ job: { name: 'long-name-'.repeat(19), script: 'echo some; exit 3' } });
   await server.api.jobs.submit.mutate({ job: { script: 'true', array: '1-3', cpus: 9999 } });
+  const telescope = { site: { latitude: 45, longitude: 0 }, aperture: '1m', filters: ['R'] };
+  const rtml = { requests: scratch(), replies: scratch() };
+  await server.api.resources.add.mutate({ file: { name: 'remote', kind: 'rtml', telescope, rtml } });
+  // So near the pole that it is up every night.
+  await server.api.jobs.submit.mutate({ job: { observe: { target: '10 +85', exposures: { time: '5m', count: 9 } } } });
   await server.cli(['wait', '1']);
   for (const path of PATHS) {
     await page.goto(path);
