@@ -30,6 +30,12 @@ const PICTURES = {
     await page.getByLabel('Seed', { exact: true }).fill('1..100');
     await button(page, 'Submit 100 jobs').waitFor();
   },
+  async observe(page) {
+    await page.goto('/observe');
+    const target = { Object: 'M42', 'Right ascension': '05 35 17.3', Declination: '-05 23 28' };
+    for (const [label, text] of Object.entries(target)) await page.getByLabel(label, { exact: true }).fill(text);
+    await page.getByText('It can be observed').first().waitFor();
+  },
   async job(page) {
     await page.emulateMedia({ colorScheme: 'dark' });
     await page.goto('/jobs/1.picture?file=mandelbrot.svg');

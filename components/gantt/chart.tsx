@@ -66,7 +66,7 @@ export function GanttChart({
 }: ChartProps): ReactNode {
   const bands = useMemo(() => layOut(bars, backdrops?.keys()), [bars, backdrops]);
   const height = Math.max(
-    120,
+    backdrops?.size ? 0 : 120,
     bands.reduce((sum, band) => sum + band.height, 0),
   );
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -156,23 +156,6 @@ export function GanttChart({
       </div>
       <div className="relative min-w-0 flex-1 pt-7">
         <div className="absolute inset-0 overflow-hidden text-xs text-muted" aria-hidden="true">
-          {bands.map(({ resource, top, height }) =>
-            backdrops
-              ?.get(resource)
-              ?.map(({ start, end, colour }) => (
-                <div
-                  key={`${colour} ${start}`}
-                  style={{
-                    top,
-                    height,
-                    left: leftOf(start),
-                    width: leftOf(view.from + end - start),
-                    background: colour,
-                  }}
-                  className="absolute mt-7"
-                />
-              )),
-          )}
           {marks.map((at) => (
             <div
               key={at}
@@ -182,6 +165,21 @@ export function GanttChart({
               {tickLabel(at)}
             </div>
           ))}
+          {bands.map(({ resource, top, height }) =>
+            backdrops?.get(resource)?.map(({ start, end, colour }) => (
+              <div
+                key={`${colour} ${start}`}
+                style={{
+                  top,
+                  height,
+                  left: leftOf(start),
+                  width: leftOf(view.from + end - start),
+                  background: colour,
+                }}
+                className="absolute mt-7"
+              />
+            )),
+          )}
           {bands.map(({ resource, top }) => (
             <div key={resource} style={{ top }} className="absolute inset-x-0 mt-7 border-t" />
           ))}

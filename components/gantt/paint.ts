@@ -57,7 +57,8 @@ export class Painter {
   ) {
     const { canvas } = context;
     const style = getComputedStyle(canvas);
-    this.scale = canvas.width / canvas.clientWidth;
+    // Not by the width, which the page may have changed since the canvas was sized.
+    this.scale = canvas.height / canvas.clientHeight;
     this.image = context.createImageData(canvas.width, canvas.height);
     this.colours = pixelValues(context, style);
     this.lanes = bands.flatMap((band) => this.lanesOf(band));

@@ -8,14 +8,23 @@ import type { Observation } from '@/server/model/observation';
 import { observationFile } from '@/server/model/observation-file';
 import { formatDec, formatRa, parseCoordinates } from '@/server/sky';
 import { readRequests } from '@/server/translators/requests';
+import { type Codec, trimmed } from '../form/codecs';
 import { type FormShape, valueAt } from '../form/draft';
 import { JOB_FORM } from '../submit/job-form';
+
+/** A number is from a file. Unless it is typed over, it is submitted with all its digits. */
+const angle = (format: (degrees: number) => string): Codec => ({
+  ...trimmed,
+  show: (value) => (typeof value === 'number' ? format(value) : String(value)),
+});
 
 /** For files in the form that `toJobFile` gives. */
 export const OBSERVE_FORM: FormShape<JobSpec, JobFile> = {
   schema: jobFile,
   codecs: {
     ...JOB_FORM.codecs,
+    'observe.target.ra': angle(formatRa),
+    'observe.target.dec': angle(formatDec),
     ...Object.fromEntries(Object.entries(JOB_FORM.codecs).map(([path, codec]) => [`reduce.${path}`, codec])),
   },
 };

@@ -35,6 +35,9 @@ export function Prospects({ observation, preview }: ProspectsProps): ReactNode {
   const time = turnedTo ?? Math.max(now, observation?.windows.find(({ end }) => end > now)?.start ?? 0);
   const { target } = observation ?? {};
   const { rows = [], next } = preview ?? {};
+  const turn = next && target && Math.abs(next.time - time) > DAY / 2 && (
+    <Button onClick={() => setTurnedTo(next.time)}>Show that night</Button>
+  );
   const placeOf = (name: string): number => rows.findIndex(({ resource }) => resource === name);
   return (
     <Loaded query={telescopes}>
@@ -43,19 +46,19 @@ export function Prospects({ observation, preview }: ProspectsProps): ReactNode {
           <>
             <div className="border-b px-4 py-3 wrap-anywhere">
               {preview?.runnable === false ? (
-                <Notice
-                  tone="warn"
-                  action={next && target && <Button onClick={() => setTurnedTo(next.time)}>Show that night</Button>}
-                >
+                <Notice tone="warn" action={turn}>
                   {preview.summary}
                 </Notice>
               ) : (
-                <p role="status" className={preview ? 'font-medium' : 'text-muted'}>
-                  {preview?.summary ??
-                    (target
-                      ? 'The verdict shows once the fields are complete and correct.'
-                      : 'Give a target to see its path through the night.')}
-                </p>
+                <div className="flex flex-wrap items-center justify-between gap-2">
+                  <p role="status" className={preview ? 'font-medium' : 'text-muted'}>
+                    {preview?.summary ??
+                      (target
+                        ? 'The verdict shows once the fields are complete and correct.'
+                        : 'Give a target to see its path through the night.')}
+                  </p>
+                  {turn}
+                </div>
               )}
             </div>
             {target && (

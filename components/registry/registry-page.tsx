@@ -80,7 +80,7 @@ function Tile({ resource }: { resource: ResourceRow }): ReactNode {
         {description && <p className="mt-1 wrap-anywhere">{description}</p>}
       </div>
       {computes ? <LoadSummary resource={resource} /> : telescope && <TelescopeSummary telescope={telescope} />}
-      <div className="mt-auto flex min-h-5 flex-wrap items-center gap-2">
+      <div hidden={!computes && usable} className="mt-auto flex min-h-5 flex-wrap items-center gap-2">
         <span className="flex-1 text-xs whitespace-nowrap text-muted">
           {computes && <Measured resource={resource} />}
         </span>

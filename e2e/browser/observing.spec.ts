@@ -33,7 +33,7 @@ test('from the form to a previewed FITS, at the one observatory where the target
 
   await goTo(page, 'Observe');
   await pickFiles(page, 'Open a YAML, RTML or LCO file', `${scratch({ 'a.rtml': RTML })}/a.rtml`);
-  await expect(field(page, 'Declination')).toHaveValue('-0.5');
+  await expect(field(page, 'Declination')).toHaveValue('-00:30:00.00');
   const target = risingAt(site, 62);
   await fill(page, { Object: '<b>star', 'Right ascension': formatRa(target.ra, ' '), Declination: '91' });
   await expect(field(page, 'Declination')).toHaveAttribute('aria-invalid', 'true');
