@@ -12,17 +12,11 @@ import { openSite } from '../server/sites/open';
 import type { Files } from '../server/sites/site';
 import { launchOf, optionsFor, TestFiles } from '../server/sites/testing';
 import { FileStore } from '../server/store/file-store';
-import { median, type Row } from './report';
+import { median, millisecondsOf, type Row } from './report';
 
 const LARGE_MEBIBYTES = 1024;
 const SMALL_FILES = 10_000;
 const ROUNDS = 3;
-
-async function secondsOf(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return (performance.now() - start) / 1000;
-}
 
 export async function run(): Promise<Row[]> {
   const data = mkdtempSync(`${tmpdir()}/transfer-`);
@@ -36,9 +30,9 @@ export async function run(): Promise<Row[]> {
   async function race(inputs: StoredFile[], files: Files, peerScript: string): Promise<[number, number]> {
     const ours: number[] = [];
     const peer: number[] = [];
-    const afresh = (work: () => Promise<unknown>): Promise<number> => {
+    const afresh = async (work: () => Promise<unknown>): Promise<number> => {
       runAs('griduser', `cd ${workdir} && rm -rf ./* && sync -f .`);
-      return secondsOf(work);
+      return (await millisecondsOf(work)) / 1000;
     };
     for (let round = 0; round < ROUNDS; round++) {
       peer.push(await afresh(() => shell(peerScript)));

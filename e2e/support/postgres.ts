@@ -11,7 +11,7 @@ export interface OwnPostgres {
   stop(): Promise<unknown>;
 }
 
-export async function startPostgres(): Promise<OwnPostgres> {
+export async function startPostgres({ fsync = 'off' } = {}): Promise<OwnPostgres> {
   const directory = openScratch();
   const programs = globSync('/usr/lib/postgresql/*/bin').sort().at(-1);
   const run = (program: string, ...words: string[]): Promise<unknown> =>
@@ -19,7 +19,7 @@ export async function startPostgres(): Promise<OwnPostgres> {
       cwd: directory,
     });
   await run('initdb', '--auth=trust', '--encoding=UTF8', '--locale=C.UTF-8', '--no-sync');
-  const settings = `-c listen_addresses= -c fsync=off -k ${directory}`;
+  const settings = `-c listen_addresses= -c fsync=${fsync} -k ${directory}`;
   const start = (): Promise<unknown> => run('pg_ctl', 'start', '--wait', '--log', 'log', '-o', settings);
   await start();
   return {
