@@ -5,6 +5,7 @@ import type { Grouping, UsageRow } from '../model/sharing-views';
 import { type Period, type UsageRecord, usageRecords } from '../store/accounting';
 import { loadConfiguration } from '../store/configuration';
 import type { Database } from '../store/database';
+import { type UsageSum, usageSums } from '../store/usage';
 import { listUsers } from '../store/users';
 
 const HOUR_MILLISECONDS = 3_600_000;
@@ -30,18 +31,18 @@ async function loadOwners(db: Database): Promise<Map<string, { name: string; ema
 export async function usageBy(db: Database, period: Period, grouping: Grouping): Promise<UsageRow[]> {
   const owners = await loadOwners(db);
   const rows = new Map<string, UsageRow>();
-  for await (const record of usageRecords(db, period)) {
-    const owner = owners.get(record.ownerId);
+  for await (const sum of usageSums(db, period)) {
+    const owner = owners.get(sum.ownerId);
     const keys = {
-      user: [record.ownerId],
-      project: [record.project ?? ''],
+      user: [sum.ownerId],
+      project: [sum.project ?? ''],
       department: owner?.departments.length ? owner.departments : [''],
-      resource: [record.resource],
+      resource: [sum.resource],
     }[grouping];
     for (const key of keys) {
       const row = rows.get(key) ?? emptyRow(grouping === 'user' ? (owner?.name ?? '') : key);
       rows.set(key, row);
-      add(row, record, period);
+      add(row, sum);
     }
   }
   return [...rows.values()].sort((a, b) => b.cpuHours - a.cpuHours);
@@ -52,21 +53,14 @@ function emptyRow(name: string): UsageRow {
   return { name, attempts: 0, ...hours, requestedMemoryBytes: 0, usedMemoryBytes: 0 };
 }
 
-function add(row: UsageRow, record: UsageRecord, period: Period): void {
-  const { cpus, gpus, timeSeconds, memoryBytes, endedAt, outcome } = record;
-  const hours = hoursWithin(period, record);
-  row.attempts++;
-  row.cpuHours += cpus * hours;
-  row.gpuHours += gpus * hours;
-  const { wallSeconds, maxMemoryBytes } = (endedAt && endedAt < period.to && outcome?.usage) || {};
-  if (timeSeconds && wallSeconds !== undefined) {
-    row.requestedHours += timeSeconds / 3600;
-    row.usedHours += wallSeconds / 3600;
-  }
-  if (memoryBytes && maxMemoryBytes !== undefined) {
-    row.requestedMemoryBytes += memoryBytes;
-    row.usedMemoryBytes += maxMemoryBytes;
-  }
+function add(row: UsageRow, sum: UsageSum): void {
+  row.attempts += sum.attempts;
+  row.cpuHours += sum.cpuSeconds / 3600;
+  row.gpuHours += sum.gpuSeconds / 3600;
+  row.requestedHours += sum.requestedSeconds / 3600;
+  row.usedHours += sum.usedSeconds / 3600;
+  row.requestedMemoryBytes += sum.requestedMemoryBytes;
+  row.usedMemoryBytes += sum.usedMemoryBytes;
 }
 
 export async function* usageTable(db: Database, period: Period, grouping: Grouping): AsyncGenerator<CsvCell[]> {

@@ -2,7 +2,7 @@
 import type { Share } from '../model/policy';
 import type { SharePoint } from '../model/sharing-views';
 import type { Outcome } from '../model/states';
-import { all, epoch } from './columns';
+import { all, epoch, moment, timeOf } from './columns';
 import { type Database, Prisma } from './database';
 
 const ROWS_PER_QUERY = 5000;
@@ -84,14 +84,15 @@ export async function useEndedIn(db: Database, { from, to }: Period): Promise<Us
 
 /** At equal intervals, from the first sample on. A sample holds until the next. */
 export async function sharesOver(db: Database, { from, to }: Period, points: number): Promise<SharePoint[]> {
-  const series: SharePoint[] = [];
   const start = Math.max(from, Number((await db.shareSample.findFirst({ orderBy: { at: 'asc' } }))?.at ?? to));
   const end = Math.min(to, Date.now());
   const step = Math.max(1000, (end - start) / points);
-  for (let point = 0; start + point * step <= end; point++) {
-    const at = Math.round(start + point * step);
-    const sample = await db.shareSample.findFirst({ where: { at: { lte: new Date(at) } }, orderBy: { at: 'desc' } });
-    if (sample) series.push({ at, shares: sample.shares as unknown as Share[] });
-  }
-  return series;
+  const times: number[] = [];
+  for (let point = 0; start + point * step <= end; point++) times.push(Math.round(start + point * step));
+  if (!times.length) return [];
+  const rows = await db.$queryRaw<{ at: string; shares: Share[] }[]>`
+    WITH points(at) AS (VALUES ${Prisma.join(times.map((at) => Prisma.sql`(${moment(at)})`))})
+    SELECT CAST(p.at AS text) AS at, s.shares
+    FROM points p JOIN "ShareSample" s ON s.at = (SELECT max(at) FROM "ShareSample" WHERE at <= p.at) ORDER BY p.at`;
+  return rows.map(({ at, shares }) => ({ at: timeOf(at), shares }));
 }

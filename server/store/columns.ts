@@ -6,6 +6,12 @@ export function epoch(time: Date | bigint | number | null): number | null {
   return time === null ? null : Number(time);
 }
 
+/** Of a time that was cast to text. SQLite keeps epoch milliseconds, and PostgreSQL prints a date in UTC. */
+export const timeOf = (text: string): number => (text.includes(':') ? Date.parse(`${text}Z`) : Number(text));
+
+/** A time as a parameter, where no column beside it tells its type. */
+export const moment = (at: number): Prisma.Sql => Prisma.sql`CAST(${new Date(at)} AS timestamp)`;
+
 /** The types of Json columns are interfaces, which Prisma's own type does not accept. */
 export function json(value: object): Prisma.InputJsonValue {
   return value as Prisma.InputJsonValue;

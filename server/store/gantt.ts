@@ -1,7 +1,7 @@
 import { submissionOf } from '../model/ids';
 import type { Cause } from '../model/states';
 import type { Gantt } from '../model/views';
-import { all } from './columns';
+import { all, timeOf } from './columns';
 import { type Database, Prisma } from './database';
 
 export interface GanttQuery {
@@ -15,9 +15,6 @@ export interface GanttQuery {
 
 /** Times are as the database prints them, and what is not known is empty. */
 type Bar = [job: string, resource: string, sent: string, started: string, ended: string, cause: Cause | ''];
-
-/** SQLite keeps epoch milliseconds, and PostgreSQL prints a date in UTC. */
-const timeOf = (text: string): number => (text.includes(':') ? Date.parse(`${text}Z`) : Number(text));
 
 /** The attempts that overlap the period. Past the limit, those that ended first are left out. */
 export async function gantt(db: Database, query: GanttQuery): Promise<Gantt> {

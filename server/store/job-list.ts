@@ -22,6 +22,11 @@ export interface JobQuery {
   limit: number;
 }
 
+/** With the submissions that the owner and the search leave, in place of those two, when they are few. */
+type Narrowed = JobQuery & { submissions?: number[] };
+
+const FEW_SUBMISSIONS = 500;
+
 export const CURSOR_PATTERN: RegExp = /^\d{1,15}_\d{1,9}_\d{1,9}$/;
 
 /** A row's place in the order: its time, submission and position, with zero for those that play no part. */
@@ -36,7 +41,7 @@ const TIME_COLUMNS = { id: undefined, started: 'j."startedAt"', ended: 'j."ended
 
 export async function listJobs(db: Database, query: JobQuery): Promise<Page<JobRow>> {
   const find = query.sort === 'id' && !query.array ? findSubmissions : findJobs;
-  const found = (await Promise.all(branchesOf(query).map((branch) => find(db, branch)))).flat();
+  const found = (await Promise.all(branchesOf(await narrowed(db, query)).map((branch) => find(db, branch)))).flat();
   const sign = query.order === 'asc' ? 1 : -1;
   const sorted = [...new Map(found.map((row) => [row.id, row])).values()].sort(
     ({ key: a }, { key: b }) => sign * (a[0] - b[0] || a[1] - b[1] || a[2] - b[2]),
@@ -51,22 +56,34 @@ export async function listJobs(db: Database, query: JobQuery): Promise<Page<JobR
   };
 }
 
+/** A walk through the jobs ends early only if many match. Neither database can tell that beforehand. */
+async function narrowed(db: Database, query: JobQuery): Promise<Narrowed> {
+  const { ownerId, search, sort, array, ...rest } = query;
+  const walksJobs = sort !== 'id' || (search && (query.states || query.resource));
+  if (array || !walksJobs || !(ownerId || search)) return query;
+  const rows = await db.$queryRaw<{ id: number }[]>`
+    SELECT s.id FROM "Submission" s WHERE ${all(ownerId && Prisma.sql`s."ownerId" = ${ownerId}`, search && named(search))}
+    LIMIT ${FEW_SUBMISSIONS + 1}`;
+  return rows.length > FEW_SUBMISSIONS ? query : { ...rest, sort, submissions: rows.map(({ id }) => id) };
+}
+
 /** The indexes are in order only within a state, so each state is asked for its own first rows. */
-function branchesOf(query: JobQuery): JobQuery[] {
+function branchesOf(query: Narrowed): Narrowed[] {
+  if (query.submissions?.length === 0) return [];
   const states = query.array ? undefined : (query.states ?? (query.sort === 'id' ? undefined : JOB_STATES));
   return states?.map((state) => ({ ...query, states: [state] })) ?? [query];
 }
 
-async function findSubmissions(db: Database, query: JobQuery): Promise<Found[]> {
+async function findSubmissions(db: Database, query: Narrowed): Promise<Found[]> {
   const byJobs = query.states || query.resource;
   const column = byJobs ? 'j."submissionId"' : 's.id';
   const rows = await db.$queryRaw<{ id: number }[]>`
     SELECT DISTINCT ${Prisma.raw(column)} AS id FROM ${byJobs ? jobsTable(query) : Prisma.sql`"Submission" s`}
-    WHERE ${filters(query)} ${paged(query, [column], ([, submission]) => [submission])}`;
+    WHERE ${filters(query, byJobs ? 'j' : 's')} ${paged(query, [column], ([, submission]) => [submission])}`;
   return rows.map(({ id }) => ({ id: jobId(id), key: [0, id, 0] }));
 }
 
-async function findJobs(db: Database, query: JobQuery): Promise<Found[]> {
+async function findJobs(db: Database, query: Narrowed): Promise<Found[]> {
   const time = TIME_COLUMNS[query.sort];
   const place = ['j."submissionId"', 'j.position'];
   const paging = time
@@ -74,23 +91,29 @@ async function findJobs(db: Database, query: JobQuery): Promise<Found[]> {
     : paged(query, place, ([, ...rest]) => rest);
   const rows = await db.$queryRaw<{ id: string; time: Date | number; submissionId: number; position: number }[]>`
     SELECT j.id, ${Prisma.raw(time ?? '0')} AS time, j."submissionId", j.position FROM ${jobsTable(query)}
-    WHERE ${all(filters(query), time !== undefined && Prisma.raw(`${time} IS NOT NULL`))} ${paging}`;
+    WHERE ${all(filters(query, 'j'), time !== undefined && Prisma.raw(`${time} IS NOT NULL`))} ${paging}`;
   return rows.map((row) => ({ id: row.id, key: [Number(row.time), row.submissionId, row.position] }));
 }
 
-function jobsTable({ ownerId, search }: JobQuery): Prisma.Sql {
-  return Prisma.raw(ownerId || search ? '"Job" j JOIN "Submission" s ON s.id = j."submissionId"' : '"Job" j');
+function jobsTable({ search }: JobQuery): Prisma.Sql {
+  return Prisma.raw(search ? '"Job" j JOIN "Submission" s ON s.id = j."submissionId"' : '"Job" j');
 }
 
-function filters({ states, resource, ownerId, search, array }: JobQuery): Prisma.Sql {
-  const pattern = `%${search?.replace(/[!%_]/g, '!$&')}%`;
+function filters({ states, resource, ownerId, search, array, submissions }: Narrowed, table: 'j' | 's'): Prisma.Sql {
   return all(
     states && among('j.state', states),
     resource && Prisma.sql`j.resource = ${resource}`,
     array !== undefined && namedBy([array]),
-    ownerId && Prisma.sql`s."ownerId" = ${ownerId}`,
-    search && Prisma.sql`(lower(s.name) LIKE lower(${pattern}) ESCAPE '!' OR CAST(s.id AS text) = ${search})`,
+    submissions && among('j."submissionId"', submissions),
+    ownerId && Prisma.sql`${Prisma.raw(table)}."ownerId" = ${ownerId}`,
+    search && named(search),
   );
+}
+
+function named(search: string): Prisma.Sql {
+  const pattern = `%${search.replace(/[!%_]/g, '!$&')}%`;
+  const id = /^[1-9]\d{0,8}$/.test(search) ? Number(search) : 0;
+  return Prisma.sql`(lower(s.name) LIKE lower(${pattern}) ESCAPE '!' OR s.id = ${id})`;
 }
 
 /** Ends a WHERE clause. It asks for one row more than a page, which tells whether another follows. */

@@ -1,4 +1,5 @@
 import type { Load, LoadPoint } from '../model/views';
+import { moment } from './columns';
 import { type Database, Prisma } from './database';
 import { NO_PILOT } from './machines';
 
@@ -55,10 +56,9 @@ export async function busyCpus(db: Database): Promise<Map<string, number>> {
 
 /** The two databases share no arithmetic on times, so the bounds are passed as a table. */
 function intervalsOf(db: Database, count: number, startOf: (number: number) => number): Promise<Interval[]> {
-  const time = (number: number): Prisma.Sql => Prisma.sql`CAST(${new Date(startOf(number))} AS timestamp)`;
   const bounds = Array.from(
     { length: count },
-    (_, number) => Prisma.sql`(CAST(${number} AS integer), ${time(number)}, ${time(number + 1)})`,
+    (_, number) => Prisma.sql`(CAST(${number} AS integer), ${moment(startOf(number))}, ${moment(startOf(number + 1))})`,
   );
   return db.$queryRaw`
     WITH bounds(number, since, until) AS (VALUES ${Prisma.join(bounds)})

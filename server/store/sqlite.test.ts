@@ -46,6 +46,15 @@ it('loses no write and refuses none when two processes read and write at once', 
   await db.$disconnect();
 });
 
+it('reads while another connection writes', async () => {
+  const url = `file:${directory}/shared.db`;
+  const [writer, reader] = [connect(url), connect(url)];
+  await reader.$connect();
+  const rows = await writer.$transaction(() => reader.$queryRaw`WITH t(a) AS (VALUES ('read')) SELECT a FROM t`);
+  expect(rows).toEqual([{ a: 'read' }]);
+  await Promise.all([writer.$disconnect(), reader.$disconnect()]);
+});
+
 it('keeps a second process out of the data directory until it is released', { timeout: 120_000 }, async () => {
   const take = () => inAnotherProcess(`(await import('./lock.ts')).lockDataDirectory(${JSON.stringify(directory)})`);
   const lock = lockDataDirectory(directory);

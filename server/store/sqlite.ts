@@ -7,6 +7,10 @@ import { BUSY_MILLISECONDS, type Connection, isBusy, openSqlite } from './sqlite
 
 const LOCK_MILLISECONDS = 60_000;
 
+const needsNoLock = (sql: string): boolean =>
+  /^\s*(select|pragma|vacuum|explain)\b/i.test(sql) ||
+  (/^\s*with\b/i.test(sql) && !/\b(insert|update|delete)\b/i.test(sql));
+
 export class SqliteAdapter extends PrismaLibSql {
   constructor(private readonly file: string) {
     super({ url: `file:${file}` }, { timestampFormat: 'unixepoch-ms' });
@@ -34,7 +38,7 @@ class SharedFileClient extends Sqlite3Client {
 
   override async execute(statement: InStatement): Promise<ResultSet> {
     const sql = typeof statement === 'string' ? statement : statement.sql;
-    if (/^\s*(select|pragma|vacuum|explain)\b/i.test(sql)) return super.execute(statement);
+    if (needsNoLock(sql)) return super.execute(statement);
     const transaction = await this.transaction();
     try {
       const result = await transaction.execute(statement);
