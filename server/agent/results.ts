@@ -85,7 +85,7 @@ export class Results {
 
   /** Jobs that want the same outputs are read together. After a failure each goes alone, and holds back no other. */
   async gather(jobs: Job[]): Promise<void> {
-    const groups = groupBy(jobs, ({ batch }) => JSON.stringify([patternsOf(batch), inputsOf(batch)]));
+    const groups = groupBy(jobs, ({ batch }) => JSON.stringify([patternsOf(batch), batch.launch.inputs]));
     const gatherAlone = (group: Job[]): Promise<unknown> => Promise.all(group.map((job) => this.persist(job)));
     await Promise.all(Array.from(groups.values(), (group) => this.report(group).catch(() => gatherAlone(group))));
   }
@@ -108,7 +108,7 @@ export class Results {
     const sender = new Sender(this.link, batch.claim.caps);
     const [marks, collected] = await Promise.all([
       this.workplace.marks(tasksOf(jobs)),
-      this.workplace.collect(tasksOf(jobs), patternsOf(batch), sender, inputsOf(batch)),
+      this.workplace.collect(tasksOf(jobs), patternsOf(batch), sender, batch.launch.inputs),
     ]);
     const reports = await Promise.all(
       jobs.map((job) => reportOf(job, marks.get(job.task.id) ?? {}, collected.get(job.task.id) ?? NOTHING, sender)),
@@ -132,7 +132,6 @@ export class Results {
 }
 
 const patternsOf = ({ launch: { spec } }: Batch): string[] => (spec.workdir ? [] : spec.outputs);
-const inputsOf = ({ launch }: Batch): string[] => launch.inputs.map(({ path }) => path);
 
 async function reportOf(job: Job, { exit }: Marks, collected: Collected, sender: Sender): Promise<Report> {
   const { logs, outputs, unmatched, unfit, oversize, cutLog, leftovers } = collected;

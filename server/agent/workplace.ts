@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { executor, signal } from '../executor';
 import { claimSlots, startLine } from '../executor/starter';
 import type { Claim, Uploaded } from '../model/agent';
-import type { Need } from '../model/job';
+import type { Need, StoredFile } from '../model/job';
 import {
   inputDirectory,
   type Launch,
@@ -136,7 +136,7 @@ export class Workplace {
     tasks: Task[],
     patterns: string[],
     files: Pick<Files, 'save' | 'limits'>,
-    inputs: string[],
+    inputs: StoredFile[],
   ): Promise<Map<string, Collected>> {
     return collect(this.shells, tasks, patterns, files, inputs);
   }

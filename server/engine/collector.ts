@@ -70,12 +70,12 @@ export class Collector {
   private async collect(group: AttemptRecord[]): Promise<void> {
     const { attempts, files } = this.context;
     const { spec, inputs } = (group[0] as AttemptRecord).launch;
-    const [patterns, given] = [spec.workdir ? [] : spec.outputs, inputs.map(({ path }) => path)];
+    const patterns = spec.workdir ? [] : spec.outputs;
     for (const attempt of group) this.triesOf(attempt).dueAt = Infinity;
     const [reply] = await Promise.allSettled([
       this.connection.call(async (site) => {
         for (const attempt of group) await this.fetchCheckpoint(site, attempt);
-        return site.collect(group.map(taskOf), patterns, files, given);
+        return site.collect(group.map(taskOf), patterns, files, inputs);
       }),
     ]);
     if (reply.status === 'fulfilled') await this.keep(group, reply.value);

@@ -236,8 +236,15 @@ describe('cleaning', () => {
   test("what is spare never lies behind a link into the user's own folders", async () => {
     const inputs = [files.add('data/theirs', 'given'), files.add('plain', 'given')];
     const task = taskOf(await run(`rm -r data; ln -s ${shared} data; touch made`, inputs));
-    const { leftovers } = (await site.collect([task], [], files, ['data/theirs', 'plain'])).get(task.id)!;
+    const { leftovers } = (await site.collect([task], [], files, inputs)).get(task.id)!;
     expect(leftovers).toEqual({ count: 1, example: 'made', spare: ['plain'] });
+  });
+
+  test('an input that the job has changed is not spare', async () => {
+    const inputs = [files.add("it's/a db", 'given'), files.add('plain', 'given')];
+    const task = taskOf(await run(`printf found >"it's/a db"`, inputs));
+    const { leftovers } = (await site.collect([task], [], files, inputs)).get(task.id)!;
+    expect(leftovers).toEqual({ count: 1, example: "it's/a db", spare: ['plain'] });
   });
 
   test("pruning removes only what is old and done with, and nothing of the user's", async () => {

@@ -88,7 +88,7 @@ export interface Site {
   /** Part of a log that is still growing, and its size so far. A negative offset counts from the end. */
   readLog(task: Task, stream: LogStream, offset: number, length: number): Promise<{ bytes: Buffer; size: number }>;
   /** Stores the logs, and the outputs that match the patterns, in one transfer. A task that never ran has none. */
-  collect(tasks: Task[], patterns: string[], files: Files, inputs?: string[]): Promise<Map<string, Collected>>;
+  collect(tasks: Task[], patterns: string[], files: Files, inputs?: StoredFile[]): Promise<Map<string, Collected>>;
   /** Keeps collected outputs at the resource as well, where `stage` finds them. */
   keep(results: { task: Task; outputs: StoredFile[] }[]): Promise<void>;
   /** Frees what ended tasks hold, once their results are stored. A late duplicate still exits. May be repeated. */

@@ -1,3 +1,4 @@
+import type { StoredFile } from '../../model/job';
 import type { Task } from '../../model/launch';
 import type { Shells } from '../shell/shells';
 import type { Collected, Files } from '../site';
@@ -9,9 +10,9 @@ export async function collect(
   tasks: Task[],
   patterns: string[],
   files: Pick<Files, 'save' | 'limits'>,
-  inputs: string[] = [],
+  inputs: StoredFile[] = [],
 ): Promise<Map<string, Collected>> {
-  const { found, remains } = await listResults(shells, tasks, patterns, new Set(inputs));
+  const { found, remains } = await listResults(shells, tasks, patterns, inputs);
   const results = new Map<string, Collected>(
     Array.from(remains, ([{ id }, { unfit, leftovers }]) => [
       id,

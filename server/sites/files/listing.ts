@@ -1,9 +1,10 @@
 // Finds the logs and outputs of ended tasks.
 import { isUtf8 } from 'node:buffer';
-import { type Task, taskDirectory } from '../../model/launch';
+import type { StoredFile } from '../../model/job';
+import { inputDirectory, type Task, taskDirectory } from '../../model/launch';
 import { matcherOf } from '../../model/patterns';
 import type { LogStream } from '../../model/states';
-import { quote } from '../../translators/shell';
+import { quote, quoteAll } from '../../translators/shell';
 import { outputOf } from '../shell/program';
 import type { Shells } from '../shell/shells';
 import type { Collected } from '../site';
@@ -12,6 +13,8 @@ const LONGEST_PATH_BYTES = 65_536;
 /** PostgreSQL cannot index a much longer name. */
 const LONGEST_OUTPUT_BYTES = 2048;
 const MOST_FILES = 1_000_000;
+/** In the list, stands before the name of an input. */
+const UNCHANGED = 'unchanged/';
 
 export type Found = { task: Task; bytes: Buffer } & ({ log: LogStream } | { path: string; patterns: string[] });
 
@@ -19,6 +22,8 @@ export type Found = { task: Task; bytes: Buffer } & ({ log: LogStream } | { path
 export class Remains {
   /** The names of inputs and outputs, and whether the file of that name can be spared. */
   readonly taken: Map<string, boolean> = new Map();
+  /** The inputs that the job has left as they were. One that it changed may be the only copy of a result. */
+  readonly unchanged: Set<string> = new Set();
   unfit?: string;
   private count = 0;
   private example?: string;
@@ -39,7 +44,7 @@ export async function listResults(
   shells: Shells,
   tasks: Task[],
   patterns: string[],
-  inputs: Set<string>,
+  inputs: StoredFile[],
 ): Promise<{ found: Found[]; remains: Map<Task, Remains> }> {
   const matchers = patterns.map((pattern) => ({ pattern, matches: matcherOf(pattern) }));
   const found: Found[] = [];
@@ -51,7 +56,7 @@ export async function listResults(
     const isFit = !rest.taken.has(path) && Buffer.byteLength(path) <= LONGEST_OUTPUT_BYTES;
     if (matched.length && isFit) found.push({ task, bytes, path, patterns: matched });
     else if (matched.length) rest.unfit ??= path;
-    if (isFit && (matched.length || inputs.has(path))) rest.taken.set(path, true);
+    if (isFit && (matched.length || rest.unchanged.has(path))) rest.taken.set(path, true);
     else rest.leave(path);
     if (found.length > MOST_FILES) throw new Error(`the outputs are more than ${MOST_FILES} files`);
   };
@@ -62,6 +67,7 @@ export async function listResults(
       const name = textOf(record);
       if (/^\d+$/.test(name)) task = tasks[Number(name)];
       if (!task) throw new Error('the list of outputs is unreadable');
+      if (name.startsWith(UNCHANGED)) remains.get(task)?.unchanged.add(name.slice(UNCHANGED.length));
       const bytes = linked ?? Buffer.concat([Buffer.from(`${taskDirectory(task)}/`), record]);
       linked = name.startsWith('/') ? record : undefined;
       if (name === 'stdout' || name === 'stderr') found.push({ task, bytes, log: name });
@@ -70,7 +76,7 @@ export async function listResults(
     }
   };
   if (tasks.length)
-    outputOf(await shells.run('transfer', { script: listScript(tasks), receive }), 'cannot list the outputs');
+    outputOf(await shells.run('transfer', { script: listScript(tasks, inputs), receive }), 'cannot list the outputs');
   return { found, remains };
 }
 
@@ -96,18 +102,27 @@ const SKIP_EMPTY = `entries=
   done
   if [ -z "$entries" ] && [ -r work ] && [ -x work ]; then return 0; fi`;
 
-/** Prints each task's number, then its files, with a NUL after each. */
-function listScript(tasks: Task[]): string {
-  return `list() {
+const COMPARE = `compare() {
+  if [ -f "work/$2" ] && [ ! -L "work/$2" ] && cmp -s "work/$2" "$cache/$1" 2>/dev/null; then
+    printf '${UNCHANGED}%s\\0' "$2"
+  fi
+}`;
+
+/** Prints each task's number, its unchanged inputs and then its files, with a NUL after each. */
+function listScript(tasks: Task[], inputs: StoredFile[]): string {
+  return `${COMPARE}
+list() {
   [ -d "$2" ] && [ ! -L "$2" ] || return 0
   cd "$2" && printf '%s\\0' $1 || return
   for log in stdout stderr; do
     if [ -f $log ] && [ -s $log ] && [ ! -L $log ]; then printf '%s\\0' $log; fi
   done
   ${SKIP_EMPTY}
+  cache=$3
+  ${inputs.map(({ hash, path }) => `compare ${quoteAll([hash, path])}`).join('\n')}
   ${LIST_WORK}
 }
-${tasks.map((task, at) => `list ${at} ${quote(taskDirectory(task))} || exit`).join('\n')}`;
+${tasks.map((task, at) => `list ${at} ${quoteAll([taskDirectory(task), inputDirectory(task.workdir)])} || exit`).join('\n')}`;
 }
 
 async function* records(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
