@@ -13,6 +13,8 @@ const OVERDUE_POINTS = 3;
 const USER = { little: 0.0001, first: 0.01, last: 0.01, slope: 0.00004 };
 /** Patience is these parts of the longest run, and of the time that the longest queue took. */
 const PATIENCE = { run: 0.25, queue: 0.6 };
+/** A queue may hold jobs that can never run, or that are far shorter than they seem, so it counts up to the greater. */
+const LONGEST_QUEUE = { runs: 10, milliseconds: 86_400_000 };
 /** A promised start leaves this part of the longest run, to let in jobs that are likely to be short. */
 const SLACK = { wide: 0.5, overdue: 0.1 };
 const FORGETTING_MILLISECONDS = 130 * 86_400_000;
@@ -42,8 +44,10 @@ export class Balance {
     const kept = Math.exp(Math.min(0, this.now - now) / FORGETTING_MILLISECONDS);
     if (this.now > -Infinity) this.longestRunMilliseconds *= kept;
     this.now = now;
-    this.mostQueuedWork = Math.max(this.mostQueuedWork * kept, this.queuedWork);
     this.mostPlacedCpus = Math.max(this.mostPlacedCpus, this.widest, placedCpus);
+    const believed = Math.max(LONGEST_QUEUE.runs * this.longestRunMilliseconds, LONGEST_QUEUE.milliseconds);
+    const queuedWork = Math.min(this.queuedWork, (believed / 1000) * this.mostPlacedCpus);
+    this.mostQueuedWork = Math.max(this.mostQueuedWork * kept, queuedWork);
     const queueMilliseconds = (1000 * this.mostQueuedWork) / this.mostPlacedCpus;
     this.patienceMilliseconds = PATIENCE.run * this.longestRunMilliseconds + PATIENCE.queue * queueMilliseconds;
   }
