@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
@@ -18,6 +18,13 @@ it('gives back what it was given, whole or in part', async () => {
   expect((await buffer(files.open(hash))).equals(content)).toBe(true);
   expect(await buffer(files.open(hash, { offset: 5, length: 3 }))).toEqual(content.subarray(5, 8));
   expect(await buffer(files.open(hash, { offset: 5, length: 0 }))).toHaveLength(0);
+});
+
+it('measures the disk that it is linked to', async () => {
+  const data = mkdtempSync(join(directory, 'linked-'));
+  expect(await new FileStore(data).freeBytes()).toBeGreaterThan(0);
+  symlinkSync('/proc', join(data, 'files'));
+  expect(await new FileStore(data).freeBytes()).toBe(0);
 });
 
 it('leaves nothing of a stream that fails', async () => {

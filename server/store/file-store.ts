@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream, createWriteStream, existsSync } from 'node:fs';
 import { mkdir, open, readdir, rename, rm, stat, statfs, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
@@ -131,8 +131,9 @@ export class FileStore {
     if ((await this.room()) <= Math.max(0, bytes)) throw new DiskLow(this.limits.reserveBytes);
   }
 
+  /** The store may be a link to another disk, and is made only with its first file. */
   async freeBytes(): Promise<number> {
-    const { bavail, bsize } = await statfs(dirname(this.root));
+    const { bavail, bsize } = await statfs(existsSync(this.root) ? this.root : dirname(this.root));
     return bavail * bsize;
   }
 
