@@ -22,6 +22,8 @@ export const LIMITS = {
   /** A trace, unpacked. */
   traceBytes: 500 * 1024 * 1024,
   traceJobs: 5_000_000,
+  /** Any time in a trace. One past it is most likely in milliseconds. */
+  traceSeconds: 10_000_000_000,
   simulationSeeds: 20,
   /** Of a simulation on the server. */
   simulationJobs: 1_000_000,

@@ -12,6 +12,10 @@ test('the requested width outranks the allocated, and a job is killed at its lim
   ]);
 });
 
+test("a remark may follow a header's number", () => {
+  expect(readSwf(`; MaxProcs: 240 (120 nodes)\n${line(1, 0, 1, 1, 9)}`).processors).toBe(240);
+});
+
 test('counts what it skips, and why', () => {
   const unusable = [line(2, 0, -1, 1, 9), line(3, 0, 0, 1, 9), line(4, 0, 1, 1, -1), line(5, 0, 1, -1, 9)];
   const { jobs, skipped } = readSwf(trace(line(1, 0, 1, 1, 9), ...unusable, line(6, 0, 1, 9, 9), line(7, -1, 1, 1, 9)));
@@ -33,6 +37,12 @@ test.each([
   [trace(line(1, 0, 1, 1.5, 9)), 'line 2: 1.5 is no whole number of processors'],
   [trace(line(2, 0, 1, 1, 9), line(1, 0, 1, 1, 9), line(2, 0, 1, 1, 9)), 'line 4: job 2 is listed twice'],
   [line(1, 0, 1, 1, 9), 'MaxProcs'],
+  [`; MaxProcs: 1,024\n${line(1, 0, 1, 1, 9)}`, 'MaxProcs is "1,024"'],
+  [`; MaxProcs: 1 024\n${line(1, 0, 1, 1, 9)}`, 'MaxProcs is "1 024"'],
+  [trace('; UnixStartTime: 2027-01-04', line(1, 0, 1, 1, 9)), 'UnixStartTime is "2027-01-04"'],
+  [trace('; UnixStartTime: 1700000000000', line(1, 0, 1, 1, 9)), 'the time 1700000000000 is past the limit'],
+  [trace(line(1, 9e14, 1, 1, 9)), 'line 2: the time 900000000000000 is past the limit'],
+  [Buffer.from(trace(line(1, 0, 1, 1, 9)), 'utf16le').toString(), 'UTF-16'],
   [trace(), 'no jobs'],
   [trace(line(1, 0, -1, 1, 9)), 'no job can be used: 1 with no run time'],
 ])('names what is broken (%#)', (text, message) => {

@@ -43,6 +43,11 @@ function readDecimal(word: string, field: number, line: number): number {
   return refuse(line, `field ${field + 1} is ${JSON.stringify(word.slice(0, 40))}, which is not a usable number`);
 }
 
+function checkSeconds(seconds: number, line?: number): void {
+  if (seconds <= LIMITS.traceSeconds) return;
+  refuse(line, `the time ${seconds} is past the limit of ${LIMITS.traceSeconds} seconds`);
+}
+
 function jobOf(fields: Float64Array): TraceJob {
   const field = (index: number): number => fields[index] as number;
   return {
@@ -67,6 +72,7 @@ function reasonToSkip({ submit, loggedRun, estimate, width }: TraceJob, processo
 
 /** `processors` stands in for the header's MaxProcs. */
 export function readSwf(text: string, processors?: number): Trace {
+  if (text.slice(0, 100).includes('\0')) refuse(undefined, 'it is not plain text. If it is UTF-16, save it as UTF-8');
   const header = new Map<string, string>();
   const all: TraceJob[] = [];
   const fields = new Float64Array(FIELDS);
@@ -84,6 +90,7 @@ export function readSwf(text: string, processors?: number): Trace {
     } else {
       const job = jobOf(fields);
       if (!Number.isInteger(job.width)) refuse(line, `${job.width} is no whole number of processors`);
+      checkSeconds(Math.max(job.submit, job.loggedWait, job.loggedRun), line);
       // Rising numbers cannot repeat, so most traces need no set.
       if (!ids && job.id <= (all.at(-1)?.id ?? -Infinity)) ids = new Set(all.map(({ id }) => id));
       if (ids?.has(job.id)) refuse(line, `job ${job.id} is listed twice`);
@@ -98,12 +105,18 @@ export function readSwf(text: string, processors?: number): Trace {
 
 function traceOf(all: TraceJob[], header: Map<string, string>, given?: number): Trace {
   const positive = (key: string): number | undefined => {
-    const value = Number.parseInt(header.get(key) ?? '', 10);
+    const text = header.get(key.toLowerCase());
+    // A remark may follow the number.
+    if (text && !/^[-+]?\d+(\.0*)?($|\s+\D|[(;])/.test(text))
+      refuse(undefined, `${key} is ${JSON.stringify(text.slice(0, 40))}, which is not a plain whole number`);
+    const value = Number.parseInt(text ?? '', 10);
     return value > 0 ? value : undefined;
   };
+  const startTime = positive('UnixStartTime');
+  checkSeconds(startTime ?? 0);
   const processors =
     given ??
-    positive('maxprocs') ??
+    positive('MaxProcs') ??
     refuse(undefined, 'the size of the machine is not given: add a line such as "; MaxProcs: 128"');
   const skipped = new Map<string, number>();
   const jobs = all.filter((job) => {
@@ -117,7 +130,7 @@ function traceOf(all: TraceJob[], header: Map<string, string>, given?: number): 
   return {
     processors,
     jobs: jobs.sort((a, b) => a.submit - b.submit || a.id - b.id),
-    startTime: positive('unixstarttime'),
+    startTime,
     timeZone: header.get('timezonestring') || undefined,
     skipped: counts,
   };

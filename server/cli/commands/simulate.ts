@@ -28,7 +28,10 @@ interface Options extends JsonOption {
 
 async function read(file: string, { processors, days }: Options): Promise<Trace & { name: string }> {
   const trace = { ...(await readTrace(file, processors)), name: basename(file) };
-  return days ? { ...trace, jobs: trace.jobs.filter(({ submit }) => submit < days * 86_400) } : trace;
+  if (!days) return trace;
+  const jobs = trace.jobs.filter(({ submit }) => submit < days * 86_400);
+  if (!jobs.length) throw badInput(`${file} has no job within ${counted(days, 'day')} of its time 0`, '--days');
+  return { ...trace, jobs };
 }
 
 async function save(file: string, text: string, flag: string): Promise<void> {
