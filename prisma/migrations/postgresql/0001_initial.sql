@@ -437,7 +437,10 @@ CREATE UNIQUE INDEX "Submission_ownerId_idempotencyKey_key" ON "Submission"("own
 CREATE INDEX "TesTask_ownerId_submissionId_idx" ON "TesTask"("ownerId", "submissionId");
 
 -- CreateIndex
-CREATE INDEX "Job_state_submissionId_position_idx" ON "Job"("state", "submissionId", "position");
+CREATE INDEX "Job_state_submissionId_position_resource_idx" ON "Job"("state", "submissionId", "position", "resource");
+
+-- CreateIndex
+CREATE INDEX "Job_state_ownerId_submissionId_idx" ON "Job"("state", "ownerId", "submissionId");
 
 -- CreateIndex
 CREATE INDEX "Job_resource_submissionId_position_idx" ON "Job"("resource", "submissionId", "position");
