@@ -34,6 +34,8 @@ export interface Alarm {
 /** What is kept of a telescope across restarts. */
 export interface TelescopeRecord {
   instrument?: Instrument;
+  /** The dome or roof that it has had. One whose driver has died is no longer listed, but may still be open or shut. */
+  dome?: string;
   /** When last seen, it was not both parked and closed. */
   isOpen?: boolean;
   /** Why it could not be parked or closed. */

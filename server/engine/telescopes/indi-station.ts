@@ -7,7 +7,6 @@ import { messageOf } from '../../model/errors';
 import type { Outcome } from '../../model/states';
 import type { IndiSettings } from '../../model/telescope';
 import type { Alarm } from '../../model/telescope-views';
-import { counted } from '../../model/units';
 import { ConnectionLost, IndiClient } from '../../sites/telescopes/indi/client';
 import { Observatory, rescue } from '../../sites/telescopes/indi/observatory';
 import { Unsafe, Visit } from '../../sites/telescopes/indi/visit';
@@ -15,7 +14,7 @@ import { NO_WEATHER } from '../../sites/telescopes/indi/weather';
 import type { AttemptRecord, JobRecord } from '../../store/records';
 import type { RegisteredLogin } from '../../store/registry-snapshot';
 import { backOff } from '../loop';
-import { observationOf, remainderOf } from './logbook';
+import { observationOf, remainderOf, successOf } from './logbook';
 import { ordersFor } from './orders';
 import { type Availability, type Readings, type Standing, TelescopeStation } from './station';
 
@@ -48,7 +47,8 @@ export class IndiStation extends TelescopeStation {
   private warming: AbortController | undefined;
 
   private get indi(): IndiSettings {
-    return this.login.resource.indi as IndiSettings;
+    const indi = this.login.resource.indi as IndiSettings;
+    return { ...indi, dome: indi.dome ?? this.record.dome };
   }
 
   private get rival(): TelescopeStation | undefined {
@@ -128,7 +128,8 @@ export class IndiStation extends TelescopeStation {
   }
 
   protected step(): number {
-    const upset = this.observatory?.upset;
+    const rivalry = this.rival && `Its mount is registered as ${this.rival.name} too, and takes one controller.`;
+    const upset = rivalry ?? this.observatory?.upset;
     if (upset) this.client?.close(upset);
     if (this.observatory && this.client?.lost) {
       this.work?.abort.abort(this.client.lost);
@@ -136,7 +137,7 @@ export class IndiStation extends TelescopeStation {
     }
     this.steer();
     if (this.observatory) this.supervise(this.observatory);
-    else if (this.rival) this.trouble = `Its mount is registered as ${this.rival.name} too, and takes one controller.`;
+    else if (rivalry) this.trouble = rivalry;
     else if (!this.task && Date.now() >= this.notBefore.connect) this.begin('connect', this.connect());
     return Date.now() + LOOK_MILLISECONDS;
   }
@@ -149,7 +150,9 @@ export class IndiStation extends TelescopeStation {
     if (Date.now() < this.notBefore.visit) {
       return { state: 'offline', message: `It gets no work until ${formatUtc(this.notBefore.visit)}. ${trouble}` };
     }
-    if (this.task?.kind === 'secure') return { state: 'closing', message: 'It is parking and closing.' };
+    if (this.task?.kind === 'secure' || observatory.isShuttingDown) {
+      return { state: 'closing', message: 'It is parking and closing.' };
+    }
     if (closedUntil > Date.now()) {
       const reason = observatory.foulWeather ?? `the weather must stay good until ${formatUtc(closedUntil)}`;
       return { state: 'weather', message: `It does not open, since ${reason}.` };
@@ -178,8 +181,9 @@ export class IndiStation extends TelescopeStation {
   }
 
   private get closedUntil(): number {
-    if (!this.observatory || this.observatory.foulWeather || this.record.hasAlert) return Infinity;
-    return (this.record.clearedAt ?? 0) + this.indi.reopenAfter * 1000;
+    const { observatory, record } = this;
+    if (!observatory || observatory.foulWeather || observatory.isShuttingDown || record.hasAlert) return Infinity;
+    return (record.clearedAt ?? 0) + this.indi.reopenAfter * 1000;
   }
 
   private begin(kind: NonNullable<IndiStation['task']>['kind'], work: Promise<void>): void {
@@ -235,7 +239,7 @@ export class IndiStation extends TelescopeStation {
     this.client = client;
     try {
       this.observatory = await Observatory.open(client, this.indi, this.settings);
-      this.record.instrument = this.observatory.instrument;
+      Object.assign(this.record, { instrument: this.observatory.instrument, dome: this.observatory.rig.dome?.name });
       Object.assign(this, { mustRest: true, idleSince: Date.now() });
       this.failures.connections = 0;
     } catch (error) {
@@ -285,8 +289,7 @@ export class IndiStation extends TelescopeStation {
     let outcome: Outcome;
     try {
       await new Visit(observatory, ordersFor(attempt, this.login.resource, observatory, this.office, signal)).run();
-      const frames = counted(attempt.job.progress.frames?.length ?? 0, 'frame');
-      outcome = { cause: 'success', message: `Observed at ${this.name}: ${frames}.` };
+      outcome = successOf(attempt);
       this.failures.visits = 0;
     } catch (error) {
       outcome = attempt.job.progress.stop?.outcome ?? this.outcomeOf(signal.aborted ? signal.reason : error);

@@ -4,6 +4,7 @@ import { Readable } from 'node:stream';
 import { exactMoment } from '../../model/calendar';
 import { type Observation, windowsOf, withoutFirst } from '../../model/observation';
 import type { LogStream, Outcome } from '../../model/states';
+import { counted } from '../../model/units';
 import { type AttemptRecord, type JobRecord, type LaunchRecord, type Progress, workOf } from '../../store/records';
 import type { RegisteredLogin } from '../../store/registry-snapshot';
 import type { Context } from '../context';
@@ -17,6 +18,11 @@ export function remainderOf(job: JobRecord): Observation {
   const observation = observationOf(job);
   const windows = windowsOf(observation, job.index ?? 1, since);
   return { ...withoutFirst(observation, frames.length), windows, repeat: undefined };
+}
+
+export function successOf({ job, launch }: AttemptRecord): Outcome {
+  const frames = counted(job.progress.frames?.length ?? 0, 'frame');
+  return { cause: 'success', message: `Observed at ${launch.resource}: ${frames}.` };
 }
 
 export class Logbook {
@@ -77,10 +83,13 @@ export class Logbook {
     this.close(attempt, outcome);
   }
 
-  /** Ends it at once, without a log. */
+  /** Ends it at once, without a log. With every frame in, it has succeeded, whatever came after the last. */
   close(attempt: AttemptRecord, outcome: Outcome): void {
     const { job } = attempt;
     attempt.outputs = job.progress.frames?.map(({ source, ...file }) => file);
-    this.context.attempts.drop(attempt, outcome, (progress) => this.couldRun(job, progress));
+    const isWhole = !remainderOf(job).exposures.length;
+    this.context.attempts.drop(attempt, isWhole ? successOf(attempt) : outcome, (progress) =>
+      this.couldRun(job, progress),
+    );
   }
 }

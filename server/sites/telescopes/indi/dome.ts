@@ -31,6 +31,7 @@ export class Dome extends Device {
     }
     await this.choose('DOME_SHUTTER', 'SHUTTER_CLOSE', wait);
     if (!this.clearsTheMount) await this.choose('DOME_PARK', 'PARK', wait);
+    if (!this.isClosed) throw new Error(`${this.name} does not say that it is closed.`);
   }
 
   /** A dome that follows the mount by itself is only waited for. */

@@ -79,5 +79,6 @@ export class Mount extends Device {
     const isUnderWay = this.isOn('TELESCOPE_PARK', 'PARK') && this.isBusy('TELESCOPE_PARK');
     if (isUnderWay) await this.until(() => !this.isBusy('TELESCOPE_PARK'), wait);
     await this.choose('TELESCOPE_PARK', 'PARK', wait);
+    if (!this.isParked) throw new Error(`${this.name} does not say that it is parked.`);
   }
 }

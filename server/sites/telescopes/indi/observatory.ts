@@ -5,7 +5,7 @@ import type { Hook, IndiSettings, TelescopeSettings } from '../../../model/teles
 import type { Instrument, Weather } from '../../../model/telescope-views';
 import { skyAt } from '../../../sky';
 import { runHook } from '../hooks';
-import type { IndiClient } from './client';
+import { Device, type IndiClient } from './client';
 import { Dome } from './dome';
 import { Mount } from './mount';
 import { candidates, connectDevice, findDevice, findRig, instrumentOf, type Rig } from './rig';
@@ -49,10 +49,14 @@ export class Observatory {
     return undefined;
   }
 
+  get isShuttingDown(): boolean {
+    return this.rig.watchdog?.isShuttingDown ?? false;
+  }
+
   /** Why it must not be open now. */
   get hazard(): string | undefined {
     if (this.foulWeather) return this.foulWeather;
-    if (this.rig.watchdog?.isShuttingDown) return 'its watchdog is shutting it down';
+    if (this.isShuttingDown) return 'its watchdog is shutting it down';
     return skyAt(this.instrument.site, Date.now()).sunAltitude > LIGHTS.flat.highest ? 'it is daylight' : undefined;
   }
 
@@ -122,13 +126,15 @@ function parkAndClose(mount: Mount, dome: Dome | undefined): Promise<void> {
   return all([parking, dome?.clearsTheMount ? dome.close() : parking.then(() => dome?.close())]);
 }
 
-/** Parks and closes a telescope that cannot be used, such as one whose camera is gone. */
+/** Parks and closes a telescope that cannot be used, as far as the devices that are left allow. */
 export async function rescue(client: IndiClient, settings: IndiSettings): Promise<void> {
-  const [mount, dome] = [findDevice(client, settings, 'mount', Mount), findDevice(client, settings, 'dome', Dome)];
-  if (!mount) throw new Error('The server has no mount.');
-  await Promise.allSettled([connectDevice(mount), dome && connectDevice(dome)]);
+  const nameOf = (part: 'mount' | 'dome'): string | undefined =>
+    settings[part] ?? findDevice(client, settings, part, Device)?.name;
+  const domeName = nameOf('dome');
+  const mount = new Mount(client, nameOf('mount') ?? 'The mount');
+  const dome = domeName ? new Dome(client, domeName) : undefined;
+  await Promise.allSettled([mount, dome].map((device) => device?.property('CONNECTION') && connectDevice(device)));
   await parkAndClose(mount, dome);
-  if (!mount.isParked || dome?.isClosed === false) throw new Error('It is still open.');
 }
 
 /** Waits for every one, also after a failure. */
