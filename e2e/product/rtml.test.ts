@@ -30,7 +30,10 @@ test('hands requests over by folder and by HTTP, follows the replies across a re
   const url = `http://127.0.0.1:${(web.address() as AddressInfo).port}`;
 
   let server = await startServer();
-  const [requests, replies] = [scratch(), scratch({ 'one.fits': 'first', 'noise.xml': '<RTML' })];
+  const [requests, replies] = [
+    scratch(),
+    scratch({ 'one.fits': 'first', 'last.fits': 'second', 'noise.xml': '<RTML' }),
+  ];
   const site = siteAt('midnight', 45);
   const telescope = { site, aperture: '1m', filters: { 'SDSS-R': 'rp' } };
   const authorizationFile = join(scratch({ token: 'Token abc\n' }), 'token');
@@ -44,7 +47,7 @@ test('hands requests over by folder and by HTTP, follows the replies across a re
   await server.api.resources.drain.mutate({ name: 'web' });
   const status = (id: string) => server.api.jobs.status.query({ id });
 
-  const observe = { target: { ra: 10, dec: 88 }, exposures: { filter: 'rp', time: '30s', count: 3 } };
+  const observe = { target: { ra: 10, dec: 88 }, exposures: { filter: 'rp', time: '30s', count: 4 } };
   const ada = await server.addUser('Ada');
   expect((await ada.api.observations.preview.query({ job: { observe } })).summary).toContain('is not shared');
   await expect(ada.api.jobs.submit.mutate({ job: { observe: { ...observe, urgent: true } } })).rejects.toThrow(
@@ -60,14 +63,14 @@ test('hands requests over by folder and by HTTP, follows the replies across a re
   const { id } = await server.api.jobs.submit.mutate({ job: { observe } });
   await expect.poll(() => status(id)).toMatchObject({ state: 'pending', resource: 'folder' });
   const [name] = readdirSync(requests);
-  expect(readFileSync(join(requests, name!), 'utf8')).toMatch(/name="SDSS-R".*count="3"/s);
+  expect(readFileSync(join(requests, name!), 'utf8')).toMatch(/name="SDSS-R".*count="4"/s);
   const uid = name!.replace('.rtml', '');
   writeFileSync(join(replies, '1.rtml'), reply(uid, 'update', 'one.fits'));
   await expect.poll(() => readdirSync(replies)).not.toContain('1.rtml');
   expect(await status(id)).toMatchObject({ state: 'running' });
 
   await server.kill();
-  writeFileSync(join(replies, '2.rtml'), reply(uid, 'fail'));
+  writeFileSync(join(replies, '2.rtml'), reply(uid, 'incomplete', 'last.fits'));
   server = await startServer({ data: server.data });
   await server.api.resources.drain.mutate({ name: 'web', drained: false });
   await expect.poll(() => status(id)).toMatchObject({ state: 'pending', resource: 'web' });
@@ -75,17 +78,17 @@ test('hands requests over by folder and by HTTP, follows the replies across a re
   expect([readdirSync(requests), posts]).toMatchObject([[name], [{ mode: 'request', authorization: 'Token abc' }]]);
 
   const second = posts[0]!.uid;
-  latest.set('/private/two.fits', 'not for us').set('/data/two.fits', 'second');
+  latest.set('/private/two.fits', 'not for us').set('/data/two.fits', 'third');
   latest.set(`/replies/${second}`, reply(second, 'complete', `${url}/data/../private/two.fits`));
   await expect.poll(async () => (await status(id)).reason).toContain('is not below any URL');
   latest.set(`/replies/${second}`, reply(second, 'complete', `${url}/data/two.fits`));
   await expect.poll(() => status(id)).toMatchObject({ state: 'succeeded' });
   const cwd = scratch();
   await server.cli(['fetch', id, '.'], { cwd });
-  expect(['frame-001-one.fits', 'frame-002-two.fits'].map((path) => readFileSync(join(cwd, path), 'utf8'))).toEqual([
-    'first',
-    'second',
-  ]);
+  const frames = ['001-one', '002-last', '003-two'].map((name) =>
+    readFileSync(join(cwd, `frame-${name}.fits`), 'utf8'),
+  );
+  expect(frames).toEqual(['first', 'second', 'third']);
 
   const other = await server.api.jobs.submit.mutate({ job: { observe, resource: 'web' } });
   const ids = [other.id];
@@ -98,5 +101,14 @@ test('hands requests over by folder and by HTTP, follows the replies across a re
   await server.api.jobs.cancel.mutate({ ids });
   await expect.poll(() => status(other.id)).toMatchObject({ state: 'cancelled' });
   expect(posts.slice(1).map(({ mode }) => mode)).toEqual(['request', 'abort', 'request', 'abort']);
+
+  // With every frame in, a late failure is none.
+  const whole = await server.api.jobs.submit.mutate({
+    job: { observe: { ...observe, exposures: { time: '1s' } }, resource: 'web' },
+  });
+  await expect.poll(() => status(whole.id)).toMatchObject({ state: 'pending' });
+  const { uid: last } = posts.at(-1)!;
+  latest.set(`/replies/${last}`, reply(last, 'fail', `${url}/data/two.fits`));
+  await expect.poll(() => status(whole.id)).toMatchObject({ state: 'succeeded' });
   await server.stop();
 });

@@ -2,20 +2,22 @@
 import { posix } from 'node:path';
 import type { NightBooking } from '../../broker/nights';
 import { filterNamed } from '../../broker/observing';
+import { formatUtc } from '../../model/calendar';
 import { messageOf } from '../../model/errors';
 import { jobName } from '../../model/job';
 import { isUrl, type RtmlSettings } from '../../model/telescope';
 import type { Instrument } from '../../model/telescope-views';
-import { counted } from '../../model/units';
 import { Refused, RtmlLink, Undelivered } from '../../sites/telescopes/rtml';
 import { type AttemptRecord, type JobRecord, workOf } from '../../store/records';
 import type { RegisteredLogin } from '../../store/registry-snapshot';
 import { decodeXml, type RtmlReply, readRtmlReply, writeRtml, writeRtmlAbort } from '../../translators/rtml';
 import { backOff } from '../loop';
-import { remainderOf } from './logbook';
+import { remainderOf, successOf } from './logbook';
 import { type Availability, type Standing, TelescopeStation } from './station';
 
 const POLL_SECONDS = { folder: 2, url: 60 };
+/** How long after the last window an observatory may take to send its images. */
+const GRACE_MILLISECONDS = 3 * 86_400_000;
 
 const uidOf = (token: string): string => `gridbroker-${token}`;
 
@@ -64,13 +66,21 @@ export class RtmlStation extends TelescopeStation {
 
   protected async step(): Promise<number> {
     const link = new RtmlLink(this.rtml);
-    const [sending] = await Promise.allSettled([link.check().then(() => this.sendAll(link))]);
+    const [sending] = await Promise.allSettled([this.sendAll(link)]);
     const [following] = await Promise.allSettled([this.follow(link)]);
     const failure = [sending, following].find((result) => result.status === 'rejected');
     this.trouble = failure && messageOf(failure.reason);
     if (failure) return Date.now() + backOff(++this.failures);
+    for (const attempt of this.attempts) this.expire(attempt, GRACE_MILLISECONDS);
     const seconds = this.login.resource.interval ?? POLL_SECONDS[isUrl(this.rtml.replies) ? 'url' : 'folder'];
     return Date.now() + seconds * 1000;
+  }
+
+  private expire(attempt: AttemptRecord, graceMilliseconds: number): void {
+    const closedAt = remainderOf(attempt.job).windows.at(-1)?.end ?? Infinity;
+    if (Date.now() < closedAt + graceMilliseconds) return;
+    const message = `Its window closed on ${formatUtc(closedAt)}, and ${this.name} has not completed it.`;
+    this.office.context.attempts.stop(attempt, { cause: 'missed', message }, false);
   }
 
   private request(job: JobRecord, token: string, note?: (text: string) => void): string {
@@ -88,6 +98,9 @@ export class RtmlStation extends TelescopeStation {
 
   private async sendAll(link: RtmlLink): Promise<void> {
     const { context, logbook } = this.office;
+    await link.check();
+    // Or each job would find out by failing to get there, and be given up in a long outage.
+    if (this.trouble && !this.login.stoppedBy) await link.reach();
     for (const attempt of this.attempts) {
       const { job, launch } = attempt;
       if (job.progress.hold) {
@@ -98,6 +111,8 @@ export class RtmlStation extends TelescopeStation {
         );
       }
       await context.journal.flush();
+      // With no window left, the request would say that any time will do.
+      if (attempt.phase === 'submitting') this.expire(attempt, 0);
       const { stop } = job.progress;
       if (stop && this.unsent.has(attempt)) await logbook.end(attempt, stop.outcome);
       else if (this.login.stoppedBy || !context.attempts.isAtResource(attempt)) continue;
@@ -174,6 +189,9 @@ export class RtmlStation extends TelescopeStation {
     if (attempt.phase === 'submitting') context.attempts.accept(attempt, uidOf(launch.token), false);
     const news = `${this.name} has ${state} it${reason ? `: ${reason}` : '.'}`;
     if (state === 'rejected' || state === 'failed') {
+      for (const { url } of images) {
+        await this.fetch(link, attempt, url).catch((error: unknown) => logbook.write(attempt, messageOf(error)));
+      }
       await logbook.end(attempt, { cause: state === 'rejected' ? state : 'siteError', message: news });
       return true;
     }
@@ -187,14 +205,9 @@ export class RtmlStation extends TelescopeStation {
         context.attempts.note(attempt, `An image could not be fetched yet: ${messageOf(error)}`);
       return false;
     }
-    const frames = job.progress.frames?.length;
     if (state !== 'completed') {
       if (context.attempts.isAtResource(attempt)) context.attempts.note(attempt, news);
-    } else if (frames)
-      await logbook.end(attempt, {
-        cause: 'success',
-        message: `Observed at ${this.name}: ${counted(frames, 'frame')}.`,
-      });
+    } else if (job.progress.frames?.length) await logbook.end(attempt, successOf(attempt));
     else
       await logbook.end(attempt, {
         cause: 'missingOutput',

@@ -57,6 +57,12 @@ export class RtmlLink {
     if (authorizationFile) await access(authorizationFile, constants.R_OK);
   }
 
+  /** That the server for requests answers at all. */
+  async reach(): Promise<void> {
+    const { requests } = this.settings;
+    if (isUrl(requests)) await (await this.fetch(requests, REPLY_MILLISECONDS)).body?.cancel();
+  }
+
   /** Resolves with the answer, if there is one at once. */
   async deliver(name: string, text: string): Promise<Buffer | undefined> {
     const { requests } = this.settings;
