@@ -7,7 +7,7 @@ import type { Need } from './job';
 import type { Launch } from './launch';
 import { LIMITS } from './limits';
 import type { Vitals } from './native';
-import { innerPath } from './paths';
+import { innerPath, LONGEST_OUTPUT_BYTES } from './paths';
 import type { ResourceInput, Sharing } from './resource';
 import type { LogStream } from './states';
 import type { Caps } from './storage';
@@ -23,7 +23,6 @@ export const LEASE_SECONDS = { least: 2, usual: 300, most: 86_400, margin: 6 } a
 export const INLINE_LOG_BYTES: number = 4 * KiB;
 
 export const MOST_OUTPUTS = 100_000;
-const LONGEST_OUTPUT_BYTES = 2048;
 /** In characters, of all together. Each renewal of an ad is stored. */
 const LONGEST_ATTRIBUTES = 32_000;
 

@@ -1,6 +1,8 @@
 import { checkText } from './fields';
 
-const LONGEST_PATH = 4000;
+export const LONGEST_PATH = 4000;
+/** PostgreSQL cannot index a much longer name. */
+export const LONGEST_OUTPUT_BYTES = 2048;
 
 /** A path or pattern inside the job's directory, without `.` parts or a trailing slash. The directory itself is `.`. */
 export function innerPath(text: string): string {

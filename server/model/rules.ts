@@ -3,7 +3,6 @@ import type { z } from 'zod';
 import * as field from './fields';
 
 export const RULE_ACTIONS = ['migrate', 'requeue', 'suspend', 'hold', 'cancel'] as const;
-export type RuleAction = (typeof RULE_ACTIONS)[number];
 
 /** What a rule can read, beside the attributes of the job's ad and of its target's. */
 export const RULE_ATTRIBUTES = {

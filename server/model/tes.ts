@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import * as field from './fields';
 import { LIMITS } from './limits';
+import { LONGEST_PATH } from './paths';
 
 export const TES_STATES = [
   'UNKNOWN',
@@ -21,7 +22,6 @@ export type TesState = (typeof TES_STATES)[number];
 export const TES_VIEWS = ['MINIMAL', 'BASIC', 'FULL'] as const;
 export type TesView = (typeof TES_VIEWS)[number];
 
-const LONGEST_PATH = 4000;
 const MOST_EXECUTORS = 100;
 
 /** Generated clients write null or empty text for what they leave out. */

@@ -112,7 +112,6 @@ const settingsShape = {
 };
 
 export const settingsFile = field.fields(settingsShape);
-export type SettingsFile = z.input<typeof settingsFile>;
 
 const listsShape = Object.fromEntries(
   SECTION_NAMES.map((section) => [

@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { StoredFile } from '../../model/job';
 import { inputDirectory, type Task, taskDirectory } from '../../model/launch';
+import { LONGEST_OUTPUT_BYTES } from '../../model/paths';
 import { matcherOf } from '../../model/patterns';
 import type { LogStream } from '../../model/states';
 import { quote, quoteAll } from '../../translators/shell';
@@ -10,8 +11,6 @@ import type { Shells } from '../shell/shells';
 import type { Collected } from '../site';
 
 const LONGEST_PATH_BYTES = 65_536;
-/** PostgreSQL cannot index a much longer name. */
-const LONGEST_OUTPUT_BYTES = 2048;
 const MOST_FILES = 1_000_000;
 /** In the list, stands before the name of an input. */
 const UNCHANGED = 'unchanged/';
