@@ -1,12 +1,10 @@
 import { engineClient } from '../engine/client';
 import type { EngineService } from '../engine/service';
 import { providerSettings } from '../model/provider';
-import type { Viewer } from '../model/views';
 import { databaseUrl, dataDirectory } from '../store/data-directory';
 import { connect, type Database } from '../store/database';
 import { FileStore } from '../store/file-store';
 import { sqliteFile } from '../store/sqlite-file';
-import { authenticate } from './auth/authenticate';
 import { Provider } from './auth/provider';
 import { readSecrets } from './auth/secrets';
 import { openSessions, type Sessions } from './auth/sessions';
@@ -69,9 +67,4 @@ export function services(): Services {
   const provider = settings && new Provider(settings);
   instance = { ...createServices({ db, url, directory, engine: engineClient(db), origins }), provider };
   return instance;
-}
-
-/** For pages. It decides only what to show: every procedure authorises for itself. */
-export async function currentUser(headers: Headers): Promise<Viewer | null> {
-  return (await authenticate(services(), headers)) ?? null;
 }
