@@ -127,3 +127,11 @@ test('any text gives a job or an InputError', () => {
     { numRuns: 2000 },
   );
 });
+
+test('nesting without end is refused, also when aliases make it', () => {
+  expect(() => read(`name: a\n${'env: {A: '.repeat(50_000)}`)).toThrow(
+    'job.yaml:2: malformed YAML: it is nested more than 100',
+  );
+  const chain = Array.from({ length: 300 }, (_, at) => `a${at + 1}: &a${at + 1} [*a${at}]`);
+  expect(() => read(['a0: &a0 x', ...chain].join('\n'))).toThrow('nested more than 100');
+});

@@ -1,14 +1,17 @@
 import {
   type Alias,
+  Composer,
+  type CST,
   type Document,
   type ErrorCode,
   isMap,
   isNode,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
   type Node,
-  parseDocument,
+  Parser,
   visit,
 } from 'yaml';
 import { InputError, messageOf, type Problem } from './errors';
@@ -30,10 +33,12 @@ export function parseYaml(text: string, file?: string, mostBytes: number = LIMIT
   const source = text.replace(/\r\n?/g, '\n');
   // Scalars stay text, so that 007, 1.10 and "no" reach a job as they were typed.
   const lineCounter = new LineCounter();
-  const options = { schema: 'failsafe', customTags: ['null' as const], merge: true, lineCounter, prettyErrors: false };
+  const options = { schema: 'failsafe', customTags: ['null' as const], merge: true };
   // The library's own check for repeated keys takes quadratic time.
-  const document = parseDocument(source, { ...options, uniqueKeys: false });
-  const fault = firstFault(document, source);
+  const composer = new Composer({ ...options, uniqueKeys: false });
+  const [document, second] = composer.compose(tokensOf(source, lineCounter, file), true, source.length);
+  if (!document) throw refuse('is empty');
+  const fault = firstFault(document, source, second?.range[0]);
   if (fault) {
     const { line } = lineCounter.linePos(fault.offset);
     const isPasted = source.split('\n', line)[line - 1]?.includes('\u00a0');
@@ -56,8 +61,23 @@ export function parseYaml(text: string, file?: string, mostBytes: number = LIMIT
   return { written, locate };
 }
 
+const DEEPEST = 100;
+const TOO_DEEP = `it is nested more than ${DEEPEST} deep; is a bracket or a quote left open?`;
+
+/** The library recurses without a bound, so it is stopped before it runs out of stack. */
+function* tokensOf(source: string, lines: LineCounter, file?: string): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(source)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length <= DEEPEST) continue;
+    const { line } = lines.linePos(parser.offset);
+    throw new InputError([{ file, line, path: '', message: `malformed YAML: ${TOO_DEEP}` }]);
+  }
+  yield* parser.end();
+}
+
 const PLAINER: Partial<Record<ErrorCode, string>> = {
-  MULTIPLE_DOCS: 'a file holds one document, so remove this ---',
   MULTILINE_IMPLICIT_KEY: 'expected "key: value", with a space after the colon, or a comment after #',
   BLOCK_AS_IMPLICIT_KEY: 'check the indentation, and put a value that holds ": " in quotes',
 };
@@ -73,9 +93,14 @@ function lacksBar(key: Node, value: unknown, source: string): boolean {
   return [source.slice(key.range?.[1], start), source.slice(start, end)].every((part) => part.includes('\n'));
 }
 
-function firstFault(document: Document, source: string): { message: string; offset: number } | undefined {
+function firstFault(
+  document: Document,
+  source: string,
+  secondAt?: number,
+): { message: string; offset: number } | undefined {
   const [error] = document.errors;
   if (error) return { message: PLAINER[error.code] ?? error.message, offset: error.pos[0] };
+  if (secondAt) return { message: 'a file holds one document, so remove this ---', offset: secondAt };
   const faults: { message: string; offset: number }[] = [];
   const add = (node: Node, message: string): unknown => faults.push({ message, offset: node.range?.[0] ?? 0 });
   const anchors = new Map<string | undefined, Node>();
@@ -115,7 +140,9 @@ function expandAliases(document: Document, mostBytes: number): void {
   let size = 0;
   visit(document, {
     Alias: (_, node) => targets.get(node),
-    Value(_, node) {
+    Value(_, node, path) {
+      // A mapping stands in the path together with its pair.
+      if (path.length > 2 * DEEPEST) throw new Error(TOO_DEEP);
       size += isScalar(node) ? 1 + (node.source?.length ?? 0) : NODE_BYTES;
       if (size > mostBytes) throw new Error(`with its aliases written out, it is larger than ${formatSize(mostBytes)}`);
     },

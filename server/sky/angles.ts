@@ -1,5 +1,5 @@
 // Coordinates as astronomers type them. A bare number is in degrees; a right ascension in parts is in hours unless it
-// is marked as degrees. The parsers throw an Error whose message is for the user.
+// is marked as degrees. The parsers throw a RangeError whose message is for the user.
 
 import type { Coordinates } from './positions';
 import { wrapped } from './vectors';
@@ -34,7 +34,7 @@ interface Written {
 }
 
 function read(text: string, expected: string): Written {
-  const refuse = (why: string): Error => new Error(`"${text.trim().slice(0, LONGEST)}" ${why}`);
+  const refuse = (why: string): Error => new RangeError(`"${text.trim().slice(0, LONGEST)}" ${why}`);
   const written = text.length > LONGEST ? '' : plain(text);
   if (/^[+-]?\d+(\.\d*)?e[+-]?\d+$/.test(written)) return { value: Number(written), inParts: false };
   const [, sign, first, mark = '', minutes, seconds] = PARTS.exec(written) ?? [];
@@ -54,21 +54,21 @@ export function parseRa(text: string): number {
   const inHours = unit ? unit === 'hours' : inParts;
   const degrees = inHours ? value * 15 : value;
   if (degrees >= 0 && degrees <= 360) return degrees % 360;
-  throw new Error(`a right ascension is from 0 to ${inHours ? '24 hours' : '360 degrees'}, not "${text.trim()}"`);
+  throw new RangeError(`a right ascension is from 0 to ${inHours ? '24 hours' : '360 degrees'}, not "${text.trim()}"`);
 }
 
 /** In degrees, from "22.0145", "+22 00 52", "-00:30:00", "22d00m52s" or "22° 00′ 52″". */
 export function parseDec(text: string): number {
   const { value, unit } = read(text, 'a declination such as +22:00:52, -0d30m or 22.0145');
-  if (unit === 'hours') throw new Error(`a declination is in degrees, but "${text.trim()}" is in hours`);
+  if (unit === 'hours') throw new RangeError(`a declination is in degrees, but "${text.trim()}" is in hours`);
   if (Math.abs(value) <= 90) return value;
-  throw new Error(`a declination is from -90 to +90 degrees, not "${text.trim()}"`);
+  throw new RangeError(`a declination is from -90 to +90 degrees, not "${text.trim()}"`);
 }
 
 /** A latitude or longitude, from "-17.8792" or "-17 52 45". */
 export function parseDegrees(text: string): number {
   const { value, unit } = read(text, 'an angle such as -17.8792 or -17:52:45');
-  if (unit === 'hours') throw new Error(`"${text.trim()}" is in hours, not degrees`);
+  if (unit === 'hours') throw new RangeError(`"${text.trim()}" is in hours, not degrees`);
   return value;
 }
 
@@ -84,7 +84,7 @@ export function parseCoordinates(text: string): Coordinates {
         ? [words.slice(0, words.length / 2).join(' '), words.slice(words.length / 2).join(' ')]
         : [];
   if (ra && dec && more.length === 0) return { ra: parseRa(ra), dec: parseDec(dec) };
-  throw new Error(`"${line}" is not a position such as 05:34:31.9 +22:00:52 or 83.633, 22.0145`);
+  throw new RangeError(`"${line}" is not a position such as 05:34:31.9 +22:00:52 or 83.633, 22.0145`);
 }
 
 /** Rounds first, so that 59.999 seconds carry into the minutes. */

@@ -1,44 +1,55 @@
 // The formats in which Grid Engine answers.
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { z } from 'zod';
+import { countIndices, listIndices } from '../index-lists';
 import { filtered } from '../qsub';
 import { ask, unreadable } from '../shell';
 import type { Conversation } from '../translator';
 
-export interface Amount {
-  name: string;
-  value: string;
-  /** Of what a queue offers: `hc` is a consumable of its host, `qf` a fixed limit of its own, and so on. */
-  type?: string;
-}
+const optionalText = z.string().optional();
 
-export interface Job {
-  JB_job_number: string;
-  JB_name?: string;
-  state: string;
+const amount = z.object({
+  name: z.string(),
+  value: z.string().default(''),
+  /** Of what a queue offers: `hc` is a consumable of its host, `qf` a fixed limit of its own, and so on. */
+  type: optionalText,
+});
+export type Amount = z.output<typeof amount>;
+
+const job = z.object({
+  JB_job_number: z.string(),
+  JB_name: optionalText,
+  state: z.string(),
   /** In a queue: those that it holds there. */
-  slots?: string;
-  tasks?: string;
-  queue_name?: string;
-  hard_req_queue?: string[];
-  hard_request?: Amount[];
-  def_hard_request?: Amount[];
-}
+  slots: optionalText,
+  tasks: optionalText,
+  queue_name: optionalText,
+  hard_req_queue: z.array(z.string()).optional(),
+  hard_request: z.array(amount).optional(),
+  def_hard_request: z.array(amount).optional(),
+});
+export type Job = z.output<typeof job>;
+const jobList = z.array(job).optional();
 
 /** A queue on one host, named `queue@host`. */
-export interface QueueInstance {
-  name: string;
-  qtype?: string;
-  state?: string;
-  slots_used?: string;
-  slots_total?: string;
-  arch?: string;
-  resource?: Amount[];
-  job_list?: Job[];
-}
+const queueInstance = z.object({
+  name: z.string(),
+  qtype: optionalText,
+  state: optionalText,
+  slots_used: optionalText,
+  slots_total: optionalText,
+  arch: optionalText,
+  resource: z.array(amount).optional(),
+  job_list: jobList,
+});
+export type QueueInstance = z.output<typeof queueInstance>;
 
-interface Document {
-  job_info?: { queue_info?: { job_list?: Job[]; 'Queue-List'?: QueueInstance[] }; job_info?: { job_list?: Job[] } };
-}
+/** An empty element is read as empty text. */
+const section = z.preprocess(
+  (content) => content || {},
+  z.object({ job_list: jobList, 'Queue-List': z.array(queueInstance).optional() }),
+);
+const listing = z.object({ job_info: z.object({ queue_info: section, job_info: section }) });
 
 const LISTS = ['job_list', 'Queue-List', 'resource', 'hard_req_queue', 'hard_request', 'def_hard_request'];
 
@@ -55,22 +66,20 @@ const parser = new XMLParser({
 export function* askQstat(options: string, elements: string[]): Conversation<{ jobs: Job[]; queues: QueueInstance[] }> {
   const kept = ['job_info', 'queue_info', 'Queue-List', 'job_list', 'JB_job_number', 'state', ...elements];
   const xml = yield* ask(filtered(`qstat -xml ${options}`, `^ *</?(${kept.join('|')})[ />]`));
-  const root = XMLValidator.validate(xml) === true && (parser.parse(xml) as Document).job_info;
+  const root = XMLValidator.validate(xml) === true && listing.safeParse(parser.parse(xml)).data?.job_info;
   if (!root) throw unreadable('qstat', xml);
   return {
-    jobs: [...(root.queue_info?.job_list ?? []), ...(root.job_info?.job_list ?? [])],
-    queues: root.queue_info?.['Queue-List'] ?? [],
+    jobs: [...(root.queue_info.job_list ?? []), ...(root.job_info.job_list ?? [])],
+    queues: root.queue_info['Queue-List'] ?? [],
   };
 }
 
 /** The id of the job, or of each task in a row such as `2,5-9:2`. */
 export function idsOf({ JB_job_number: number, tasks }: Job): string[] {
-  if (!tasks) return [number];
-  return tasks.split(',').flatMap((range) => {
-    const [first = 0, last = first, step = 1] = range.split(/[-:]/).map(Number);
-    return Array.from({ length: Math.floor((last - first) / step) + 1 }, (_, at) => `${number}.${first + at * step}`);
-  });
+  return tasks ? listIndices(tasks).map((index) => `${number}.${index}`) : [number];
 }
+
+export const countTasks = ({ tasks }: Job): number => (tasks ? countIndices(tasks) : 1);
 
 export type Settings = Partial<Record<string, string>>;
 

@@ -5,7 +5,7 @@ import { present, secondsOf } from '../qsub';
 import { lines, siteWords, unreadable } from '../shell';
 import type { Conversation } from '../translator';
 import { askConfiguration, type Configuration } from './configuration';
-import { type Amount, askQstat, bytesOf, idsOf, type Job, type QueueInstance } from './replies';
+import { type Amount, askQstat, bytesOf, countTasks, type Job, type QueueInstance } from './replies';
 
 const ELEMENTS =
   'name qtype arch slots_used slots_total resource slots tasks hard_req_queue hard_request def_hard_request';
@@ -91,8 +91,8 @@ function partitionOf(
         : 1,
     defaultMemoryPerCpuBytes,
     freeCpus: sum(instances, openSlots),
-    pendingJobs: sum(pending, (job) => idsOf(job).length),
-    pendingCpus: sum(pending, (job) => idsOf(job).length * Number(job.slots ?? 1)),
+    pendingJobs: sum(pending, countTasks),
+    pendingCpus: sum(pending, (job) => countTasks(job) * Number(job.slots ?? 1)),
     attributes: {},
   };
 }

@@ -1,4 +1,5 @@
 // Forms that Slurm's commands share.
+import { countIndices, listIndices } from '../index-lists';
 import { unreadable } from '../shell';
 
 /** A user's profile may set these, and they would hide jobs or shorten lists. */
@@ -7,14 +8,14 @@ unset SINFO_PARTITION SCANCEL_ACCOUNT SCANCEL_INTERACTIVE SCANCEL_NAME SCANCEL_P
 export SLURM_BITSTR_LEN=0`;
 
 /** `42_[1,5-9:2%3]` stands for several tasks. */
+const SEVERAL = /^(\d+)_\[([\d,:-]+)(?:%\d+)?\]$/;
+
 export function expandId(id: string): string[] {
-  const [, job, list] = /^(\d+)_\[([\d,:-]+)(?:%\d+)?\]$/.exec(id) ?? [];
-  if (!list) return [id];
-  return list.split(',').flatMap((range) => {
-    const [first = 0, last = first, step = 1] = range.split(/[-:]/).map(Number);
-    return Array.from({ length: Math.floor((last - first) / step) + 1 }, (_, at) => `${job}_${first + at * step}`);
-  });
+  const [, job, list] = SEVERAL.exec(id) ?? [];
+  return list ? listIndices(list).map((index) => `${job}_${index}`) : [id];
 }
+
+export const countTasks = (id: string): number => countIndices(SEVERAL.exec(id)?.[2] ?? '0');
 
 /** `[D-][HH:]MM:SS[.mmm]`. Undefined for UNLIMITED and other words. */
 export function seconds(text = ''): number | undefined {

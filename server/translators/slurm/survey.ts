@@ -3,7 +3,7 @@ import type { Partition, SiteNode, Survey } from '../../model/survey';
 import { MiB } from '../../model/units';
 import { ask, lines, unreadable } from '../shell';
 import type { Conversation } from '../translator';
-import { expandId, PLAIN_OUTPUT, rowsUnder, seconds } from './replies';
+import { countTasks, PLAIN_OUTPUT, rowsUnder, seconds } from './replies';
 
 type Values = Record<string, string | undefined>;
 
@@ -96,7 +96,7 @@ function partitionOf(values: Values, nodeRows: string[][], waiting: string[][], 
   const rows = nodeRows.filter((row) => row[1] === name);
   const jobs = waiting
     .filter((row) => list(row[1]).includes(name))
-    .map(([id = '', , cpus]) => ({ count: expandId(id).length, cpus: Number(cpus) }));
+    .map(([id = '', , cpus]) => ({ count: countTasks(id), cpus: Number(cpus) }));
   const features = list(rows[0]?.[8]).filter((feature) => rows.every((row) => list(row[8]).includes(feature)));
   return {
     name,

@@ -13,6 +13,8 @@ export type Values = Record<string, boolean> | Record<string, number> | Record<s
 
 /** The frame of a 150-megapixel camera, in base64. */
 const LONGEST_MESSAGE = 420_000_000;
+/** A message has two levels, and text that is not escaped may seem to add some. */
+const DEEPEST = 20;
 
 /** Returns what to call with each piece of the stream, which throws if the stream is not INDI. */
 export function messageReader(onMessage: (message: Element) => void): (text: string) => void {
@@ -23,7 +25,7 @@ export function messageReader(onMessage: (message: Element) => void): (text: str
   parser.onopentag = ({ name, attributes }) => {
     const element: Element = { tag: name, attributes: attributes as Element['attributes'], text: '', children: [] };
     open.at(-1)?.children.push(element);
-    open.push(element);
+    if (open.push(element) > DEEPEST) throw new Error('It sent something that is not INDI.');
   };
   parser.ontext = (text) => {
     const element = open.at(-1);
