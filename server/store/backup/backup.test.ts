@@ -13,6 +13,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { extract, pack } from 'tar-stream';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { connect, type Database } from '../database';
 import { FileStore } from '../file-store';
@@ -21,6 +22,7 @@ import { checkInstallation } from '../installation';
 import { emptyDatabase, MIGRATIONS, type TestDatabase, testDatabase } from '../testing';
 import { removeUnusedFiles } from '../unused-files';
 import { addUpload, uploadedSizes } from '../uploads';
+import { SEAL, Seal } from './archive';
 import { restoreBackup } from './restore';
 import { writeBackup } from './write';
 
@@ -106,6 +108,27 @@ test('nothing is overwritten, and nothing is left of a damaged or newer backup',
 
   writeFileSync(files.pathOf(hash), 'rotten!');
   await expect(backUp()).rejects.toThrow(`${hash} is damaged`);
+});
+
+test('a forged backup writes nothing outside its directory, by name or through a link', async () => {
+  async function withEntry(extra: { name: string; type?: 'symlink'; linkname?: string }): Promise<Buffer> {
+    const [genuine, forged, seal] = [extract(), pack(), new Seal()];
+    genuine.end(await backUp());
+    for await (const entry of genuine) {
+      const [header, content] = entry.header.name === SEAL ? [extra, []] : [entry.header, [await buffer(entry)]];
+      const sealed = await buffer(seal.pass(header.name, content));
+      forged.entry(header, sealed);
+      entry.resume();
+    }
+    forged.entry({ name: SEAL }, seal.close());
+    forged.finalize();
+    return buffer(forged);
+  }
+  const url = `file:${root}/new/gridbroker.db`;
+  await expect(restore(await withEntry({ name: 'data/../escaped' }), url, 'new')).rejects.toThrow('it holds data/../');
+  expect(existsSync(`${root}/escaped`)).toBe(false);
+  await restore(await withEntry({ name: 'data/link', type: 'symlink', linkname: root }), url, 'new');
+  expect(statSync(`${root}/new/link`).isFile()).toBe(true);
 });
 
 test('only old files that nothing names are collected, and none during a backup', async () => {
