@@ -25,7 +25,11 @@ export async function upload({ db, files, rates, request, viewer, query }: Call)
   return Response.json(file);
 }
 
-export function saveBody(files: FileStore, request: Request, size?: number): Promise<{ hash: string; size: number }> {
+export function saveBody(
+  files: FileStore,
+  request: Request | Response,
+  size?: number,
+): Promise<{ hash: string; size: number }> {
   const body = limitedBody(request, LIMITS.sizeBytes, `The file is larger than ${formatSize(LIMITS.sizeBytes)}.`);
   return files.save(Readable.from(body, { objectMode: false }), size ?? Number(request.headers.get('content-length')));
 }
