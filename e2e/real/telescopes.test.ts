@@ -83,7 +83,7 @@ tasks:
   await north.rain(true);
   await exposing(server, id, 2, 'south');
   await eventually(async () => expect(await north.isParkedAndClosed()).toBe(true));
-  expect(await north.get(EXPOSURE)).toBe('Idle');
+  await eventually(async () => expect(await north.get(EXPOSURE)).toBe('Idle'));
   await eventually(async () =>
     expect(await telescope(server, 'north')).toMatchObject({ state: 'weather', isOpen: false }),
   );
@@ -129,14 +129,16 @@ test.concurrent('yields to an urgent target, obeys the stop switch, and is shut 
   await server.cli(['telescope', 'resume', 'north']);
   await exposing(server, id, 1, 'north');
 
+  // Drained, so that the end of the old exposure is not hidden by a new one.
+  await server.api.resources.drain.mutate({ name: 'north' });
+  await eventually(async () => expect(await north.get(EXPOSURE)).toBe('Busy'));
   await server.kill();
   await eventually(async () => expect(await north.isParkedAndClosed()).toBe(true));
   server = await startServer({ data: server.data });
-  await eventually(async () =>
-    expect((await attempts(server, id)).slice(2)).toEqual(['north lost', 'north undefined']),
-  );
+  await eventually(async () => expect((await attempts(server, id)).at(-1)).toBe('north lost'));
+  await eventually(async () => expect(await north.get(EXPOSURE)).toBe('Idle'));
+  await server.api.resources.drain.mutate({ name: 'north', drained: false });
   await eventually(async () => expect(await north.get('Dome Simulator.DOME_SHUTTER.SHUTTER_OPEN')).toBe('On'));
-  expect(await north.get(EXPOSURE)).toBe('Idle');
   await server.stop();
 });
 
@@ -146,10 +148,7 @@ test.concurrent('takes only calibrations by day, and raises an alarm when a park
   const server = await startServer();
   const { api } = server;
   const site = siteAt('noon', 30);
-  await api.resources.add.mutate({ file: north.resource(site) });
-
-  await eventually(async () => expect(await north.get('Telescope Simulator.TELESCOPE_PARK._STATE')).toBe('Busy'));
-  await north.set('Telescope Simulator.TELESCOPE_ABORT_MOTION.ABORT=On');
+  await Promise.all([north.spoilPark(), api.resources.add.mutate({ file: north.resource(site) })]);
   const alarm = { message: expect.stringContaining('did not park'), needsClearing: true };
   await eventually(async () => expect(await telescope(server, 'north')).toMatchObject({ state: 'alarm', alarm }));
   await server.cli(['telescope', 'clear-alarm', 'north']);
@@ -177,6 +176,8 @@ reduce: {script: sh count.sh, inputs: count.sh}
 
   expect(await north.isParkedAndClosed()).toBe(true);
   expect(await attempts(server, light.id)).toEqual([]);
-  expect((await api.jobs.why.query({ id: light.id })).summary).toMatch(/^It is planned at north for /);
+  await eventually(async () =>
+    expect((await api.jobs.why.query({ id: light.id })).summary).toMatch(/^It is planned at north for /),
+  );
   await server.stop();
 });

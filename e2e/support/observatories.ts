@@ -6,6 +6,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { ResourceFile } from '../../server/model/resource';
+import { Device, IndiClient } from '../../server/sites/telescopes/indi/client';
 import { type Coordinates, type Site, skyAt, zenithAt } from '../../server/sky';
 import { scratch } from './server';
 
@@ -30,9 +31,10 @@ export interface TestObservatory {
   resource(site: Site, more?: Partial<NonNullable<ResourceFile['indi']>>): ResourceFile;
   /** A value such as `Dome Simulator.DOME_SHUTTER.SHUTTER_OPEN`, or with `_STATE` a property's state. */
   get(element: string): Promise<string>;
-  set(assignment: string): Promise<void>;
   rain(isRaining: boolean): Promise<void>;
   isParkedAndClosed(): Promise<boolean>;
+  /** Aborts the next park the moment it has begun. */
+  spoilPark(): Promise<void>;
   /** Ends its server. */
   kill(): void;
 }
@@ -61,7 +63,6 @@ function observatory(name: string, port: number, directory: string): TestObserva
       telescope: { site, filters: { Red: 'R', Green: ['G', 'V'] }, settle: '0s', readout: '1s', slewRate: 6 },
     }),
     get,
-    set,
     async rain(isRaining) {
       await set(`Weather Simulator.WEATHER_CONTROL.Precip=${isRaining ? 5 : 0}`);
       await set('Weather Simulator.WEATHER_REFRESH.REFRESH=On');
@@ -70,6 +71,12 @@ function observatory(name: string, port: number, directory: string): TestObserva
       const [park, shutter] = ['Telescope Simulator.TELESCOPE_PARK', 'Dome Simulator.DOME_SHUTTER'];
       const elements = [`${park}.PARK`, `${park}._STATE`, `${shutter}.SHUTTER_CLOSE`, `${shutter}._STATE`];
       return /^On,Ok,On,(Ok|Idle)$/.test((await Promise.all(elements.map(get))).join());
+    },
+    async spoilPark() {
+      const mount = new Device(new IndiClient({ host: '127.0.0.1', port }, () => false), 'Telescope Simulator');
+      await mount.until(() => mount.isBusy('TELESCOPE_PARK'), { failure: 'did not begin to park', seconds: 120 });
+      await mount.set('TELESCOPE_ABORT_MOTION', { ABORT: true }, { failure: 'did not stop' });
+      mount.client.close('The park is spoilt.');
     },
     kill: () => void process.kill(Number(readFileSync(`${directory}/indi/${name}.pid`, 'utf8')), 'SIGKILL'),
   };
