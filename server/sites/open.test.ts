@@ -6,6 +6,7 @@ import {
   mkdtempSync,
   readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -16,7 +17,7 @@ import { type Launch, launchDirectory, taskDirectory } from '../model/launch';
 import { CLAIM_TAKEN } from '../model/native';
 import type { ResourceFile } from '../model/resource';
 import { openSite } from './open';
-import type { Site } from './site';
+import { isWhollyStored, type Site } from './site';
 import { launchOf, optionsFor, TestFiles, taskOf } from './testing';
 
 const data = mkdtempSync('/tmp/sites-data-');
@@ -238,6 +239,15 @@ describe('cleaning', () => {
     const task = taskOf(await run(`rm -r data; ln -s ${shared} data; touch made`, inputs));
     const { leftovers } = (await site.collect([task], [], files, inputs)).get(task.id)!;
     expect(leftovers).toEqual({ count: 1, example: 'made', spare: ['plain'] });
+  });
+
+  test('a directory that could not be seen does not count as stored', async () => {
+    const task = taskOf(await run('echo result'));
+    const isStored = async () => isWhollyStored((await site.collect([task], [], files)).get(task.id)!);
+    renameSync(taskDirectory(task), `${shared}/away`);
+    expect(await isStored()).toBe(false);
+    renameSync(`${shared}/away`, taskDirectory(task));
+    expect(await isStored()).toBe(true);
   });
 
   test('an input that the job has changed is not spare', async () => {

@@ -53,12 +53,15 @@ export interface Collected {
   oversize?: string;
   /** A log that passed its cap, and was stored without its middle. */
   cutLog?: LogStream;
+  /** Its directory could not be seen, as when a file system is away for a moment. */
+  unseen?: boolean;
   /** The files that are neither inputs nor stored. `spare` names all the others. */
   leftovers?: { count: number; example: string; spare: string[] };
 }
 
 /** If not, the task's directory holds the only copy of something, and is never removed. */
-export const isWhollyStored = ({ unfit, oversize, cutLog }: Collected): boolean => !unfit && !oversize && !cutLog;
+export const isWhollyStored = ({ unfit, oversize, cutLog, unseen }: Collected): boolean =>
+  !unfit && !oversize && !cutLog && !unseen;
 
 export const KEPT_DAYS = 7;
 

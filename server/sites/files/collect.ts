@@ -14,9 +14,9 @@ export async function collect(
 ): Promise<Map<string, Collected>> {
   const { found, remains } = await listResults(shells, tasks, patterns, inputs);
   const results = new Map<string, Collected>(
-    Array.from(remains, ([{ id }, { unfit, leftovers }]) => [
+    Array.from(remains, ([{ id }, { unfit, unseen, leftovers }]) => [
       id,
-      { logs: {}, outputs: [], unmatched: patterns, unfit, leftovers },
+      { logs: {}, outputs: [], unmatched: patterns, unfit, unseen, leftovers },
     ]),
   );
   const download = new Download(shells, files);

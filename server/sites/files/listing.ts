@@ -23,6 +23,7 @@ export class Remains {
   readonly taken: Map<string, boolean> = new Map();
   /** The inputs that the job has left as they were. One that it changed may be the only copy of a result. */
   readonly unchanged: Set<string> = new Set();
+  unseen = true;
   unfit?: string;
   private count = 0;
   private example?: string;
@@ -66,7 +67,9 @@ export async function listResults(
       const name = textOf(record);
       if (/^\d+$/.test(name)) task = tasks[Number(name)];
       if (!task) throw new Error('the list of outputs is unreadable');
-      if (name.startsWith(UNCHANGED)) remains.get(task)?.unchanged.add(name.slice(UNCHANGED.length));
+      const rest = remains.get(task) as Remains;
+      rest.unseen = false;
+      if (name.startsWith(UNCHANGED)) rest.unchanged.add(name.slice(UNCHANGED.length));
       const bytes = linked ?? Buffer.concat([Buffer.from(`${taskDirectory(task)}/`), record]);
       linked = name.startsWith('/') ? record : undefined;
       if (name === 'stdout' || name === 'stderr') found.push({ task, bytes, log: name });
