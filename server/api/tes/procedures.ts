@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { z } from 'zod';
 import * as field from '../../model/fields';
 import { jobId } from '../../model/ids';
@@ -13,7 +14,6 @@ import { outside } from '../../translators/tes/places';
 import { stateOf } from '../../translators/tes/report';
 import { requireOwnJobs } from '../auth/permissions';
 import { notFound } from '../errors';
-import { saveBody } from '../http/uploads';
 import * as inputs from '../inputs';
 import { jobControl } from '../routers/job-control';
 import { statusOf } from '../routers/job-queue';
@@ -77,7 +77,7 @@ async function storeContents(
   const kept: TesInput[] = [];
   const files: StoredFile[] = [];
   for (const input of given) {
-    const file = input.content === undefined ? undefined : await saveBody(store, new Response(input.content));
+    const file = input.content === undefined ? undefined : await store.save(Readable.from([input.content]));
     if (file) {
       await addUpload(db, viewer.id, file);
       files.push({ ...file, path: outside(input.path), executable: true });
