@@ -56,7 +56,7 @@ const within = ({ name }: Part, { path, message }: Problem): Problem => ({
 /** Why no registered resource could ever run it. */
 async function objection({ engine, viewer }: Caller, work: Work): Promise<string | null> {
   for (const { name, spec } of distinct(partsOf(work)).slice(0, MOST_PREVIEWS)) {
-    const preview = await unlessAway(engine.preview({ user: viewer.id, spec, scripts: false }));
+    const preview = await unlessAway(engine.preview({ user: viewer.id, spec, scripts: false, brief: true }));
     if (preview && !preview.runnable) return name ? `Task ${name}: ${preview.summary}` : preview.summary;
   }
   return null;

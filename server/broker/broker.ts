@@ -82,8 +82,8 @@ export class Broker {
   }
 
   /** For any job, whether or not the broker has it. */
-  explain(job: Job, now: number): Explanation {
-    return explain(this.entryOf(job), this.grid.advance(now), true);
+  explain(job: Job, now: number, inFull = true): Explanation {
+    return explain(this.entryOf(job), this.grid.advance(now), inFull);
   }
 
   couldRun(demand: Demand, now: number): boolean {

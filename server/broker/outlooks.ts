@@ -101,13 +101,19 @@ export function outlookAt(job: Entry, target: Target, grid: Grid, queue: Batch[]
     return { cpus: target.cpus, running, ahead, behind, job: workOf(job, now) };
   }
 
+  // For each shape that could come here, among how many sites it chooses.
+  const choices = new Map(
+    [...new Set(queue.map(({ first }) => grid.shapeOf(first)))].flatMap((shape) => {
+      const match = catalogue.matchAt(shape, target, now);
+      return match && isUsable(match) && !grid.isClosed(shape) ? [[shape, Math.max(1, grid.choices(shape))]] : [];
+    }),
+  );
   const rivals = queue.flatMap((batch): Bunch[] => {
     const { first, jobs } = batch;
-    const shape = grid.shapeOf(first);
-    const match = catalogue.matchAt(shape, target, now);
-    if (!match || !isUsable(match) || grid.isClosed(shape)) return [];
+    const sites = choices.get(grid.shapeOf(first));
+    if (!sites) return [];
     // Jobs that have a choice spread over it.
-    const part = (count: number): number => Math.round(count / Math.max(1, grid.choices(shape)));
+    const part = (count: number): number => Math.round(count / sites);
     const before = placeIn(batch, job.id);
     if (before < 0) return [{ first, count: Math.max(0, Math.min(part(jobs.size), grid.turnsLeft(first))) }];
     return [

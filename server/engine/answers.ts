@@ -30,7 +30,7 @@ export function serviceOf(engine: Engine): EngineService {
     },
     explain: ({ job }) => explainJob(engine, job),
     standings: async ({ jobs }) => standingsOf(context, stations.policy, jobs),
-    preview: ({ user, spec, scripts }) => preview(engine, user, spec, scripts),
+    preview: ({ user, spec, ...extent }) => preview(engine, user, spec, extent),
     comparePlans: ({ user, workflow }) => comparePlans(context, stations, user, workflow),
     tryExpressions: async ({ user, spec }) => tryExpressions(context.broker, user, spec, Date.now()),
     pilots: async ({ resource }) => stations.pilots.view(resource),

@@ -12,6 +12,20 @@ export interface EngineReply {
 type Answer<Method extends keyof EngineService> =
   ReturnType<EngineService[Method]> extends Promise<infer Result> ? Result : never;
 
+/** All who call while one run is under way share the next, which begins after their calls. */
+function shared(work: () => Promise<void>): () => Promise<void> {
+  let last: Promise<unknown> = Promise.resolve();
+  let next: Promise<void> | undefined;
+  return () => {
+    next ??= last.then(() => {
+      next = undefined;
+      return work();
+    });
+    last = Promise.allSettled([next]);
+    return next;
+  };
+}
+
 export function engineClient(db: Database): EngineService {
   const line = new Line(db);
   const call =
@@ -23,7 +37,7 @@ export function engineClient(db: Database): EngineService {
     };
 
   return {
-    wake: call('wake'),
+    wake: shared(call('wake')),
     changes: call('changes'),
     explain: call('explain'),
     standings: call('standings'),

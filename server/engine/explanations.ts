@@ -57,7 +57,7 @@ export async function preview(
   engine: Engine,
   ownerId: string,
   spec: JobSpec,
-  withScripts: boolean,
+  { scripts, brief }: { scripts: boolean; brief?: boolean },
 ): Promise<Explanation> {
   if (spec.observe) return engine.stations.telescopes.preview(ownerId, spec);
   const { broker } = engine.context;
@@ -68,9 +68,9 @@ export async function preview(
   if (probes.length) await Promise.race([Promise.all(probes), sleep(PROBE_WAIT_MILLISECONDS)]);
 
   const now = Date.now();
-  const found = broker.explain({ ...demand, id: '0', submission: 0, queuedAt: now, moves: 0 }, now);
+  const found = broker.explain({ ...demand, id: '0', submission: 0, queuedAt: now, moves: 0 }, now, !brief);
   const explanation = spec.after.length ? withoutStart(found) : found;
-  if (!withScripts) return explanation;
+  if (!scripts) return explanation;
 
   const jobs = (spec.array ? arrayIndices(spec.array).slice(0, 3) : [undefined]).map((index) => ({
     id: jobId(0, index),

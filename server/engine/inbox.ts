@@ -2,9 +2,10 @@
 
 import type { Command } from '../model/commands';
 import { type Overrides, overlay } from '../model/job';
+import { groupBy } from '../model/lists';
 import { isFinal, type Outcome } from '../model/states';
 import { counted } from '../model/units';
-import { loadCommands, loadJobs, loadSubmission } from '../store/live';
+import { loadCommands, loadJobs, loadSubmissions } from '../store/live';
 import type { JobRecord } from '../store/records';
 import type { Context } from './context';
 import { intervene } from './interventions';
@@ -27,22 +28,21 @@ export class Inbox {
     const commands = await loadCommands(this.context.db);
     const fresh = commands.filter(({ id }) => !this.done.has(id));
     this.done = new Set(commands.map(({ id }) => id));
+    // Submissions that came together are read together, and the broker then decides once for them all.
+    const submitted = fresh.flatMap(({ command }) => (command.kind === 'admit' ? command.submission : []));
+    const jobs = groupBy(await loadSubmissions(this.context.db, submitted), ({ submission }) => submission.id);
     for (const { id, command } of fresh) {
-      const apply = await this.prepare(command);
-      apply();
+      if (command.kind === 'admit') this.admit(jobs.get(command.submission) ?? []);
+      else (await this.prepare(command))();
       this.context.journal.commandDone(id);
     }
   }
 
   /** Does the reading, and returns the part that changes jobs, which must not be interrupted. */
-  private async prepare(command: Command): Promise<() => void> {
+  private async prepare(command: Exclude<Command, { kind: 'admit' }>): Promise<() => void> {
     const { db, journal, queue } = this.context;
     const live = (ids: string[]): JobRecord[] => [...new Set(ids)].flatMap((id) => queue.jobs.get(id) ?? []);
     switch (command.kind) {
-      case 'admit': {
-        const jobs = await loadSubmission(db, command.submission);
-        return () => this.admit(jobs);
-      }
       case 'cancel':
       case 'hold':
       case 'release':

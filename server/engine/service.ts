@@ -20,7 +20,8 @@ export interface EngineService {
   explain(input: { job: string }): Promise<Explanation | undefined>;
   /** Of those that are queued. */
   standings(input: { jobs: string[] }): Promise<Standing[]>;
-  preview(input: { user: string; spec: JobSpec; scripts: boolean }): Promise<Explanation>;
+  /** `brief` leaves out the forecasts and the analysis, which are most of the cost. */
+  preview(input: { user: string; spec: JobSpec; scripts: boolean; brief?: boolean }): Promise<Explanation>;
   /** A plan by each algorithm. */
   comparePlans(input: { user: string; workflow: WorkflowSpec }): Promise<WorkflowPlan[]>;
   tryExpressions(input: { user: Viewer; spec: JobSpec }): Promise<ExpressionTrial>;

@@ -187,7 +187,9 @@ export class Journal {
             telescope = ${json(telescope) ?? null}
           WHERE id = ${id}`;
       }
-      for (const id of changes.doneCommands) await transaction.$executeRaw`DELETE FROM "Command" WHERE id = ${id}`;
+      await inParts(changes.doneCommands, async (ids) => [
+        await transaction.$executeRaw`DELETE FROM "Command" WHERE id IN (${Prisma.join(ids)})`,
+      ]);
     });
   }
 }

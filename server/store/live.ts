@@ -97,8 +97,8 @@ export async function loadLive(db: Database): Promise<JobRecord[]> {
   return jobs;
 }
 
-export async function loadSubmission(db: Database, submissionId: number): Promise<JobRecord[]> {
-  return toRecords(db, await db.job.findMany({ where: { submissionId } }));
+export async function loadSubmissions(db: Database, ids: number[]): Promise<JobRecord[]> {
+  return toRecords(db, await inParts(ids, (part) => db.job.findMany({ where: { submissionId: { in: part } } })));
 }
 
 export async function loadJobs(db: Database, ids: string[]): Promise<JobRecord[]> {

@@ -6,6 +6,8 @@ import { PrismaLibSql } from '@prisma/adapter-libsql';
 import { BUSY_MILLISECONDS, type Connection, isBusy, openSqlite } from './sqlite-file';
 
 const LOCK_MILLISECONDS = 60_000;
+const KEPT_STATEMENTS = 500;
+const LONGEST_KEPT_STATEMENT = 4000;
 
 const needsNoLock = (sql: string): boolean =>
   /^\s*(select|pragma|vacuum|explain)\b/i.test(sql) ||
@@ -17,8 +19,21 @@ export class SqliteAdapter extends PrismaLibSql {
   }
 
   override createClient(): Client {
-    return new SharedFileClient(openSqlite(this.file));
+    return new SharedFileClient(keepingStatements(openSqlite(this.file)));
   }
+}
+
+/** Compiling a statement takes longer than most take to run, and only the garbage collector frees it. */
+function keepingStatements(connection: Connection): Connection {
+  const compile = connection.prepare.bind(connection);
+  const kept = new Map<string, ReturnType<typeof compile>>();
+  const prepare = (sql: string): ReturnType<typeof compile> => {
+    const statement = kept.get(sql) ?? compile(sql);
+    if (kept.size >= KEPT_STATEMENTS) kept.clear();
+    if (sql.length <= LONGEST_KEPT_STATEMENT) kept.set(sql, statement);
+    return statement;
+  };
+  return Object.assign(connection, { prepare });
 }
 
 /** Builds on constructors that @libsql/client calls private: its version is pinned, and sqlite.test.ts guards this. */

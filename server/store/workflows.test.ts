@@ -5,7 +5,7 @@ import { correctWorkflow } from './corrections';
 import { someUser } from './fixtures';
 import { jobRows } from './job-rows';
 import { ownersOf } from './jobs';
-import { loadSubmission } from './live';
+import { loadSubmissions } from './live';
 import { earlierRuns } from './run-times';
 import { addSubmission } from './submissions';
 import { testDatabase } from './testing';
@@ -31,7 +31,7 @@ test('a stored workflow gives back its outputs, run times and plans, and takes a
   await db.attemptFile.create({ data: { ...file, attemptId: 't.1', role: 'output' } });
   await db.plan.create({ data: { submissionId: 1, body: { at: 1e12, reason: 'New.', tasks: [] } } });
 
-  const [job] = await loadSubmission(db, 1);
+  const [job] = await loadSubmissions(db, [1]);
   expect(job!.submission.workflow!.tasks.get('a')).toMatchObject({ unfinished: 0, supplies: [{ job: '1.a', file }] });
   const fingerprint = fingerprintOf(tasks[0]!.spec);
   expect([...(await earlierRuns(db, ownerId, [fingerprint])).values()]).toEqual([{ seconds: 2.5, bytes: 7 }]);
