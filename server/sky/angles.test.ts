@@ -5,6 +5,7 @@ import { formatDec, formatRa, parseCoordinates, parseDec, parseRa } from '.';
 test.each([
   '05 34 30',
   '05:34:30.0',
+  '053430.0',
   '5h34m30s',
   '5H 34M 30S',
   '5ʰ34ᵐ30ˢ.0',
@@ -19,6 +20,7 @@ test.each([
 test.each([
   '-00 30 00',
   '-0:30',
+  '-003000',
   '−00:30:00',
   '–0° 30′ 00″',
   `-00d30'00"`,
@@ -40,8 +42,11 @@ test.each([
   [parseRa, '5 60 00', '60 minutes'],
   [parseRa, '5 30 60', '60 seconds'],
   [parseRa, '5.5 30', 'only in its last part'],
-  [parseCoordinates, 'M31', 'is not a position'],
+  [parseCoordinates, 'M31', '"M31" is not a position'],
 ])('%o refuses "%s"', (parse, text, message) => expect(() => parse(text)).toThrow(message));
+
+test('a designation is read as a position', () =>
+  expect(parseCoordinates('J000130.0-003000')).toEqual({ ra: 0.375, dec: -0.5 }));
 
 test('what is formatted is read back, alone or as a pair', () => {
   const angle = (min: number, max: number) => fc.double({ min, max, noNaN: true });

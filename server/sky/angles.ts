@@ -13,6 +13,9 @@ const PARTS = new RegExp(
   String.raw`^([+-]?)\s*${NUMBER}${AFTER_FIRST}(?:${NUMBER}${AFTER_MINUTES}(?:${NUMBER}${AFTER_SECONDS})?)?$`,
 );
 
+/** Six digits are never degrees: 000130 is not 130. */
+const RUN_TOGETHER = /^([+-]?\d\d)(\d\d)(\d\d(?:\.\d*)?)$/;
+
 /** Undoes what word processors and journals do to signs and marks, such as the mark in 31s.94. */
 function plain(text: string): string {
   return text
@@ -37,7 +40,7 @@ function read(text: string, expected: string): Written {
   const refuse = (why: string): Error => new RangeError(`"${text.trim().slice(0, LONGEST)}" ${why}`);
   const written = text.length > LONGEST ? '' : plain(text);
   if (/^[+-]?\d+(\.\d*)?e[+-]?\d+$/.test(written)) return { value: Number(written), inParts: false };
-  const [, sign, first, mark = '', minutes, seconds] = PARTS.exec(written) ?? [];
+  const [, sign, first, mark = '', minutes, seconds] = PARTS.exec(written.replace(RUN_TOGETHER, '$1:$2:$3')) ?? [];
   if (first === undefined || written.endsWith(':')) throw refuse(`is not ${expected}`);
   const parts = [first, minutes, seconds].filter((part) => part !== undefined);
   if (parts.slice(0, -1).some((part) => part.includes('.'))) throw refuse('may have a fraction only in its last part');
@@ -72,9 +75,10 @@ export function parseDegrees(text: string): number {
   return value;
 }
 
-/** Both in one line, as catalogues print them: "05 34 31.9 +22 00 52", "83.633, 22.0145". */
+/** Both in one line, as catalogues print them: "05 34 31.9 +22 00 52", "83.633, 22.0145", "J053431.9+220052". */
 export function parseCoordinates(text: string): Coordinates {
-  const line = plain(text.slice(0, 2 * LONGEST + 1));
+  const written = text.slice(0, 2 * LONGEST + 1).trim();
+  const line = plain(written).replace(/^j(?=\d{6})/, '');
   const words = line.split(' ');
   const [ra, dec, ...more] = line.includes(',')
     ? line.split(',')
@@ -84,7 +88,9 @@ export function parseCoordinates(text: string): Coordinates {
         ? [words.slice(0, words.length / 2).join(' '), words.slice(words.length / 2).join(' ')]
         : [];
   if (ra && dec && more.length === 0) return { ra: parseRa(ra), dec: parseDec(dec) };
-  throw new RangeError(`"${line}" is not a position such as 05:34:31.9 +22:00:52 or 83.633, 22.0145`);
+  throw new RangeError(
+    `"${written}" is not a position such as 05:34:31.9 +22:00:52 or 83.633, 22.0145; names are not looked up`,
+  );
 }
 
 /** Rounds first, so that 59.999 seconds carry into the minutes. */
