@@ -1,13 +1,14 @@
 import { expect, test } from 'vitest';
 import { cli, scratch } from '../support/server';
 
-const site = { latitude: 28.3, longitude: -16.51, elevation: 2390 };
+const site = { name: 'Teide', latitude: 28.3, longitude: -16.51, elevation: 2390 };
 const request = (id: string, priority: number, dec = 30) => ({
   id,
   target: { ra: 170, dec },
   duration: 2400,
   priority,
   filters: ['R'],
+  maxAirmass: null,
 });
 const instance = {
   start: '2027-03-08T00:00:00Z',

@@ -12,12 +12,15 @@ import type { NightProblem, NightRequest } from './types';
 const id = field.text(LIMITS.nameLength);
 const moment = field.scalar((text) => parseMoment(field.checkText(text, LIMITS.nameLength), 'UTC'));
 const filters = field.listOf(id).default([]);
+/** For people: the plan does not use it. */
+const name = id.optional();
 const site = field.fields({
+  name,
   latitude: bearing('N', 'S', 90),
   longitude: bearing('E', 'W', 360),
   elevation: decimal(-500, 9000).default(0),
 });
-const target = field.fields({ name: id.optional(), ra: field.scalar(parseRa), dec: field.scalar(parseDec) });
+const target = field.fields({ name, ra: field.scalar(parseRa), dec: field.scalar(parseDec) });
 
 const isInOrder = ({ start, end }: Span): boolean => start <= end;
 const BACKWARDS = { path: ['end'], error: 'is before the start' };
@@ -38,6 +41,7 @@ function distinct<Item extends { id: string }>(item: z.ZodType<Item>, most: numb
 
 const telescope = field.fields({
   id,
+  name,
   site,
   aperture: decimal(0, 100),
   filters,
@@ -47,6 +51,7 @@ const telescope = field.fields({
 const request = field
   .fields({
     id,
+    name,
     target,
     duration: decimal(0.001, LIMITS.timeSeconds),
     priority: decimal(0.001, 1e6).default(1),

@@ -16,7 +16,8 @@ const MOST_PROBLEMS = 20;
 function readJson<Value>(schema: z.ZodType<Value>, text: string, place: Pick<Problem, 'file' | 'line'>): Value {
   let written: unknown;
   try {
-    written = JSON.parse(text);
+    // Programs write null for a limit that does not apply.
+    written = JSON.parse(text, (_, value) => value ?? undefined);
   } catch (error) {
     throw new InputError([{ ...place, path: '', message: `is not JSON: ${messageOf(error)}` }]);
   }
