@@ -128,8 +128,10 @@ test.concurrent.for([
     if (orders.claims.length) spent = orders.ticket;
   };
   await run(server, { resource, script: 'true' });
+  // Under load, that job's first claim may have been refused too.
+  const logged = agent.log.length;
   proxy.meddle = async (orders) => {
-    if (!orders.claims.length || agent.log.includes('Refused')) return;
+    if (!orders.claims.length || agent.log.includes('Refused', logged)) return;
     if (kind === 'stale') await sleep(4700);
     else orders.ticket = kind === 'reused' ? spent : 'f'.repeat(32);
   };
