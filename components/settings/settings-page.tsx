@@ -6,6 +6,7 @@ import { isTelescope } from '@/server/model/kinds';
 import { NewPassword } from '../account/new-password';
 import { api } from '../api';
 import { Logins } from '../logins/login-list';
+import { NoticeSettings } from '../notices/notice-settings';
 import { useViewer } from '../shell/viewer';
 import { ActionForm } from '../ui/action-form';
 import { Card } from '../ui/card';
@@ -22,12 +23,13 @@ export function SettingsPage(): ReactNode {
   const resources = all.filter(({ name }) => !telescopes.includes(name));
   return (
     <div className="max-w-4xl space-y-5">
-      <PageHeader title="Settings" description="Your logins, tokens and account" />
+      <PageHeader title="Settings" description="Your logins, notices, tokens and account" />
       <Loaded query={logins}>
         {(list) => (
           <Logins logins={list.filter(({ resource }) => !telescopes.includes(resource))} resources={resources} />
         )}
       </Loaded>
+      <NoticeSettings />
       <Tokens />
       <div className="grid items-start gap-5 md:grid-cols-2">
         <Profile />

@@ -1,19 +1,18 @@
 import { useMutation } from '@tanstack/react-query';
 import clsx from 'clsx';
-import { LogOut, type LucideIcon, Menu, Moon, Search, Sun, X } from 'lucide-react';
+import { LogOut, Menu, Moon, Search, Sun, X } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { useTheme } from 'next-themes';
-import { type ComponentProps, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { api } from '../api';
+import { NoticeBell } from '../notices/bell';
 import { Logo } from '../ui/logo';
 import { toastError } from '../ui/notice';
+import { BarButton, ITEM } from './bar-button';
 import { GoTo, useGoToKey } from './go-to';
 import { covers, pageGroups } from './pages';
 import { useViewer } from './viewer';
-
-const ITEM =
-  'flex items-center rounded-md text-night-muted -outline-offset-2 outline-signal hover:bg-white/5 hover:text-night-ink';
 
 /** A column beside the page, or on a narrow screen a bar above it that unfolds. */
 export function Sidebar(): ReactNode {
@@ -27,6 +26,7 @@ export function Sidebar(): ReactNode {
           <Logo />
         </Link>
         <BarButton title="Go to a page or a job (Ctrl+K)" icon={Search} onClick={() => setSearching(true)} />
+        <NoticeBell />
         <BarButton
           title="Menu"
           icon={unfolded ? X : Menu}
@@ -41,20 +41,6 @@ export function Sidebar(): ReactNode {
       </div>
       {searching && <GoTo onClose={() => setSearching(false)} />}
     </header>
-  );
-}
-
-export function BarButton({
-  icon: Icon,
-  className,
-  children,
-  ...rest
-}: ComponentProps<'button'> & { title: string; icon: LucideIcon }): ReactNode {
-  return (
-    <button type="button" className={clsx(ITEM, 'relative p-2.5 lg:p-1.5', className)} {...rest}>
-      <Icon className="size-4" />
-      {children}
-    </button>
   );
 }
 

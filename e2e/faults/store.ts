@@ -20,18 +20,19 @@ export interface Store {
 /** Runs the journal's SQL on prepared statements, since the way through Prisma would be most of a simulation's time. */
 function committingDirectly(db: Database, connection: Connection): Database {
   const prepared = new Map<string, ReturnType<Connection['prepare']>>();
-  const $executeRaw = (...template: Parameters<typeof Prisma.sql>): number => {
+  const bound = (template: Parameters<typeof Prisma.sql>) => {
     const { sql, values } = Prisma.sql(...template);
     const statement = prepared.get(sql) ?? connection.prepare(sql);
     prepared.set(sql, statement);
-    return statement.run(
-      values.map((value) => (value instanceof Date || typeof value === 'boolean' ? Number(value) : value)),
-    ).changes;
+    const cells = values.map((value) => (value instanceof Date || typeof value === 'boolean' ? Number(value) : value));
+    return { run: () => statement.run(cells), all: () => statement.all(cells) };
   };
+  const $executeRaw = (...template: Parameters<typeof Prisma.sql>): number => bound(template).run().changes;
+  const $queryRaw = async (...template: Parameters<typeof Prisma.sql>): Promise<unknown[]> => bound(template).all();
   const $transaction = async (commit: (transaction: object) => Promise<void>): Promise<void> => {
     connection.exec('BEGIN IMMEDIATE');
     try {
-      await commit({ $executeRaw });
+      await commit({ $executeRaw, $queryRaw });
       connection.exec('COMMIT');
     } finally {
       if (connection.inTransaction) connection.exec('ROLLBACK');

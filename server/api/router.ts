@@ -13,6 +13,7 @@ import { jobSubmission, uploads } from './routers/job-submission';
 import { logins } from './routers/logins';
 import { machines } from './routers/machines';
 import { nodes } from './routers/nodes';
+import { notices } from './routers/notices';
 import { pilots } from './routers/pilots';
 import { resources } from './routers/resources';
 import { simulations } from './routers/simulations';
@@ -29,6 +30,7 @@ export const appRouter = router({
   templates,
   uploads,
   events,
+  notices,
   charts,
   accounting,
   simulations,

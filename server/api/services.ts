@@ -1,5 +1,6 @@
 import { engineClient } from '../engine/client';
 import type { EngineService } from '../engine/service';
+import { parseOrigins } from '../model/origins';
 import { providerSettings } from '../model/provider';
 import { databaseUrl, dataDirectory } from '../store/data-directory';
 import { connect, type Database } from '../store/database';
@@ -9,7 +10,6 @@ import { Provider } from './auth/provider';
 import { readSecrets } from './auth/secrets';
 import { openSessions, type Sessions } from './auth/sessions';
 import { ChangeFeed } from './changes';
-import { parseOrigins } from './http/origins';
 import { RateLimiter } from './rate-limit';
 
 /** What every request works with. */

@@ -74,6 +74,7 @@ function idleEngine(): { engine: EngineService; commit(): void } {
       if (after === version) await once(commits, 'commit');
       return version;
     },
+    metrics: async () => '',
     explain: async () => ({ summary: 'Every resource is busy.', runnable: true, rows: [] }),
     standings: async () => [],
     preview: async () => ({ summary: 'It can start now.', runnable: true, rows: [] }),
@@ -102,7 +103,7 @@ function clientOf(services: Services, token?: string): Client {
     const headers = new Headers({ host: HOST, cookie: [...cookies].map((pair) => pair.join('=')).join('; ') });
     if (token) headers.set('authorization', `Bearer ${token}`);
     for (const [name, value] of new Headers(init.headers)) headers.set(name, value);
-    const handle = path.startsWith('/api/') ? handleRequest : handleTes;
+    const handle = /^\/(api\/|metrics)/.test(path) ? handleRequest : handleTes;
     const response = await handle(services, new Request(`http://${HOST}${path}`, { ...init, headers }));
     for (const cookie of response.headers.getSetCookie()) {
       const [, name = '', value = ''] = /^([^=]*)=([^;]*)/.exec(cookie) ?? [];

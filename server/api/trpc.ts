@@ -53,6 +53,9 @@ const audited = (...scopes: TokenScope[]) =>
 
 export const userProcedure = audited('all');
 
+/** For what concerns the viewer alone, and so needs no audit. */
+export const personalProcedure = signedIn('all');
+
 /** For steering jobs that exist. */
 export const controlProcedure = audited('all', 'submit');
 

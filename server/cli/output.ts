@@ -10,7 +10,7 @@ export function print<Value>({ json }: JsonOption, value: Value, describe: (valu
 
 /** For the person at the terminal, never for a script. */
 export function tell(text: string): void {
-  console.error(printable(text));
+  process.stderr.write(`${printable(text)}\n`);
 }
 
 /** Other users choose the names that we show, so none may steer the terminal. */

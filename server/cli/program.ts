@@ -129,9 +129,24 @@ online(program, 'backup <file>', 'write the database, files and keys to one arch
 online(program, 'restore <file>', 'load a backup into a new data directory, and $DATABASE_URL if it is set').action(
   run('backup', 'restore'),
 );
+online(program, 'doctor', 'check this installation, and say what to do; the server may be down').action(
+  run('doctor', 'doctor'),
+);
 offline(program, 'demo', 'start a throw-away grid with work on it, to look around in')
   .option('--port <number>', 'by default any free port', whole(0, 65_535), 0)
   .action(run('demo', 'demo'));
+
+const notices = program.command('notices').description('see what has ended or needs you, and choose what is mailed');
+online(notices, 'list', 'list your notices, newest first; * marks the unread')
+  .option('--unread', 'only those')
+  .option('--limit <number>', 'at most this many (default: 50)', whole(1, 1000))
+  .action(run('notices', 'list'));
+online(notices, 'read', 'mark them all as read').action(run('notices', 'read'));
+online(
+  notices,
+  'mail [kinds...]',
+  'show or choose what is mailed: succeeded, failed, cancelled, login, alarm, or none',
+).action(run('notices', 'mail'));
 
 const resource = program.command('resource').description('register clusters and sign in to them');
 const sharing = (flag: string): Option =>

@@ -4,6 +4,7 @@ import { taskOf } from './attempts';
 import type { Engine } from './engine';
 import { explainJob, preview } from './explanations';
 import { tryExpressions } from './expression-trial';
+import { engineMetrics } from './metrics';
 import type { EngineService } from './service';
 import { standingsOf } from './sharing';
 import { signIn } from './sign-in';
@@ -15,6 +16,7 @@ const POLL_MILLISECONDS = 25_000;
 export function serviceOf(engine: Engine): EngineService {
   const { context, stations } = engine;
   const { telescopes } = stations;
+  const figures = engineMetrics(engine);
   const committed = async <Result>(work: Promise<Result>): Promise<Result> => {
     const result = await work;
     await context.journal.flush();
@@ -28,6 +30,7 @@ export function serviceOf(engine: Engine): EngineService {
       }
       return engine.version;
     },
+    metrics: () => figures.metrics(),
     explain: ({ job }) => explainJob(engine, job),
     standings: async ({ jobs }) => standingsOf(context, stations.policy, jobs),
     preview: ({ user, spec, ...extent }) => preview(engine, user, spec, extent),

@@ -39,6 +39,7 @@ export function engineClient(db: Database): EngineService {
   return {
     wake: shared(call('wake')),
     changes: call('changes'),
+    metrics: call('metrics'),
     explain: call('explain'),
     standings: call('standings'),
     preview: call('preview'),

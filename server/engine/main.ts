@@ -1,8 +1,9 @@
 // The engine's process. All that it knows is in the store, so it may be ended at any moment.
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pino } from 'pino';
 import { messageOf } from '../model/errors';
+import { mailSettings } from '../model/mail';
+import { parseOrigins } from '../model/origins';
 import { openSite } from '../sites/open';
 import { databaseUrl, dataDirectory } from '../store/data-directory';
 import { connect } from '../store/database';
@@ -15,6 +16,8 @@ import { standBy, startHeartbeat } from './election';
 import { openEndpoint } from './endpoint';
 import { Engine } from './engine';
 import { keepHouse } from './housekeeping';
+import { openLog } from './log';
+import { Mailer } from './mailer';
 import { checkReachable, peerSettings } from './peers';
 import type { EngineService } from './service';
 
@@ -27,7 +30,7 @@ const url = databaseUrl(directory);
 const isShared = !sqliteFile(url);
 const db = connect(url);
 const files = new FileStore(directory);
-const log = pino({ base: undefined, timestamp: pino.stdTimeFunctions.isoTime }, process.stderr);
+const log = openLog('engine');
 
 let shutDown = async (): Promise<void> => {};
 process.on('disconnect', () => process.exit());
@@ -70,14 +73,22 @@ async function becomeLeader(): Promise<number> {
 const epoch = await becomeLeader();
 const heartbeat = isShared ? startHeartbeat(url, epoch) : undefined;
 const engine = new Engine({ db, dataDirectory: directory, files, log, openSite, host: heartbeat && self.host }, epoch);
+engine.context.queue.on('ended', ({ id, state, cause, resource }) => {
+  log.debug({ job: id, state, cause, resource }, 'A job has ended.');
+});
+const answers = serviceOf(engine);
 await engine.start();
+const settings = mailSettings(process.env);
+const origin = parseOrigins(process.env.GRIDBROKER_ORIGIN)[0]?.origin;
+const mailer = settings && new Mailer({ db, log, settings, epoch, origin });
+void mailer?.loop.wake();
 shutDown = async () => {
-  await Promise.race([engine.stop(), sleep(STOP_MILLISECONDS)]);
+  await Promise.race([Promise.all([engine.stop(), mailer?.loop.stop()]), sleep(STOP_MILLISECONDS)]);
   await engine.context.journal.flush();
   await heartbeat?.terminate();
   await releaseLease(db, epoch);
 };
-serve(serviceOf(engine));
-if (isShared) log.info('This engine leads.');
+serve(answers);
+log.info({ epoch, jobs: engine.context.queue.jobs.size }, 'This engine leads.');
 process.send?.('ready');
 await keepHouse(engine.context, url);

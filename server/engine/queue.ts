@@ -80,6 +80,7 @@ export class Queue extends EventEmitter<QueueEvents> {
     job.submission.jobs.delete(job);
     if (!job.submission.jobs.size) {
       this.submissions.delete(job.submission.id);
+      this.journal.ended(job.submission.id);
       this.broker.apply({ kind: 'forget', submission: job.submission.id });
     }
     if (checkpoint && cause === 'success') this.emit('checkpointSpent', checkpoint);

@@ -16,6 +16,8 @@ export interface EngineService {
   wake(): Promise<void>;
   /** Resolves with the engine's version once it differs from `after`, or after 25 s. Every commit changes it. */
   changes(input: { after: number }): Promise<number>;
+  /** In Prometheus's text format. */
+  metrics(): Promise<string>;
   /** Undefined for a job that has ended. */
   explain(input: { job: string }): Promise<Explanation | undefined>;
   /** Of those that are queued. */

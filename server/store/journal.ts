@@ -4,10 +4,11 @@ import type { Lessons } from '../broker/forecast/forecaster';
 import type { StoredFile } from '../model/job';
 import { nodeCount, totalMemory } from '../model/job';
 import type { Share } from '../model/policy';
-import type { JobState, LoginState } from '../model/states';
+import type { JobState } from '../model/states';
 import type { LoginSurvey } from '../model/survey';
 import type { TelescopeRecord } from '../model/telescope-views';
 import type { WorkflowPlan } from '../model/workflow';
+import { announceEnds, announceTroubles, type LoginNews } from './announcements';
 import { type Database, Prisma } from './database';
 import type { Content } from './file-store';
 import { checkLease } from './lease';
@@ -15,9 +16,7 @@ import type { AttemptRecord, JobRecord, LaunchDetails, LaunchRecord } from './re
 import { inParts, type Row, storable, write } from './rows';
 import type { Spent } from './spent';
 
-export interface LoginObservation {
-  state: LoginState;
-  message?: string;
+export interface LoginObservation extends LoginNews {
   survey?: LoginSurvey;
   surveyedAt: number;
   telescope?: TelescopeRecord;
@@ -49,6 +48,7 @@ class Changes {
   readonly lessons = new Map<string, Row>();
   readonly spent: Row[] = [];
   readonly swept: string[] = [];
+  readonly endedSubmissions = new Set<number>();
   readonly erasedLaunches: string[] = [];
   readonly doneCommands: number[] = [];
 }
@@ -113,6 +113,11 @@ export class Journal {
 
   event(submissionId: number, jobId: string | undefined, state: JobState, message: string, at: number): void {
     this.changes().events.push({ submissionId, jobId, at: date(at), state, message });
+  }
+
+  /** Its last live job has ended. */
+  ended(submissionId: number): void {
+    this.changes().endedSubmissions.add(submissionId);
   }
 
   login(id: number, observation: LoginObservation): void {
@@ -180,6 +185,8 @@ export class Journal {
       await write(transaction, 'Sample', changes.samples, ['at', 'resource']);
       await write(transaction, 'ShareSample', changes.shares, ['at']);
       await write(transaction, 'Forecast', [...changes.lessons.values()], ['resource']);
+      await announceEnds(transaction, [...changes.endedSubmissions]);
+      await announceTroubles(transaction, changes.logins);
       for (const [id, { state, message, survey, surveyedAt, telescope }] of changes.logins) {
         await transaction.$executeRaw`
           UPDATE "Login" SET state = ${state}, message = ${message ? storable(message) : null},

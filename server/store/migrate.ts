@@ -14,6 +14,18 @@ export function migrate(url: string, migrationsDirectory: string): Promise<strin
   });
 }
 
+/** Rehearses the missing migrations, and keeps none. `damage` is the first that SQLite finds in its file. */
+export function inspect(url: string, migrationsDirectory: string): Promise<{ damage?: string; missing: string[] }> {
+  return withSession(url, async (session) => {
+    const checks =
+      session.provider === 'sqlite' ? await session.rows<{ quick_check: string }>('PRAGMA quick_check(1)') : [];
+    const damage = checks.map((row) => row.quick_check).find((words) => words !== 'ok');
+    if (damage) return { damage, missing: [] };
+    await session.run(session.beginChanges);
+    return { missing: await applyMissing(session, migrationsDirectory) };
+  });
+}
+
 export function migrationNames({ provider }: Session, migrationsDirectory: string): string[] {
   return readdirSync(join(migrationsDirectory, provider))
     .filter((name) => /^\w+\.sql$/.test(name))

@@ -66,6 +66,11 @@ export async function readResources(
   })) as unknown as ResourceRecord[];
 }
 
+/** How many logins are in each state. */
+export async function loginStates(db: Database): Promise<[string, number][]> {
+  return (await db.login.groupBy({ by: ['state'], _count: true })).map(({ state, _count }) => [state, _count]);
+}
+
 export function changeRegistry<Result>(db: Database, change: (tx: Transaction) => Promise<Result>): Promise<Result> {
   return db.$transaction(async (tx) => {
     await addCommand(tx, { kind: 'registry' });

@@ -23,6 +23,7 @@ const ROUTES: Record<string, [admitted: readonly Caller[], sent?: { query?: stri
     'POST /api/uploads': [submitters],
     'GET /api/accounting.csv': [users, { query: 'by=attempt' }],
     'GET /api/history.swf': [users],
+    'GET /metrics': [ALLOWED.admins],
     'GET /api/jobs/{id}/logs/stdout': [ownerAndAdmins],
     'GET /api/jobs/{id}/logs/stderr': [ownerAndAdmins],
     'GET /api/jobs/{id}/output': [ownerAndAdmins, { query: `path=${SECRET}` }],
@@ -55,11 +56,12 @@ const ROUTES: Record<string, [admitted: readonly Caller[], sent?: { query?: stri
     'POST /v1/tasks/{id}:cancel': [allowedToChange('ownerAndAdmins', true)],
   };
 
-/** The handlers that Next serves. Those that end in `[...path]` have the rows above, and the others are public. */
+/** The handlers that Next serves. `metrics` and those that end in `[...path]` have the rows above, and the others are public. */
 const HANDLERS = [
   'api/[...path]',
   'ga4gh/tes/v1/[...path]',
   'v1/[...path]',
+  'metrics',
   'api/v1/openapi.json',
   'healthz',
   'readyz',

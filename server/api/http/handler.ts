@@ -18,6 +18,7 @@ import { archive, checkpoint, output } from './downloads';
 import { historyFile } from './history';
 import { logs } from './logs';
 import { WrongMethod } from './matching';
+import { metrics, requestCounter } from './metrics';
 import { OIDC_PATHS, signInThroughProvider } from './oidc';
 import { checkOrigin } from './origins';
 import { preview } from './previews';
@@ -29,11 +30,12 @@ const LARGEST_BATCH = 100;
 
 type Reply = Response | Promise<Response>;
 
-/** For any user. */
+/** For those who are signed in. A route may ask for more. */
 export const USER_ROUTES: Map<string, (call: Call) => Reply> = new Map<string, (call: Call) => Reply>([
   ['POST /api/uploads', upload],
   ['GET /api/accounting.csv', accountingCsv],
   ['GET /api/history.swf', historyFile],
+  ['GET /metrics', metrics],
 ]);
 
 /** Under /api/jobs/ID, for the job's owner and admins. */
@@ -54,7 +56,7 @@ const SAFETY_HEADERS = {
   'x-content-type-options': 'nosniff',
 };
 
-/** Answers everything under /api. */
+/** Answers /metrics and everything under /api. */
 export function handleRequest(services: Services, request: Request): Promise<Response> {
   const url = new URL(request.url);
   const isProcedure = url.pathname.startsWith(`${PROCEDURES}/`);
@@ -77,6 +79,7 @@ export async function answer(
     response = request.signal.aborted ? new Response(null, { status: 499 }) : errorResponse(error, isProcedure);
   }
   for (const [name, value] of Object.entries(SAFETY_HEADERS)) response.headers.set(name, value);
+  requestCounter.inc({ status: response.status });
   return response;
 }
 

@@ -4,17 +4,6 @@ import { hostname } from 'node:os';
 import { bearerToken } from '../auth/authenticate';
 import { forbidden } from '../errors';
 
-/** Reads GRIDBROKER_ORIGIN, a list with commas. */
-export function parseOrigins(list = ''): URL[] {
-  return list
-    .split(/[\s,]+/)
-    .filter(Boolean)
-    .map((origin) => {
-      if (/^https?:\/\//i.test(origin) && URL.canParse(origin)) return new URL(origin);
-      throw new Error(`GRIDBROKER_ORIGIN: "${origin}" is not an address such as https://grid.example.org`);
-    });
-}
-
 /** A browser never adds a bearer token by itself, so a request that has one needs no check. */
 export function checkOrigin({ headers, method }: Request, origins: URL[]): void {
   if (bearerToken(headers) !== undefined) return;

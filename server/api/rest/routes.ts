@@ -36,6 +36,7 @@ const EXCEPTIONS: Record<string, Route> = {
   'agents.revokeToken': { method: 'DELETE', path: '/agents/tokens/{id}' },
   'jobs.readScript': { method: 'POST', path: '/jobs/read-script' },
   'jobs.readRequests': { method: 'POST', path: '/jobs/read-requests' },
+  'notices.chooseMail': { method: 'PUT', path: '/notices/mail' },
   'templates.submit': { method: 'POST', path: '/templates/{template}/jobs' },
   'templates.save': { method: 'POST', path: '/templates' },
   'uploads.missing': { method: 'POST', path: '/files/missing' },

@@ -9,11 +9,9 @@ import { databaseUrl, dataDirectory } from '../../store/data-directory';
 import { connect } from '../../store/database';
 import { belongTogether, INSTALLATION_FILE } from '../../store/installation';
 import { sqliteFile } from '../../store/sqlite-file';
+import { MIGRATIONS } from '../migrations';
 import { type JsonOption, print } from '../output';
 import { badInput } from '../problems';
-
-/** This runs from dist/chunks. */
-const MIGRATIONS = join(import.meta.dirname, '../../prisma/migrations');
 
 const summary = ({ rows, files }: Contents): string => `${counted(rows, 'row')} and ${counted(files, 'file')}`;
 

@@ -4,16 +4,19 @@ import { rmSync, statSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { dirname, join } from 'node:path';
 import { bootstrap } from '../../api/bootstrap';
+import { openLog } from '../../engine/log';
 import { messageOf } from '../../model/errors';
-import { storageLimits } from '../../model/storage';
 import { databaseUrl, dataDirectory } from '../../store/data-directory';
 import { connect } from '../../store/database';
 import { lockDataDirectory, makeDataDirectory } from '../../store/lock';
 import { migrate } from '../../store/migrate';
 import { sqliteFile } from '../../store/sqlite-file';
+import { MIGRATIONS } from '../migrations';
 import { type JsonOption, print } from '../output';
 import { badInput } from '../problems';
 import { EngineProcess } from '../serve/engine-process';
+import { checkEnvironment } from '../serve/environment';
+import { logConsole, withRequestLog } from '../serve/web-log';
 import { WebServer } from '../serve/web-server';
 import { removeStaleServerFiles, serverFileIn, writeServerFile } from '../server-file';
 
@@ -38,7 +41,9 @@ async function run({ host, port, peerAddress = '', peerPort = 0, json }: Options
   const data = dataDirectory();
   const database = databaseUrl(data);
   refuseUnfit(data);
-  storageLimits(process.env);
+  checkEnvironment(process.env);
+  const log = openLog('web');
+  logConsole(log);
   if (['0.0.0.0', '::'].includes(peerAddress))
     throw badInput('must be an address that others can call', '--peer-address');
   const isShared = !sqliteFile(database);
@@ -53,7 +58,7 @@ async function run({ host, port, peerAddress = '', peerPort = 0, json }: Options
   });
   const stopRequested = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
   const web = new WebServer();
-  const engine = new EngineProcess(join(DIST, 'engine.js'));
+  const engine = new EngineProcess(join(DIST, 'engine.js'), log);
   try {
     const url = await web.listen(host, port);
     const { adminToken, setupPath } = await prepareDatabase(database, data);
@@ -65,10 +70,12 @@ async function run({ host, port, peerAddress = '', peerPort = 0, json }: Options
     const [handler] = await Promise.race([starting, stopRequested.then(() => [])]);
     if (!handler) return;
     writeServerFile(serverFile, { url, token: adminToken });
-    web.open(handler);
+    web.open(withRequestLog(log, handler));
+    log.info({ url, data }, 'The server is ready.');
     const setupLink = setupPath ? url + setupPath : null;
     print({ json }, { url, data, setupLink }, () => greeting(url, data, setupLink));
     await stopRequested;
+    log.info('Stopping. Jobs go on.');
   } finally {
     rmSync(serverFile, { force: true });
     await web.close();
@@ -84,7 +91,7 @@ function refuseUnfit(data: string): void {
 }
 
 async function prepareDatabase(url: string, data: string): ReturnType<typeof bootstrap> {
-  await migrate(url, join(DIST, '../prisma/migrations')).catch((error) => {
+  await migrate(url, MIGRATIONS).catch((error) => {
     throw new Error(`Cannot prepare the database: ${messageOf(error)}`);
   });
   const db = connect(url);

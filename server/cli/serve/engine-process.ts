@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
+import type { Logger } from 'pino';
 
 const FIRST_RESTART_MILLISECONDS = 100;
 const SLOWEST_RESTART_MILLISECONDS = 5000;
@@ -13,7 +14,10 @@ export class EngineProcess {
   private restartDelay = FIRST_RESTART_MILLISECONDS;
   private isWanted = false;
 
-  constructor(private readonly program: string) {}
+  constructor(
+    private readonly program: string,
+    private readonly log: Logger,
+  ) {}
 
   /** Resolves once the engine leads or stands by, and rejects if it ends before that. */
   async start(): Promise<void> {
@@ -40,11 +44,11 @@ export class EngineProcess {
     // In a process group of its own, so that Ctrl-C reaches it only through `stop`.
     this.child = fork(this.program, { stdio: ['ignore', 2, 2, 'ipc'], detached: true });
     const child = this.child;
-    child.on('error', (error) => console.error(`The engine's process failed: ${error.message}`));
+    child.on('error', (error) => this.log.error(`The engine's process failed: ${error.message}`));
     child.once('close', () => {
       if (!this.isWanted) return;
       if (Date.now() - startedAt > STEADY_AFTER_MILLISECONDS) this.restartDelay = FIRST_RESTART_MILLISECONDS;
-      console.error(`The engine ended with ${endOf(child)}. Restarting it.`);
+      this.log.error(`The engine ended with ${endOf(child)}. Restarting it.`);
       this.restartTimer = setTimeout(() => this.spawn(), this.restartDelay);
       this.restartDelay = Math.min(2 * this.restartDelay, SLOWEST_RESTART_MILLISECONDS);
     });

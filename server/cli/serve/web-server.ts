@@ -41,8 +41,6 @@ export class WebServer {
   async load(directory: string): Promise<RequestListener> {
     const { config } = JSON.parse(readFileSync(join(directory, '.next/required-server-files.json'), 'utf8'));
     Object.assign(process.env, { NODE_ENV: 'production', __NEXT_PRIVATE_STANDALONE_CONFIG: JSON.stringify(config) });
-    // Next logs to standard output, which is kept for the command's own result.
-    console.log = console.error;
     const createApp: typeof next = createRequire(join(directory, 'server.js'))('next');
     const app = createApp({ dir: directory, port: this.port, httpServer: this.server });
     await app.prepare();

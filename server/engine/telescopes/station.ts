@@ -123,12 +123,19 @@ export abstract class TelescopeStation {
 
   protected publish(): void {
     const [{ state: own }, standing, { record }] = [this.ownStanding(), this.standing, this];
-    const text = JSON.stringify([own, standing, record, this.readings().alarm]);
+    const { alarm } = this.readings();
+    const text = JSON.stringify([own, standing, record, alarm]);
     if (text === this.published) return;
     this.published = text;
     const state: LoginState = own === 'connecting' ? own : own === 'offline' ? 'stale' : 'ready';
     const message = standing.state === 'ready' ? undefined : standing.message;
-    this.office.context.journal.login(this.login.id, { state, message, surveyedAt: Date.now(), telescope: record });
+    this.office.context.journal.login(this.login.id, {
+      state,
+      message,
+      surveyedAt: Date.now(),
+      telescope: record,
+      alarm,
+    });
     this.office.onChange();
   }
 }

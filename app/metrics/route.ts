@@ -1,0 +1,3 @@
+export { GET } from '../api/[...path]/route';
+
+export const dynamic = 'force-dynamic';
