@@ -126,6 +126,13 @@ describe('a plan', () => {
     expect(places([{ ...busy, interruptible: false }])[0]).toEqual(['urgent', 'teide', 5, false]);
   });
 
+  test('keeps clear of time that is promised, unless a request has no other', () => {
+    const remote = [telescope({ promised: between(0, 30) })];
+    expect(minutes(plan([request('loose')], remote))).toEqual([['loose', 30]]);
+    expect(minutes(plan([request('tight', { windows: between(0, 20) })], remote))).toEqual([['tight', 0]]);
+    expect(minutes(plan([request('urgent', { urgent: true })], remote))).toEqual([['urgent', 0]]);
+  });
+
   test('takes darks in bad weather and flats in twilight, and nothing at a telescope that is down', () => {
     const requests = [
       request('light'),

@@ -24,16 +24,23 @@ function freeFrom(request: NightRequest, telescope: NightTelescope): number {
 
 function openingsAt(problem: NightProblem, telescope: NightTelescope): Opening[] {
   const moments = remembering(momentsAt(telescope.site, problem.start, problem.slotSeconds));
+  const slotAt = (time: number): number => (time - problem.start) / 1000 / problem.slotSeconds;
+  const promised = (telescope.promised ?? []).map(({ start, end }) => ({
+    first: Math.floor(slotAt(start)),
+    last: Math.ceil(slotAt(end)) - 1,
+  }));
   return problem.requests.flatMap((request) => {
     if (lackOf(request, telescope)) return [];
     const length = slotsAt(request, telescope, problem.slotSeconds);
     const conditions = conditionsAt(request, telescope, problem.moonAlwaysCounts);
     const from = Math.max(problem.start, freeFrom(request, telescope));
-    return windowsOf(request)
+    const openings = windowsOf(request)
       .map(({ start, end }) => ({ start: Math.max(start, from), end: Math.min(end, problem.end) }))
       .flatMap((span) => visibility(conditions, moments, edgesIn(span, problem.start, problem.slotSeconds)).clear)
       .filter(({ first, last }) => last - first >= length)
       .map(({ first, last }) => ({ request, telescope, first, last: last - length, length }));
+    const free = promised.reduce((left, taken) => left.flatMap((opening) => around(opening, taken)), openings);
+    return free.length && !request.urgent ? free : openings;
   });
 }
 

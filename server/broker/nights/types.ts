@@ -34,6 +34,8 @@ export interface NightTelescope {
   busyUntil?: number;
   /** What keeps it busy may be aborted for an urgent request. */
   interruptible?: boolean;
+  /** For work that its own scheduler may move: only a request that is urgent or has no other time there overlaps it. */
+  promised?: readonly Span[];
   /** Shut by the weather: only `shut` work starts before this. May be Infinity. */
   closedUntil?: number;
 }

@@ -47,7 +47,7 @@ export class RtmlStation extends TelescopeStation {
   }
 
   availability(): Availability {
-    return {};
+    return { promised: this.attempts.flatMap((attempt) => this.spans.get(attempt) ?? []) };
   }
 
   take(job: JobRecord, booking: NightBooking): void {

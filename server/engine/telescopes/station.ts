@@ -11,7 +11,7 @@ import type { Context } from '../context';
 import { Loop } from '../loop';
 import type { Logbook } from './logbook';
 
-export type Availability = Pick<NightTelescope, 'busyUntil' | 'interruptible' | 'closedUntil'>;
+export type Availability = Pick<NightTelescope, 'busyUntil' | 'interruptible' | 'promised' | 'closedUntil'>;
 export type Standing = Pick<TelescopeView, 'state' | 'message'>;
 export type Readings = Pick<TelescopeView, 'weather' | 'isOpen' | 'pointing' | 'alarm'>;
 

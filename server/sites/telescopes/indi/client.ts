@@ -39,7 +39,9 @@ export class IndiClient extends EventEmitter<{ change: [] }> {
     const read = messageReader((message) => this.take(message));
     this.socket = connect({ host, port, noDelay: true })
       .setEncoding('utf8')
-      .on('error', (error: NodeJS.ErrnoException) => this.close(`${host}:${port}: ${error.code ?? error.message}.`))
+      .on('error', ({ code, message }: NodeJS.ErrnoException) =>
+        this.close(`No INDI server answers at ${host}:${port} (${code ?? message}).`),
+      )
       .on('close', () => this.close(`${host}:${port} closed the connection.`))
       .on('data', (text: string) => {
         this.heardAt = Date.now();
