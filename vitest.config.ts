@@ -18,7 +18,10 @@ export default defineConfig({
     maxWorkers: '100%',
     maxConcurrency: 12,
     projects: [
-      project('unit', 60, { include: ['{server,components,e2e/faults,e2e/fuzz}/**/*.test.{ts,tsx}'], setupFiles: [SEED] }),
+      project('unit', 60, {
+        include: ['{server,components,e2e/faults,e2e/fuzz}/**/*.test.{ts,tsx}'],
+        setupFiles: [SEED],
+      }),
       // The built product on this machine alone.
       project('product', 120, { include: ['e2e/product/**/*.test.ts'], setupFiles: [CLEAN_UP] }),
       // These two need what e2e/testbed starts, and root.

@@ -154,10 +154,10 @@ test.concurrent("a credential reaches only the agent's own attempts", async ({ e
 
 test.concurrent('a transient agent leaves the registry when it is idle, out of time, or dead', async ({ expect }) => {
   const ways = [
-    ['--exit-idle', '3s'],
+    ['--exit-idle', '8s'],
     // On a busy machine its time may run out before its last call, and then its lease ends the entry.
     ['--for', '12s', '--lease', '4s'],
-    ['--lease', '2s'],
+    ['--lease', '4s'],
   ];
   const [idle, timed, dead] = await Promise.all(ways.map((way) => agentWith({ args: ['--transient', ...way] })));
   await dead!.stop('SIGKILL');

@@ -68,8 +68,9 @@ export interface Use {
 }
 
 export async function firstEndAt(db: Database): Promise<number | undefined> {
-  const { _min } = await db.attempt.aggregate({ _min: { endedAt: true } });
-  return _min.endedAt?.getTime();
+  const where = { endedAt: { not: null } };
+  const first = await db.attempt.findFirst({ where, orderBy: { endedAt: 'asc' }, select: { endedAt: true } });
+  return first?.endedAt?.getTime();
 }
 
 /** The cpus that attempts held, times their length, for those that ended in the period. */

@@ -125,13 +125,15 @@ async function taskRows(db: Database, taskId: string): Promise<JobRow[]> {
   const groups = await db.job.groupBy({ by: ['state', 'resource'], where, _count: true });
   const counts: StateCounts = {};
   for (const { state, _count } of groups) counts[state as JobState] = (counts[state as JobState] ?? 0) + _count;
-  const { _min, _max } = await db.job.aggregate({ where, _min: { startedAt: true }, _max: { endedAt: true } });
+  // Prisma's own aggregates of dates are invalid on SQLite.
+  const [times] = await db.$queryRaw<[Pick<StateGroup, 'startedAt' | 'endedAt'>]>`
+    SELECT min("startedAt") AS "startedAt", max("endedAt") AS "endedAt" FROM "Job" WHERE "taskId" = ${taskId}`;
   const telling = { taskId, state: overallState(counts) };
   const job = await db.job.findFirst({ where: telling, orderBy: { position: 'asc' }, select: { id: true } });
   if (!job) return groups.length ? taskRows(db, taskId) : [];
   const resources = [...new Set(groups.flatMap(({ resource }) => resource ?? []))];
   const firsts = [...(await singleRows(db, [job.id])).values()];
-  return firsts.map((first) => ({ ...groupRow(first, { counts, resources, ..._min, ..._max }), id: taskId }));
+  return firsts.map((first) => ({ ...groupRow(first, { counts, resources, ...times }), id: taskId }));
 }
 
 /** Steps through the index from one name to the next, since removed resources count too. */
