@@ -36,7 +36,9 @@ tasks:
     expect(whole).toMatchObject({ state: 'succeeded', exitCode: 0, resource: 'local', name: 'mosaic', jobCount: 4 });
     const sum = 'SEED 1\nSEED 2\nmx\nmx\n';
     expect((await server.cli(['logs', `${id}.add`])).stdout).toBe(sum);
-    expect(await json(server, 'status', `${id}.split`)).toMatchObject({ state: 'succeeded', jobCount: 2 });
+    const split = await json(server, 'status', `${id}.split`);
+    expect(split).toMatchObject({ state: 'succeeded', jobCount: 2 });
+    expect(new Date(split.startedAt).getTime()).toBeGreaterThan(new Date(whole.submittedAt).getTime());
     expect(await json(server, 'list', `${id}.split`)).toMatchObject([{ id: `${id}.split.1` }, { id: `${id}.split.2` }]);
     await json(server, 'fetch', id, join(cwd, 'all'));
     expect(readFileSync(join(cwd, 'all/add/sum.txt'), 'utf8')).toBe(sum);

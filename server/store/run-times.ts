@@ -33,13 +33,14 @@ export interface PastRun {
   seconds: number;
 }
 
-/** The latest attempts that ran, oldest first. */
+/** The latest attempts that ran, oldest first. An observation has no cpus. */
 export async function latestRuns(db: Database, count: number): Promise<PastRun[]> {
   type Row = { ownerId: string; cpus: number; timeSeconds: number | null; seconds: unknown };
   const rows = await db.$queryRaw<Row[]>`
     SELECT j."ownerId", l.cpus, l."timeSeconds", a.outcome -> 'usage' ->> 'wallSeconds' AS seconds
     FROM "Attempt" a JOIN "Launch" l ON l.token = a.token JOIN "Job" j ON j.id = a."jobId"
-    WHERE a."endedAt" IS NOT NULL AND a."startedAt" IS NOT NULL ORDER BY a."endedAt" DESC LIMIT ${count}`;
+    WHERE a."endedAt" IS NOT NULL AND a."startedAt" IS NOT NULL AND l.cpus > 0
+    ORDER BY a."endedAt" DESC LIMIT ${count}`;
   return rows.reverse().map(({ ownerId, cpus, timeSeconds, seconds }) => ({
     ownerId,
     spec: { cpus: Number(cpus), timeSeconds: Number(timeSeconds) || undefined },
