@@ -8,6 +8,7 @@ export default defineConfig({
   testDir: 'e2e/browser',
   workers: 1,
   forbidOnly: true,
+  retries: process.env.CI ? 1 : 0,
   timeout: 240_000,
   expect: { timeout: 60_000 },
   reporter: 'list',

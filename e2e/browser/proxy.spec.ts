@@ -25,7 +25,8 @@ test('the documented proxy carries sign-in, live updates, large files and an age
   await press(page, 'Sign out');
   await signIn(page, ada);
   await expect(title(page)).toHaveText('Overview');
-  expect(await page.context().cookies()).toMatchObject([{ secure: true, httpOnly: true }]);
+  const guarded = { secure: true, httpOnly: true };
+  expect(await page.context().cookies()).toMatchObject([guarded, guarded]);
 
   // An event is far smaller than a proxy's buffer.
   await page.evaluate(`new Promise((resolve) => {
