@@ -87,6 +87,10 @@ export class Cluster {
     return [...this.queue, ...this.history].some(({ run }) => run?.attempt === attempt);
   }
 
+  hasEnded(attempt: string): boolean {
+    return this.runs.some((run) => run.attempt === attempt && run.ending);
+  }
+
   /** Returns the job's number, or undefined for "too many jobs". */
   submit(token: string, isHeld = false): number | undefined {
     if (this.isRough && this.dice.chance(0.05)) return undefined;

@@ -20,10 +20,9 @@ function controlling(name: string, action: Parameters<Cluster['control']>[0]): P
     pattern: new RegExp(`^${name} `, 'm'),
     kind: 'control',
     run(cluster, script) {
-      for (const [, number, first = 1, last] of script.matchAll(/ (\d+)(?:\.(\d+)(?:-(\d+))?)?/g)) {
-        const isNamed = ({ slot }: NativeJob): boolean => slot >= Number(first) && slot <= Number(last ?? first);
-        for (const job of cluster.queue)
-          if (job.number === Number(number) && isNamed(job)) cluster.control(action, job);
+      for (const [, jobName, first, last = first] of script.matchAll(/ (gb-\w+)(?: -t (\d+)(?:-(\d+))?)?/g)) {
+        const isInRange = ({ slot }: NativeJob): boolean => !first || (slot >= Number(first) && slot <= Number(last));
+        for (const job of cluster.queue) if (job.name === jobName && isInRange(job)) cluster.control(action, job);
       }
       return '';
     },

@@ -35,7 +35,12 @@ export function inventedSite(cluster: Cluster, wire: Wire, unlisted: Set<string>
       for (const { id } of tasksOf(launch)) cluster.folder(id);
       return wire.converse(translator.submit(launch));
     },
-    find: (launch) => wire.converse(translator.find(launch)),
+    async find(launch) {
+      const unknown = tasksOf(launch).filter(({ id }) => !cluster.knows(id));
+      const found = await wire.converse(translator.find(launch));
+      if (!found) for (const { id } of unknown) if (cluster.hasEnded(id)) unlisted.add(id);
+      return found;
+    },
     async status(tasks, settings) {
       const { lies } = wire;
       const unknown = tasks.filter(({ id }) => !cluster.knows(id));

@@ -43,18 +43,17 @@ function named(jobs: NativeJob[], script: string): NativeJob[] {
   return jobs.filter(({ name }) => name === (wanted ?? name));
 }
 
+/** The script passes an id on only if the queue lists its number with that token. */
 function controlling(name: string, action: Parameters<Cluster['control']>[0]): Program {
   return {
     name,
-    pattern: new RegExp(`^${name} `, 'm'),
+    pattern: new RegExp(`${name} \\$ids$`),
     kind: 'control',
     run(cluster, script) {
-      for (const line of script.split('\n').filter((each) => each.startsWith(name))) {
-        const ids = [...line.matchAll(/ '?(\d+)(?:_\[?([\d,]+))?/g)].flatMap(
-          ([, number, slots]) => slots?.split(',').map((slot) => `${number}_${slot}`) ?? number,
-        );
-        for (const job of cluster.queue)
-          if (ids.includes(idOf(job)) || ids.includes(`${job.number}`)) cluster.control(action, job);
+      for (const [, number, token, slots] of script.matchAll(/'(\d+) (\w+) \d+(?:_\[?([\d,]+))?/g)) {
+        const jobs = cluster.queue.filter((job) => job.number === Number(number));
+        if (!jobs.some(({ launch }) => launch?.token === token)) continue;
+        for (const job of jobs) if (!slots || slots.split(',').includes(`${job.slot}`)) cluster.control(action, job);
       }
       return '';
     },
@@ -81,7 +80,7 @@ export const slurm: Scheduler = {
     },
     {
       name: 'squeue',
-      pattern: /squeue /,
+      pattern: /(^|out=\$\()squeue /m,
       kind: 'query',
       run: ({ queue }, script) =>
         listing('JOBID', /-O '(.*?)'/.exec(script)?.[1]?.match(/\w+/g) ?? ['JobID'], named(queue, script)),

@@ -56,6 +56,9 @@ describe.concurrent('Grid Engine alone', () => {
     const [tasks] = at.submit({ script: 'true', array: '1-3' }, waiting('-a 203701010000'));
     at.act('hold', tasks.slice(0, 2));
     at.act('cancel', tasks.slice(0, 1));
+    // An earlier array had the same ids.
+    const earlier = tasks.map((task) => ({ ...task, token: 'earlier' }));
+    for (const verb of ['hold', 'release', 'cancel'] as const) at.act(verb, earlier);
     const states = tasks.map((task) => at.status(task)?.state);
     at.act('cancel', tasks);
     expect(states).toEqual(['gone', 'held', 'pending']);

@@ -60,6 +60,9 @@ describe.concurrent.each(Object.entries(SITES))('%s', (_, { translator, settings
     );
     const [first, second] = tasks as [SubmittedTask, SubmittedTask];
     for (const _ of [1, 2]) at.act('hold', [first]);
+    // An earlier job had the same id.
+    for (const verb of ['hold', 'cancel'] as const) at.act(verb, [{ ...second, token: 'earlier' }]);
+    at.act('release', [{ ...first, token: 'earlier' }]);
     expect(tasks.map((task) => at.status(task)?.state)).toEqual(['held', 'pending']);
     for (const _ of [1, 2]) at.act('release', [first]);
     expect(at.status(first)?.state).toBe('pending');

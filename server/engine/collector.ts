@@ -18,9 +18,12 @@ const TASKS_PER_TRANSFER = 200;
 const TRANSFERS = 2;
 /** A shared file system may show an output some seconds after the exit mark. */
 const LOOKS_FOR_MISSING = 4;
+/** A shorter outage does not cost a cancelled job its logs. */
+const PATIENCE_MILLISECONDS = 5 * 60_000;
 
 interface Tries {
   failures: number;
+  failingSince?: number;
   looks: number;
   dueAt: number;
 }
@@ -107,8 +110,9 @@ export class Collector {
     const tries = this.triesOf(attempt);
     const { stop } = attempt.job.progress;
     tries.dueAt = Date.now() + backOff(++tries.failures);
-    // A cancellation after the end is the way to give up on results that cannot be fetched.
-    if (stop?.outcome.cause === 'cancelled' && tries.failures > 2) {
+    tries.failingSince ??= Date.now();
+    // A cancellation is the way to give up on results that cannot be fetched.
+    if (stop?.outcome.cause === 'cancelled' && Date.now() - tries.failingSince >= PATIENCE_MILLISECONDS) {
       attempt.outcome = {
         ...stop.outcome,
         message: `${stop.outcome.message} Its results stay at the resource: ${reason}`,

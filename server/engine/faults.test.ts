@@ -1,108 +1,23 @@
 // The engine against a site that misbehaves on demand. e2e/real has the real ones.
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import {
+  afterQueries,
+  becomes,
+  exit,
+  latest,
+  pending,
+  rig,
+  row,
+  running,
+  site,
+  skip,
+  started,
+  until,
+} from '../../e2e/faults/scripted';
 import { someLogin } from '../broker/testing';
-import { attemptId } from '../model/ids';
 import { GiB } from '../model/units';
 import { LoginError } from '../sites/site';
 import { takeLease } from '../store/lease';
-import { explainJob } from './explanations';
-import { Rig } from './testing';
-
-function fakeSite() {
-  /** By task id. */
-  const jobs = new Map();
-  const claimed = new Set();
-  const byId = (tasks, read) => new Map(tasks.map(({ id }) => [id, read(jobs.get(id))]));
-  const take = (launch) => {
-    const ids = launch.jobs.map((_, at) => attemptId(launch.token, at + 1));
-    for (const id of ids) jobs.set(id, { launch, status: { state: 'pending' }, marks: {} });
-    return { result: 'accepted', nativeIds: ids, held: false };
-  };
-  const calls = {
-    survey: async () => someLogin(0, 'a').survey,
-    stage: async () => {},
-    submit: async (launch) => take(launch),
-    find: async (launch) => {
-      const nativeIds = [...jobs.keys()].filter((id) => id.startsWith(launch.token));
-      return nativeIds.length ? { result: 'accepted', nativeIds, held: false } : undefined;
-    },
-    status: async (tasks) => byId(tasks, (job) => job.status),
-    marks: async (tasks) => byId(tasks, (job) => job?.marks ?? {}),
-    withdraw: async (tasks) => tasks.filter(({ id }) => !jobs.get(id)?.marks.started && claimed.add(id)),
-    cancel: async (tasks) =>
-      void byId(tasks, (job) => Object.assign(job, { status: { state: 'ended', verdict: 'cancelled' } })),
-    hold: async () => {},
-    release: async () => {},
-    instruct: async () => {},
-    fetchCheckpoint: async () => undefined,
-    collect: async (tasks) => byId(tasks, () => ({ logs: {}, outputs: [], unmatched: [] })),
-    discard: async () => {},
-    connect: async () => {},
-    leave: () => {},
-    close: async () => {},
-  };
-  return {
-    ...Object.fromEntries(Object.entries(calls).map(([name, call]) => [name, vi.fn(call)])),
-    jobs,
-    claimed,
-    take,
-  };
-}
-
-let site: ReturnType<typeof fakeSite>;
-let rig: Rig;
-let skipped: number;
-
-beforeEach(async () => {
-  // The clock can be put forward, and timers fire early enough to notice.
-  const [now, later] = [Date.now, setTimeout];
-  skipped = 0;
-  vi.spyOn(Date, 'now').mockImplementation(() => now() + skipped);
-  vi.stubGlobal('setTimeout', (run, delay, ...rest) =>
-    later(run, delay <= 5000 ? Math.min(delay, 10) : delay, ...rest),
-  );
-  site = fakeSite();
-  rig = await Rig.open([{ name: 'a', kind: 'slurm' }], () => site);
-});
-
-afterEach(async () => {
-  await rig.close();
-  vi.restoreAllMocks();
-  vi.unstubAllGlobals();
-});
-
-const row = (id) =>
-  rig.store.db.job.findUnique({ where: { id }, include: { attempts: { orderBy: { number: 'asc' } } } });
-const until = (read) =>
-  expect.poll(
-    () => {
-      skipped += 1000;
-      return read();
-    },
-    { interval: 10 },
-  );
-const becomes = (id, expected) => until(() => row(id)).toMatchObject(expected);
-const afterQueries = async (count) => {
-  const before = site.status.mock.calls.length;
-  await until(() => site.status.mock.calls.length).toBeGreaterThan(before + count);
-};
-const latest = () => [...site.jobs.values()].at(-1);
-const started = { at: 0, node: 'n0' };
-const exit = (code, verdict = 'finished') =>
-  Object.assign(latest(), { marks: { started, exit: { at: 0, code } }, status: { state: 'ended', verdict } });
-
-async function pending(file = {}) {
-  const id = await rig.submit(file);
-  await becomes(id, { state: 'pending' });
-  return id;
-}
-
-async function running(file = {}) {
-  const id = await pending(file);
-  Object.assign(latest(), { marks: { started }, status: { state: 'running' } });
-  await becomes(id, { state: 'running' });
-  return id;
-}
 
 test('a submission whose reply is lost is found, not repeated', async () => {
   site.submit.mockImplementationOnce(async (launch) => {
@@ -141,7 +56,7 @@ test('"too many jobs" means wait, and leaves no attempt behind', async () => {
 test('failed queries change no job, and the resource is stale until one works', async () => {
   const id = await running();
   site.status.mockRejectedValue(new Error('cannot reach the controller'));
-  skipped += 3_600_000;
+  skip(3_600_000);
   await afterQueries(2);
   expect(await row(id)).toMatchObject({ state: 'running' });
   expect(await rig.store.db.login.findFirst()).toMatchObject({
@@ -279,19 +194,6 @@ test('a refused login is not tried again, even after a restart, and catches up w
   await becomes(id, { state: 'succeeded' });
 });
 
-test('a chain waits, runs after a success, and is cancelled after a failure', async () => {
-  const first = await running();
-  const second = await rig.submit({ after: first });
-  const third = await rig.submit({ after: second });
-  const fourth = await rig.submit({ after: [first, third], array: '1-2' });
-  expect(await row(second)).toMatchObject({ state: 'waiting' });
-  exit(0);
-  await becomes(second, { state: 'pending' });
-  exit(1);
-  await becomes(third, { state: 'cancelled', reason: 'Job 2, which it comes after, failed.' });
-  await becomes(`${fourth}.2`, { state: 'cancelled', cause: 'predecessor' });
-});
-
 test('an engine that has lost its lease commits nothing', async () => {
   const { journal } = rig.engine.context;
   await rig.engine.stop();
@@ -300,54 +202,6 @@ test('an engine that has lost its lease commits nothing', async () => {
   await expect(journal.flush()).rejects.toThrow('Another engine');
   expect(await rig.store.db.event.count()).toBe(0);
   await rig.start();
-});
-
-const failTask = (id) => {
-  const job = [...site.jobs.values()].find(({ launch }) => launch.jobs[0].id === id);
-  Object.assign(job, { marks: { started, exit: { at: 0, code: 1 } }, status: { state: 'ended', verdict: 'finished' } });
-};
-
-test('a task that is lost after its workflow has stopped ends too', async () => {
-  const id = await rig.submitWorkflow({ onFailure: 'stop', tasks: { a: { script: 'a' }, b: { script: 'b' } } });
-  await until(() => site.jobs.size).toBe(2);
-  for (const job of site.jobs.values()) Object.assign(job, { marks: { started }, status: { state: 'running' } });
-  await becomes(`${id}.b`, { state: 'running' });
-  failTask(`${id}.a`);
-  await becomes(`${id}.a`, { state: 'failed' });
-  await rig.command({ kind: 'abandon', resource: 1, by: 'admin' });
-  await becomes(`${id}.b`, { state: 'cancelled' });
-});
-
-test('a restart while a failed task is collected starts nothing more of a workflow that stops', async () => {
-  const tasks = { a: { script: 'a' }, b: { script: 'b' } };
-  const id = await rig.submitWorkflow({ onFailure: 'stop', maxRunning: 1, algorithm: 'topological', tasks });
-  await becomes(`${id}.a`, { state: 'pending' });
-  site.collect.mockRejectedValue(new Error('timed out'));
-  failTask(`${id}.a`);
-  await becomes(`${id}.a`, { attempts: [{ phase: 'collecting' }] });
-  await rig.engine.stop();
-  site.collect.mockClear();
-  await rig.start();
-  await until(() => site.collect.mock.calls.length).toBeGreaterThan(1);
-  site.collect.mockReset();
-  await becomes(`${id}.b`, { state: 'cancelled', attemptCount: 0 });
-});
-
-test('an array that waits long at its planned resource has its plan weighed again', async () => {
-  const id = await rig.submitWorkflow({ maxRunning: 1, tasks: { a: { script: 'a', array: '1-2', estimate: '3s' } } });
-  await becomes(`${id}.a.1`, { state: 'pending' });
-  expect((await explainJob(rig.engine, `${id}.a.2`))?.summary).toMatch(/its turn.* The workflow's plan has it on a\.$/);
-  await until(() =>
-    rig.store.db.event.count({ where: { message: { startsWith: 'Task a was to start' } } }),
-  ).toBeGreaterThan(0);
-});
-
-test('a workflow tells a drained resource from a lost one', async () => {
-  const { db } = rig.store;
-  await becomes(`${await rig.submitWorkflow({ tasks: { a: { script: 'a' } } })}.a`, { state: 'pending' });
-  await db.resource.updateMany({ data: { drained: true } });
-  await rig.command({ kind: 'registry' });
-  await until(() => db.event.count({ where: { message: { startsWith: 'a was drained.' } } })).toBe(1);
 });
 
 test('an output that shows after the exit mark is waited for', async () => {
@@ -374,7 +228,7 @@ test("neither a long wait nor late news of an old attempt ends a job's new one",
   exit(0, 'preempted');
   await becomes(id, { state: 'pending', attemptCount: 2 });
   old.status = { state: 'ended', verdict: 'cancelled' };
-  skipped += 30 * 86_400_000;
+  skip(30 * 86_400_000);
   await afterQueries(2);
   latest().status = { state: 'gone' };
   await afterQueries(1);
@@ -404,4 +258,16 @@ test('a folder that a restart left at the site is freed by the next engine', asy
   await rig.start();
   await until(() => rig.store.db.spent.count()).toBe(0);
   expect(site.discard.mock.calls).toMatchObject([[[{ id: (await row(id)).attempts[0].id }]]]);
+});
+
+test('a cancelled job waits out a short outage for its logs, but not a long one', async () => {
+  const id = await running();
+  site.collect.mockImplementation(async () => {
+    if (site.collect.mock.calls.length === 4) skip(300_000);
+    throw new Error('connection reset');
+  });
+  await rig.command({ kind: 'cancel', jobs: [id], by: 'ada' });
+  await becomes(id, { state: 'cancelled', reason: expect.stringContaining('stay at the resource') });
+  expect(site.collect).toHaveBeenCalledTimes(4);
+  expect(site.discard).not.toHaveBeenCalled();
 });

@@ -37,7 +37,7 @@ export class Steering {
       if (!due.length) continue;
       for (const attempt of due) {
         this.tried.set(attempt, { action, at: now });
-        if (action === 'hold') this.setHeld(attempt, true);
+        if (action === 'hold') this.recordHold(attempt);
       }
       await this.context.journal.flush();
       await this.connection.call((site) => this[action](site, due)).catch(() => this.giveWay(action, due));
@@ -110,6 +110,12 @@ export class Steering {
       if (job.state === 'running') job.reason = undefined;
       this.context.journal.job(job);
     }
+  }
+
+  private recordHold(attempt: AttemptRecord): void {
+    attempt.job.progress.heldAttempt = attempt.id;
+    this.context.journal.job(attempt.job);
+    this.setHeld(attempt, true);
   }
 
   private setHeld(attempt: AttemptRecord, held: boolean): void {

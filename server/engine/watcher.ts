@@ -2,6 +2,7 @@
 
 import { CLAIM_TAKEN, type Marks, type NativeStatus, type Vitals } from '../model/native';
 import type { Cause, Outcome } from '../model/states';
+import { translatorFor } from '../sites/kinds';
 import type { AttemptRecord } from '../store/records';
 import { taskOf } from './attempts';
 import { noteVitals } from './checkpoints';
@@ -24,8 +25,21 @@ interface Sighting {
   marks: Marks;
   /** The first good query that showed it out of the queue. */
   absentSince?: number;
-  /** Whether the last query showed it waiting although it has started, or held but not by us. */
-  wasAmiss?: boolean;
+  /** What was amiss in the last query's answer. */
+  trouble?: Trouble;
+}
+
+/** What showed, before a query began, that a job had started. Anything learnt since is newer than the answer. */
+type Start = 'marked' | 'listed' | undefined;
+
+/** Why a job that is listed as waiting must be taken away. */
+type Trouble = 'heldBySite' | 'notStarted' | 'requeued';
+
+function troubleOf({ state }: NativeStatus, isHeldByUs: boolean, start: Start): Trouble | undefined {
+  if (state === 'held' && !isHeldByUs) return 'heldBySite';
+  if ((state !== 'held' && state !== 'pending') || !start) return undefined;
+  // A scheduler calls a job running while it is still trying to start it.
+  return start === 'marked' ? 'requeued' : 'notStarted';
 }
 
 export class Watcher {
@@ -76,7 +90,7 @@ export class Watcher {
     }
     this.watchingSince = Math.min(this.watchingSince, Date.now());
 
-    const hadStarted = new Set(watched.filter(({ startedAt }) => startedAt !== undefined));
+    const starts = new Map(watched.map((attempt) => [attempt, this.startOf(attempt)]));
     const statuses = Date.now() >= this.queryDueAt(watched) ? await this.query(watched) : undefined;
     const lookedAt = Date.now();
     const hasMarks = await this.readMarks(watched);
@@ -85,8 +99,7 @@ export class Watcher {
       this.connection.answered('status');
       for (const attempt of watched) {
         const status = statuses.get(attempt.id);
-        if (status && this.context.attempts.isAtResource(attempt))
-          this.observe(attempt, status, hadStarted.has(attempt));
+        if (status && this.context.attempts.isAtResource(attempt)) this.observe(attempt, status, starts.get(attempt));
       }
     } else if (statuses) this.failures++;
 
@@ -168,22 +181,26 @@ export class Watcher {
     return sighting;
   }
 
-  /** `hadStarted`: known before the query began, so that a job which started since is not taken for requeued. */
-  private observe(attempt: AttemptRecord, status: NativeStatus, hadStarted: boolean): void {
+  private startOf(attempt: AttemptRecord): Start {
+    if (attempt.startedAt === undefined) return undefined;
+    return this.sighting(attempt).marks.started ? 'marked' : 'listed';
+  }
+
+  private observe(attempt: AttemptRecord, status: NativeStatus, start: Start): void {
     // Only the withdrawal itself can tell whether the job has started.
     if (attempt.job.progress.stop?.unlessStarted) return;
+    const sighting = this.sighting(attempt);
+    const [before, trouble] = [sighting.trouble, troubleOf(status, attempt.held, start)];
+    sighting.trouble = trouble;
     if (status.state === 'ended' || status.state === 'gone') {
       this.conclude(attempt, status);
       return;
     }
-    const sighting = this.sighting(attempt);
-    const isAmiss = status.state === 'held' ? hadStarted || !attempt.held : status.state === 'pending' && hadStarted;
-    const isConfirmed = sighting.wasAmiss;
-    Object.assign(sighting, { absentSince: undefined, wasAmiss: isAmiss });
+    sighting.absentSince = undefined;
     // A site may answer from a cache, and no job is stopped on the word of one old listing.
-    if (isAmiss && !isConfirmed) return;
+    if (trouble && trouble !== before) return;
     if (status.state === 'pending' || status.state === 'held' || status.state === 'stuck')
-      this.observeWait(attempt, status, hadStarted);
+      this.observeWait(attempt, status, trouble);
     else this.observeRun(attempt, status);
   }
 
@@ -199,16 +216,18 @@ export class Watcher {
     this.context.attempts.run(attempt, attempt.vitals?.isSuspended ? 'suspended' : state, node);
   }
 
-  private observeWait(attempt: AttemptRecord, status: { state: string; reason?: string }, hadStarted: boolean): void {
+  private observeWait(attempt: AttemptRecord, status: { state: string; reason?: string }, trouble?: Trouble): void {
     const { attempts } = this.context;
     const { resource } = attempt.launch;
-    if (status.state === 'stuck' || (status.state === 'held' && !attempt.held)) {
+    if (trouble === 'heldBySite' && attempt.job.progress.heldAttempt === attempt.id) {
+      // Our own hold may have arrived after its release, and then the site is not to blame.
+      attempts.stop(attempt, { cause: 'withdrawn', message: `${resource} still held it after its release.` }, true);
+    } else if (status.state === 'stuck' || trouble === 'heldBySite') {
       const message = `${resource} ${status.state === 'held' ? 'held it' : 'cannot start it'}: ${status.reason ?? 'no reason given'}`;
       attempts.stop(attempt, { cause: 'siteError', message }, attempt.startedAt === undefined);
-    } else if (hadStarted && !this.sighting(attempt).marks.started) {
-      // A scheduler calls a job running while it is still trying to start it.
+    } else if (trouble === 'notStarted') {
       attempts.stop(attempt, { cause: 'withdrawn', message: `${resource} tried to start it, and could not.` }, true);
-    } else if (hadStarted) {
+    } else if (trouble === 'requeued') {
       attempts.stop(
         attempt,
         { cause: 'preempted', message: `${resource} stopped it and put it back in its queue.` },
@@ -224,8 +243,12 @@ export class Watcher {
     const sighting = this.sighting(attempt);
     const { stop } = attempt.job.progress;
     const lingers = status.state === 'ended' && status.lingers;
+    const absentSince = sighting.absentSince ?? this.queriedAt;
+    sighting.absentSince = lingers ? undefined : absentSince;
     if (stop && lingers) return;
-    sighting.absentSince ??= this.queriedAt;
+    // Where ended jobs stay on record, one listing that misses a job would hide the scheduler's verdict.
+    const { listsEndedJobs } = translatorFor(this.connection.login.resource.kind);
+    if (status.state === 'gone' && listsEndedJobs && absentSince === this.queriedAt) return;
     const hasStarted = attempt.startedAt !== undefined;
     // The claim may be ours, from a withdrawal whose answer was lost. Taking it again tells.
     if (!stop && !hasStarted && status.state === 'ended' && status.exitCode === CLAIM_TAKEN) {
@@ -241,7 +264,7 @@ export class Watcher {
       status,
       marks: sighting.marks,
       hasStarted,
-      absentMilliseconds: this.queriedAt - sighting.absentSince,
+      absentMilliseconds: this.queriedAt - absentSince,
       stop,
     });
     if (!outcome) return;

@@ -63,6 +63,8 @@ export interface Progress {
   /** Its predecessors have succeeded. */
   unblocked?: boolean;
   hold?: boolean;
+  /** The last attempt that its scheduler was asked to hold. */
+  heldAttempt?: string;
   /** Moved to the top of its owner's jobs, or of everyone's. */
   top?: { at: number; ofAll: boolean };
   stop?: Stop;

@@ -8,9 +8,9 @@ import { torque } from './torque';
 import type { BatchTranslator } from './translator';
 
 export const translators: Record<BatchKind, BatchTranslator> = {
-  slurm: checkingIds(slurm),
+  slurm,
   pbs: checkingIds(pbs),
   torque: checkingIds(torque),
-  sge: checkingIds(sge),
+  sge,
   condor,
 };

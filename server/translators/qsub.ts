@@ -39,10 +39,16 @@ export interface Control {
   failsSilently?: boolean;
 }
 
-/** Runs qdel, qhold or qrls. They exit non-zero for a job that has ended, so their words decide. */
-export function* control(command: string, ids: string[], style: Control): Conversation<void> {
-  for (const batch of batches(ids)) {
-    const calls = batches(batch, style.idsPerCall).map((some) => `${command} ${quoteAll(some)} || status=$?`);
+/**
+ * Runs qdel, qhold or qrls. They exit non-zero for a job that has ended, so their words decide. A job that is named by
+ * several words gets a call of its own.
+ */
+export function* control(command: string, jobs: (string | string[])[], style: Control): Conversation<void> {
+  for (const batch of batches(jobs)) {
+    const ids = batch.filter((job) => typeof job === 'string');
+    const calls = [...batches(ids, style.idsPerCall), ...batch.filter((job) => typeof job !== 'string')].map(
+      (words) => `${command} ${quoteAll(words)} || status=$?`,
+    );
     const reply = yield `status=0\n${calls.join('\n')}\nexit $status`;
     if (reply.status === 0) continue;
     const said = `${reply.stderr}\n${reply.stdout}`.trim();

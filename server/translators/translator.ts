@@ -23,6 +23,8 @@ export type SubmittedTask = Task & { nativeId: string };
 export interface Translator {
   /** Whether jobs can wait at the resource. */
   hasQueue: boolean;
+  /** Whether an ended job is on record at once, so that it is unusual for one to be `gone`. */
+  listsEndedJobs?: boolean;
   /** What it can express at a site with these settings. A job that uses anything else is refused by name. */
   features(settings: SiteSettings): Feature[];
   /** The files to write into the launch's directory, by name. The first is the one that is submitted. */

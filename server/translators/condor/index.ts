@@ -86,6 +86,7 @@ function* instruct(tasks: Task[], order: Order, settings: SiteSettings): Convers
 
 export const condor: BatchTranslator = {
   hasQueue: true,
+  listsEndedJobs: true,
   features: ({ sharedFilesystem }) => FEATURES.filter((feature) => sharedFilesystem || feature !== 'workdir'),
   files: launchFiles,
   translate,

@@ -52,10 +52,15 @@ function canBeVerified({ spec, settings }: Launch): boolean {
   return /^[hs]_/.test(memoryAttribute) && !diskAttribute && !extraDirectives('sge', spec, settings).length;
 }
 
+/** By name, which holds the token, since an id may have gone to another job. */
 function controlling(command: string): (tasks: SubmittedTask[]) => Conversation<void> {
   return (tasks) => {
-    const ids = tasks.map(({ nativeId }) => nativeId);
-    return control(command, joinRanges(ids, /^(\d+\.)(\d+)$/), CONTROL);
+    const names = tasks.map(({ nativeId, token }) => nativeId.replace(/^\d+/, nativeName(token)));
+    const jobs = joinRanges(names, /^(.*\.)(\d+)$/).map((job) => {
+      const [name = '', range] = job.split('.');
+      return range ? [name, '-t', range] : name;
+    });
+    return control(command, jobs, CONTROL);
   };
 }
 

@@ -1,11 +1,11 @@
 import { ALL_FEATURES } from '../../model/abilities';
 import { type Launch, launchDirectory } from '../../model/launch';
-import { groupBy } from '../../model/lists';
 import type { SubmitResult } from '../../model/native';
 import { brokerOnlyNote, nativeName, refuseUnsupported } from '../directives';
-import { ask, batches, lines, quote, quoteAll, script, siteWords, unreadable } from '../shell';
-import type { BatchTranslator, Conversation, SubmittedTask } from '../translator';
+import { ask, lines, quote, quoteAll, script, siteWords, unreadable } from '../shell';
+import type { BatchTranslator, Conversation } from '../translator';
 import { type Dialect, JOB_FILE, standaloneBody, withdrawByClaim, wrapperFiles } from '../wrapper';
+import { cancel, hold, release } from './control';
 import { PLAIN_OUTPUT, rowsUnder } from './replies';
 import { directives, launchOptions, standaloneOptions } from './request';
 import { status } from './status';
@@ -31,8 +31,6 @@ const DIALECT: Dialect = {
 const TOO_MANY = /(Max|Grp)SubmitJob|temporarily (unable|unavailable)/i;
 /** The controller may have queued the job all the same. */
 const NO_ANSWER = /timed out|connect|zero bytes|communicat|protocol|unexpected message|standby|configuration source/i;
-const MOST_UPDATES = 50;
-const ALREADY_ENDED = /already (finished|complet)|invalid job id/i;
 
 function accepted(id: string, { jobs }: Launch): Accepted {
   return {
@@ -70,35 +68,9 @@ function* find(launch: Launch): Conversation<Accepted | undefined> {
   return id ? accepted(id, launch) : undefined;
 }
 
-function* control(command: string, ids: string[]): Conversation<void> {
-  const reply = yield `${PLAIN_OUTPUT}\n${command} ${quoteAll(ids)}`;
-  const complaints = lines(reply.stderr);
-  const isHarmless = complaints.length > 0 && complaints.every((line) => ALREADY_ENDED.test(line));
-  if (reply.status !== 0 && !isHarmless) throw new Error(siteWords(reply));
-}
-
-/** The tasks of an array are named together, as `42_[1,2]`, so that none starts while the others are cancelled. */
-function* cancel(tasks: SubmittedTask[]): Conversation<void> {
-  for (const batch of batches(tasks, 5000)) {
-    const ids = [...groupBy(batch, ({ nativeId }) => nativeId.replace(/_.*/, '_'))].map(([job, group]) =>
-      job.endsWith('_') ? `${job}[${group.map(({ slot }) => slot).join(',')}]` : job,
-    );
-    yield* control('scancel', ids);
-  }
-}
-
-/** The controller serves nobody else while it records each change, so many jobs are better withdrawn than held. */
-function* update(verb: 'uhold' | 'release', tasks: SubmittedTask[]): Conversation<void> {
-  if (tasks.length > MOST_UPDATES) throw new Error(`changing more than ${MOST_UPDATES} jobs at once would stall Slurm`);
-  if (tasks.length)
-    yield* control(
-      `scontrol ${verb}`,
-      tasks.map(({ nativeId }) => nativeId),
-    );
-}
-
 export const slurm: BatchTranslator = {
   hasQueue: true,
+  listsEndedJobs: true,
   features: () => ALL_FEATURES,
   files: (launch) =>
     wrapperFiles(
@@ -120,7 +92,7 @@ export const slurm: BatchTranslator = {
   find,
   status,
   cancel,
-  hold: (tasks) => update('uhold', tasks),
-  release: (tasks) => update('release', tasks),
+  hold,
+  release,
   withdraw: withdrawByClaim,
 };
