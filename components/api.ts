@@ -51,6 +51,13 @@ async function reachServer(input: RequestInfo | URL, init?: RequestInit): Promis
   }
 }
 
+/** For the routes that answer with bytes. A refusal is thrown with the server's words. */
+export async function fetchBytes(address: string, signal: AbortSignal): Promise<Response> {
+  const response = await reachServer(address, { signal });
+  if (!response.ok) throw new Error((await response.json()).message);
+  return response;
+}
+
 export const client: TRPCClient<AppRouter> = createTRPCClient<AppRouter>({
   links: [
     splitLink({

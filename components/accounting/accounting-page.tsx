@@ -1,17 +1,18 @@
 'use client';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { ChartBar, Download } from 'lucide-react';
+import { ChartBar } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { GROUPINGS, type Grouping, type Report, type UsageRow, usedFraction } from '@/server/model/sharing-views';
 import { GiB } from '@/server/model/units';
 import { api, ownPace } from '../api';
 import { DAY, HOUR, type TimeWindow } from '../gantt/window';
-import { buttonClass } from '../ui/button';
-import { Card, Columns, Table } from '../ui/card';
+import { DownloadLink } from '../ui/button';
+import { Card } from '../ui/card';
 import { Empty } from '../ui/empty';
 import { Loaded } from '../ui/loaded';
 import { PageHeader } from '../ui/page-header';
 import { Segmented } from '../ui/segmented';
+import { Table } from '../ui/table';
 import { Bars, figure, nameOf, ShareLines } from './charts';
 
 const SPANS = { Hour: HOUR, Day: DAY, Week: 7 * DAY, Month: 30 * DAY, Year: 365 * DAY };
@@ -31,14 +32,13 @@ export function AccountingPage(): ReactNode {
   const shares = useQuery(api.accounting.shares.queryOptions(period, PACE));
 
   const csv = (report: Report, label: string): ReactNode => (
-    <a
-      className={buttonClass()}
+    <DownloadLink
+      variant="plain"
       href={`/api/accounting.csv?by=${report}&from=${period.from}`}
-      download
       suppressHydrationWarning
     >
-      <Download /> {label}
-    </a>
+      {label}
+    </DownloadLink>
   );
   return (
     <>
@@ -108,17 +108,17 @@ function Usage({ by, rows }: { by: Grouping; rows: UsageRow[] }): ReactNode {
       <div className="space-y-2 border-b p-4">
         <Bars title="Cpu hours" rows={rows} measures={{ 'Cpu hours': (row) => row.cpuHours }} />
       </div>
-      <Table label="Use">
-        <Columns
-          names={[
-            capitalised(by),
-            'Attempts',
-            'Cpu hours',
-            'GPU hours',
-            'Time used of requested',
-            'Memory used of requested',
-          ]}
-        />
+      <Table
+        label="Use"
+        columns={[
+          capitalised(by),
+          'Attempts',
+          'Cpu hours',
+          'GPU hours',
+          'Time used of requested',
+          'Memory used of requested',
+        ]}
+      >
         <tbody className="tabular-nums">
           {rows.map((row) => (
             <tr key={`${row.name} ${row.cpuHours}`}>

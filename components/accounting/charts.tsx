@@ -3,7 +3,7 @@ import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import type { SharePoint, UsageRow } from '@/server/model/sharing-views';
 import { Legend } from '../gantt/legend';
 import { StepLines } from '../gantt/step-lines';
-import { AXIS, colour, seriesColour, TIP } from '../ui/chart-style';
+import { AXIS, colour, seriesColour, TOOLTIP } from '../ui/chart-style';
 
 const MOST_BARS = 12;
 const LONGEST_LABEL = 16;
@@ -44,12 +44,7 @@ export function Bars({ title, rows, measures }: BarsProps): ReactNode {
           dataKey={({ name }: UsageRow) => nameOf(name)}
           tickFormatter={shortened}
         />
-        <Tooltip
-          contentStyle={TIP}
-          cursor={false}
-          isAnimationActive={false}
-          formatter={(value) => figure(Number(value))}
-        />
+        <Tooltip {...TOOLTIP} cursor={false} formatter={(value) => figure(Number(value))} />
         {series.map(([label, measure], at) => (
           <Bar
             key={label}

@@ -8,9 +8,9 @@ import { counted } from '@/server/model/units';
 import { api, ownPace } from '../api';
 import type { Form } from '../form/use-form';
 import { TargetName } from '../job/targets';
-import { Table } from '../ui/card';
 import { TextArea } from '../ui/field';
 import { ErrorNotice } from '../ui/notice';
+import { Table } from '../ui/table';
 import { useDebounced } from '../ui/use-debounced';
 
 /** The fields that the job's own ad is made of. */

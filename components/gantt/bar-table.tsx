@@ -1,7 +1,8 @@
 import Link from 'next/link';
 import { memo, type ReactNode } from 'react';
 import { counted } from '@/server/model/units';
-import { Card, Columns, Table } from '../ui/card';
+import { Card } from '../ui/card';
+import { Table } from '../ui/table';
 import { Elapsed, Moment } from '../ui/time';
 import { ALL_SHADES, type Bar, isSameBar } from './paint';
 import type { TimeWindow } from './window';
@@ -22,8 +23,7 @@ function Rows({ bars, view, marked, onMark }: BarTableProps): ReactNode {
   const extent = `${inView.length > MOST_ROWS ? `The latest ${MOST_ROWS} of ` : ''}${counted(inView.length, 'attempt')}`;
   return (
     <Card title="In view" actions={<span className="text-xs text-muted">{extent}</span>} flush>
-      <Table label="Attempts in view">
-        <Columns names={['Job', 'Resource', 'Sent', 'Waited', 'Ran for', 'State']} />
+      <Table label="Attempts in view" columns={['Job', 'Resource', 'Sent', 'Waited', 'Ran for', 'State']}>
         <tbody>
           {inView
             .slice(-MOST_ROWS)

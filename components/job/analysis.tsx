@@ -2,7 +2,7 @@ import { Lightbulb } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Explanation } from '@/server/model/explanation';
 import { counted } from '@/server/model/units';
-import { Columns, Table } from '../ui/card';
+import { Table } from '../ui/table';
 
 /** For a job that matches nothing: what would help, and where the targets drop out. */
 export function Analysis({ analysis }: Pick<Explanation, 'analysis'>): ReactNode {
@@ -21,8 +21,7 @@ export function Analysis({ analysis }: Pick<Explanation, 'analysis'>): ReactNode
         </ul>
       )}
       <div className="rounded-md border text-xs">
-        <Table label="Clauses">
-          <Columns names={[`Clause, on ${counted(targets, 'target')}`, 'Alone', 'Left']} />
+        <Table label="Clauses" columns={[`Clause, on ${counted(targets, 'target')}`, 'Alone', 'Left']}>
           <tbody>
             {clauses.map(({ text, alone, remaining }, at) => (
               <tr key={at} className="*:py-1.5!">

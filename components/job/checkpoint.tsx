@@ -1,12 +1,13 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { ArrowRightLeft, Download } from 'lucide-react';
+import { ArrowRightLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CheckpointSpec } from '@/server/model/checkpoint';
 import { formatDuration, formatSize } from '@/server/model/units';
 import type { JobRow } from '@/server/model/views';
 import { api } from '../api';
-import { Button, buttonClass } from '../ui/button';
-import { Card, Facts } from '../ui/card';
+import { Button, DownloadLink } from '../ui/button';
+import { Card } from '../ui/card';
+import { Facts } from '../ui/facts';
 import { toastError } from '../ui/notice';
 import { Moment } from '../ui/time';
 
@@ -14,9 +15,9 @@ export function CheckpointCard({ job: { id, state }, spec }: { job: JobRow; spec
   const migrate = useMutation(api.jobs.migrate.mutationOptions({ onError: toastError }));
   const kept = useQuery(api.jobs.checkpoint.queryOptions({ id })).data;
   const download = kept && (
-    <a href={kept.url} download={`${id}.checkpoint.tar`} className={buttonClass('quiet')}>
-      <Download /> {formatSize(kept.size)}
-    </a>
+    <DownloadLink href={kept.url} download={`${id}.checkpoint.tar`}>
+      {formatSize(kept.size)}
+    </DownloadLink>
   );
   return (
     <Card title="Checkpoint" actions={download}>

@@ -6,7 +6,8 @@ import { formatDuration, formatSize } from '@/server/model/units';
 import type { AttemptView, JobDetail } from '@/server/model/views';
 import { PriorityParts, useStandings } from '../queue/standing';
 import { formatPosition } from '../telescopes/parts';
-import { Card, Facts } from '../ui/card';
+import { Card } from '../ui/card';
+import { Facts } from '../ui/facts';
 import { Elapsed, Moment } from '../ui/time';
 import { TargetName } from './targets';
 

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { formatSize, KiB, MiB } from '@/server/model/units';
 import type { OutputFile } from '@/server/model/views';
-import { ownPace } from '../api';
+import { fetchBytes, ownPace } from '../api';
 import { Code } from '../ui/code';
 import { Loaded } from '../ui/loaded';
 
@@ -19,9 +19,7 @@ export function imageType(path: string): string | undefined {
 }
 
 async function fetchStart({ url }: OutputFile, length: number, signal: AbortSignal): Promise<Blob> {
-  const response = await fetch(`${url}&length=${length}`, { signal });
-  if (!response.ok) throw new Error((await response.json()).message);
-  return response.blob();
+  return (await fetchBytes(`${url}&length=${length}`, signal)).blob();
 }
 
 /** The server never calls a job's file an image. In an img element, and from a data address, it can run no script. */

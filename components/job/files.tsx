@@ -1,11 +1,11 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
-import { Download, File, FileImage, Folder } from 'lucide-react';
+import { File, FileImage, Folder } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { counted, formatSize } from '@/server/model/units';
 import type { OutputFile } from '@/server/model/views';
 import { api } from '../api';
 import { useAddress } from '../ui/address';
-import { Button, buttonClass } from '../ui/button';
+import { Button, DownloadLink } from '../ui/button';
 import { Card } from '../ui/card';
 import { Loaded } from '../ui/loaded';
 import { FilePreview, imageType } from './file-preview';
@@ -18,11 +18,7 @@ export function Files({ id, workdir }: { id: string; workdir?: string }): ReactN
   );
   const [path, open] = useAddress('file');
   const folder = folderOf(path);
-  const archive = (
-    <a href={`/api/jobs/${id}/archive?logs=true`} download className={buttonClass('quiet')}>
-      <Download /> All, with logs
-    </a>
-  );
+  const archive = <DownloadLink href={`/api/jobs/${id}/archive?logs=true`}>All, with logs</DownloadLink>;
   return (
     <Card title="Files" actions={archive} flush>
       <Loaded query={outputs}>
@@ -113,18 +109,7 @@ function Entry({ entry, isOpen, onOpen }: EntryProps): ReactNode {
         {'fileCount' in entry && `${counted(entry.fileCount, 'file')}, `}
         {formatSize(size)}
       </span>
-      {'file' in entry ? (
-        <a
-          href={entry.file.url}
-          download
-          aria-label={`Download ${name}`}
-          className={buttonClass('quiet', 'size-7! px-0!')}
-        >
-          <Download />
-        </a>
-      ) : (
-        <span className="w-7" />
-      )}
+      {'file' in entry ? <DownloadLink href={entry.file.url} title={`Download ${name}`} /> : <span className="w-7" />}
     </li>
   );
 }

@@ -5,9 +5,10 @@ import { CAUSE_LABELS } from '@/server/model/states';
 import type { AttemptView } from '@/server/model/views';
 import { api } from '../api';
 import { TONES } from '../ui/badge';
-import { Card, Columns, Table } from '../ui/card';
+import { Card } from '../ui/card';
 import { Loaded } from '../ui/loaded';
 import { JOB_LOOKS } from '../ui/state-badge';
+import { Table } from '../ui/table';
 import { Elapsed, Moment } from '../ui/time';
 import { TargetName } from './targets';
 
@@ -56,8 +57,7 @@ interface AttemptsProps {
 export function Attempts({ attempts, shown, onShow }: AttemptsProps): ReactNode {
   return (
     <Card title="Attempts" flush>
-      <Table label="Attempts">
-        <Columns names={['Show', 'Target', 'Native id', 'Node', 'Waited', 'Ran for', 'End']} />
+      <Table label="Attempts" columns={['Show', 'Target', 'Native id', 'Node', 'Waited', 'Ran for', 'End']}>
         <tbody>
           {attempts.map((attempt) => {
             const { number, nativeId, node, createdAt, startedAt, endedAt, outcome, phase } = attempt;

@@ -8,15 +8,18 @@ import type { JobDetail } from '@/server/model/views';
 import { api } from '../api';
 import { Frames } from '../observe/frames';
 import { Outlook } from '../observe/outlook';
-import { countIn, useJobActions } from '../queue/actions';
+import { useJobActions } from '../queue/actions';
+import { countIn } from '../queue/counts';
 import { useViewer } from '../shell/viewer';
 import { useTelescopes } from '../telescopes/use-telescopes';
-import { Button, LinkButton } from '../ui/button';
+import { LinkButton } from '../ui/button';
 import { Loaded } from '../ui/loaded';
+import { Buttons } from '../ui/menu';
 import { Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
 import { StateBadge } from '../ui/state-badge';
 import { Updated } from '../ui/time';
+import { WithAside } from '../ui/with-aside';
 import { Progress } from '../workflow/progress';
 import { CheckpointCard } from './checkpoint';
 import { Definition } from './definition';
@@ -32,7 +35,7 @@ const NOT_STARTED: JobState[] = ['waiting', 'queued', 'held', 'pending'];
 
 export function JobPage({ id }: { id: string }): ReactNode {
   const query = useQuery(api.jobs.get.queryOptions({ id }));
-  const actions = useJobActions({ observing: Boolean(query.data?.definition?.spec.observe) });
+  const actions = useJobActions();
   return (
     <Loaded query={query}>
       {(job) => (
@@ -45,11 +48,7 @@ export function JobPage({ id }: { id: string }): ReactNode {
             }
             description={<Updated query={query} />}
           >
-            {actions.offeredFor([job]).map(({ label, icon, onSelect }) => (
-              <Button key={label} icon={icon} onClick={onSelect}>
-                {label}
-              </Button>
-            ))}
+            <Buttons items={actions.offeredFor([job])} />
             {job.definition && job.isWorkflow && isFinal(job.state) && (
               <LinkButton href={`/new-workflow?correct=${job.id}`} icon={Pencil}>
                 Correct and retry
@@ -98,47 +97,48 @@ function Body({ job }: { job: JobDetail }): ReactNode {
   const hasObserved = useTelescopes().data?.some(({ name }) => places.includes(name));
   const hasRun = job.isArray ? job.startedAt !== null : attempts.some(({ phase }) => phase === 'ended');
   return (
-    <div className="grid items-start gap-5 xl:grid-cols-[minmax(0,1fr)_21rem]">
-      <div className="min-w-0 space-y-5">
-        {steers(viewer, job.owner.id) &&
-          countIn([job], NOT_STARTED) > 0 &&
-          (observation ? <Outlook {...{ job, observation }} /> : <Why id={id} />)}
-        {observation && job.state === 'running' && job.reason && <Notice>{job.reason}</Notice>}
-        {definition ? (
-          <>
-            {(hasObserved || (observation && job.startedAt !== null)) && <Frames id={id} />}
-            {attempt && attempts.length > 1 && (
-              <Attempts
-                attempts={attempts}
-                shown={attempt}
-                onShow={(number) => setChosen(number === attempts.at(-1)?.number ? undefined : number)}
+    <WithAside
+      aside={
+        <>
+          <Details job={job} attempt={attempt} />
+          {definition?.spec.checkpoint && !job.isArray && (
+            <CheckpointCard job={job} spec={definition.spec.checkpoint} />
+          )}
+          <Timeline id={id} />
+        </>
+      }
+    >
+      {steers(viewer, job.owner.id) &&
+        countIn([job], NOT_STARTED) > 0 &&
+        (observation ? <Outlook {...{ job, observation }} /> : <Why id={id} />)}
+      {observation && job.state === 'running' && job.reason && <Notice>{job.reason}</Notice>}
+      {definition ? (
+        <>
+          {(hasObserved || (observation && job.startedAt !== null)) && <Frames id={id} />}
+          {attempt && attempts.length > 1 && (
+            <Attempts
+              attempts={attempts}
+              shown={attempt}
+              onShow={(number) => setChosen(number === attempts.at(-1)?.number ? undefined : number)}
+            />
+          )}
+          {attempt &&
+            (attempt.startedAt || attempt.outcome) &&
+            STREAMS.map((stream) => (
+              <Output
+                key={`${attempt.id} ${stream}`}
+                id={id}
+                attempt={attempt.number}
+                stream={stream}
+                title={observation && stream === 'stdout' ? 'Log' : undefined}
               />
-            )}
-            {attempt &&
-              (attempt.startedAt || attempt.outcome) &&
-              STREAMS.map((stream) => (
-                <Output
-                  key={`${attempt.id} ${stream}`}
-                  id={id}
-                  attempt={attempt.number}
-                  stream={stream}
-                  title={observation && stream === 'stdout' ? 'Log' : undefined}
-                />
-              ))}
-            {hasRun && !observation && <Files id={id} workdir={definition.spec.workdir} />}
-            {!job.isWorkflow && (
-              <Definition id={id} file={definition.file} attempt={observation ? undefined : attempt} />
-            )}
-          </>
-        ) : (
-          <Notice>Only {job.owner.name} and admins can see this job's command, variables, files and logs.</Notice>
-        )}
-      </div>
-      <div className="min-w-0 space-y-5">
-        <Details job={job} attempt={attempt} />
-        {definition?.spec.checkpoint && !job.isArray && <CheckpointCard job={job} spec={definition.spec.checkpoint} />}
-        <Timeline id={id} />
-      </div>
-    </div>
+            ))}
+          {hasRun && !observation && <Files id={id} workdir={definition.spec.workdir} />}
+          {!job.isWorkflow && <Definition id={id} file={definition.file} attempt={observation ? undefined : attempt} />}
+        </>
+      ) : (
+        <Notice>Only {job.owner.name} and admins can see this job's command, variables, files and logs.</Notice>
+      )}
+    </WithAside>
   );
 }

@@ -1,12 +1,12 @@
 import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
-import { ChevronDown, ChevronsDown, ChevronsUp, ChevronUp, Download } from 'lucide-react';
+import { ChevronDown, ChevronsDown, ChevronsUp, ChevronUp } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { LogMatch } from '@/server/model/logs';
 import type { LogStream } from '@/server/model/states';
 import { formatSize, KiB } from '@/server/model/units';
 import { ownPace } from '../api';
 import { useSearch } from '../ui/address';
-import { buttonClass, IconButton } from '../ui/button';
+import { DownloadLink, IconButton } from '../ui/button';
 import { Card } from '../ui/card';
 import { SearchBox } from '../ui/search-box';
 import { LogMatches } from './log-matches';
@@ -56,9 +56,9 @@ export function Output({ id, attempt, stream, title = TITLES[stream] }: OutputPr
         tail.part?.complete === false && !place && <span className="text-xs text-muted">Live</span>
       )}
       {size > 0 && <SearchBox label={`Search the ${title.toLowerCase()}`} search={search} />}
-      <a href={url} download={`${id}.${stream}`} className={buttonClass('quiet')}>
-        <Download /> {stream}
-      </a>
+      <DownloadLink href={url} download={`${id}.${stream}`}>
+        {stream}
+      </DownloadLink>
     </>
   );
   return (

@@ -5,7 +5,7 @@ import type { TargetRow, TargetVerdict } from '@/server/model/explanation';
 import { formatDuration } from '@/server/model/units';
 import { describeWait, isAtOnce } from '@/server/model/wait';
 import { Badge, type Tone } from '../ui/badge';
-import { Columns, Table } from '../ui/card';
+import { Table } from '../ui/table';
 import { Ago } from '../ui/time';
 
 const VERDICTS: Record<TargetVerdict, [label: string, tone: Tone]> = {
@@ -52,8 +52,7 @@ export function Checks({ row }: { row: TargetRow }): ReactNode {
   if (!row.checks.length) return null;
   return (
     <div className="rounded-md border text-xs">
-      <Table label={`Checks for ${targetKey(row)}`}>
-        <Columns names={['Check', 'Needed', 'Offered']} />
+      <Table label={`Checks for ${targetKey(row)}`} columns={['Check', 'Needed', 'Offered']}>
         <tbody>
           {row.checks.map(({ what, needed, offered, ok }) => (
             <tr key={`${what} ${needed}`} className={clsx('*:py-1.5! *:align-top', !ok && 'font-medium text-bad')}>

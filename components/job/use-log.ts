@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react';
 import { messageOf } from '@/server/model/errors';
 import { KiB } from '@/server/model/units';
+import { fetchBytes } from '../api';
 
 export interface LogPart {
   bytes: Uint8Array;
@@ -16,8 +17,7 @@ const POLL_MILLISECONDS = 2000;
 
 /** A negative offset counts from the end. */
 export async function readLog(url: string, offset: number, signal: AbortSignal): Promise<LogPart> {
-  const response = await fetch(`${url}&offset=${offset}&length=${PART_BYTES}`, { signal });
-  if (!response.ok) throw new Error((await response.json()).message);
+  const response = await fetchBytes(`${url}&offset=${offset}&length=${PART_BYTES}`, signal);
   return {
     bytes: new Uint8Array(await response.arrayBuffer()),
     offset: Number(response.headers.get('X-Log-Offset')),

@@ -2,9 +2,10 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Check, TargetRow } from '@/server/model/explanation';
 import { api } from '../api';
-import { Card, Columns, Table } from '../ui/card';
+import { Card } from '../ui/card';
 import { Loaded } from '../ui/loaded';
 import { Notice } from '../ui/notice';
+import { Table } from '../ui/table';
 import { Analysis, Omitted } from './analysis';
 import { ExpectedStart } from './expected-start';
 import { Score, TargetName, targetKey, VerdictBadge } from './targets';
@@ -20,8 +21,7 @@ export function Why({ id }: { id: string }): ReactNode {
             <div className="px-4 py-3">{runnable ? summary : <Notice tone="warn">{summary}</Notice>}</div>
             <Analysis analysis={analysis} />
             {rows.length > 0 && (
-              <Table label="Targets">
-                <Columns names={['Target', 'Needed', 'Offered', 'Verdict', 'Score']} />
+              <Table label="Targets" columns={['Target', 'Needed', 'Offered', 'Verdict', 'Score']}>
                 {rows.map((row) => (
                   <Target key={targetKey(row)} row={row} />
                 ))}

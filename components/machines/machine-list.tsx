@@ -5,21 +5,26 @@ import { type ReactNode, useState } from 'react';
 import { MACHINES_ON_A_PAGE, type MachineRow } from '@/server/model/machines';
 import { api } from '../api';
 import { InUse } from '../registry/summary';
+import { useAddressFlag, useSearch } from '../ui/address';
 import { IconButton } from '../ui/button';
-import { Card, Columns, Table } from '../ui/card';
+import { Card } from '../ui/card';
 import { Empty } from '../ui/empty';
 import { Loaded } from '../ui/loaded';
+import { SearchBox } from '../ui/search-box';
 import { Segmented } from '../ui/segmented';
+import { Table } from '../ui/table';
 import { Ago } from '../ui/time';
-import { useDebounced } from '../ui/use-debounced';
 import { MachineBadge, whoseJobs } from './standing';
 
 export function MachineList(): ReactNode {
-  const [view, setView] = useState({ search: '', mine: false, page: 1 });
-  const { mine, page } = view;
-  const search = useDebounced(view.search);
+  const search = useSearch();
+  const [mine, toggleMine] = useAddressFlag('mine');
+  // A page belongs to one listing, and is dropped with it.
+  const listing = `${mine} ${search.text}`;
+  const [turned, setTurned] = useState({ listing, page: 1 });
+  const page = turned.listing === listing ? turned.page : 1;
   const machines = useQuery(
-    api.machines.list.queryOptions({ search, mine, page }, { placeholderData: keepPreviousData }),
+    api.machines.list.queryOptions({ search: search.text, mine, page }, { placeholderData: keepPreviousData }),
   );
   const filters = (
     <>
@@ -30,16 +35,9 @@ export function MachineList(): ReactNode {
           ['all', 'All'],
           ['mine', 'Mine'],
         ]}
-        onChange={(choice) => setView({ ...view, mine: choice === 'mine', page: 1 })}
+        onChange={toggleMine}
       />
-      <input
-        type="search"
-        aria-label="Find a machine"
-        placeholder="Find a machine"
-        maxLength={200}
-        className="control h-8.5 w-44!"
-        onChange={({ target }) => setView({ ...view, search: target.value, page: 1 })}
-      />
+      <SearchBox label="Find a machine" search={search} />
     </>
   );
   return (
@@ -48,18 +46,17 @@ export function MachineList(): ReactNode {
         {({ total, rows }) =>
           total ? (
             <>
-              <Table label="Machines">
-                <Columns names={['Name', 'State', 'Load', 'Owner', 'Takes jobs of', 'Last ad']} />
+              <Table label="Machines" columns={['Name', 'State', 'Load', 'Owner', 'Takes jobs of', 'Last ad']}>
                 <tbody>
                   {rows.map((machine) => (
                     <Row key={machine.name} machine={machine} />
                   ))}
                 </tbody>
               </Table>
-              <Pages total={total} page={page} onTurn={(to) => setView({ ...view, page: to })} />
+              <Pages total={total} page={page} onTurn={(to) => setTurned({ listing, page: to })} />
             </>
           ) : (
-            <Empty icon={Monitor} title={search || mine ? 'No such machine' : 'No machine has joined'}>
+            <Empty icon={Monitor} title={search.text || mine ? 'No such machine' : 'No machine has joined'}>
               A Linux workstation runs jobs once an agent is started on it.
             </Empty>
           )

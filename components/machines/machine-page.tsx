@@ -1,5 +1,5 @@
-import { useMutation, useQuery } from '@tanstack/react-query';
-import { List, Pause, Play, Trash2 } from 'lucide-react';
+import { useQuery } from '@tanstack/react-query';
+import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { parseExpression, printExpression, withoutParentheses } from '@/server/classad';
 import type { MachineRow } from '@/server/model/machines';
@@ -7,15 +7,19 @@ import type { Partition, SiteNode } from '@/server/model/survey';
 import { formatSize } from '@/server/model/units';
 import type { ResourceDetail } from '@/server/model/views';
 import { api } from '../api';
+import { DrainedNotice, JobsLink, useDrainSwitch } from '../registry/controls';
 import { RemoveDialog } from '../registry/dialogs';
 import { LoadCard } from '../registry/summary';
 import { useViewer } from '../shell/viewer';
-import { Button, LinkButton } from '../ui/button';
-import { Card, Facts } from '../ui/card';
+import { Button } from '../ui/button';
+import { Card } from '../ui/card';
 import { Code } from '../ui/code';
+import { Facts } from '../ui/facts';
 import { Loaded } from '../ui/loaded';
-import { Notice, toastError } from '../ui/notice';
+import { Buttons } from '../ui/menu';
+import { Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
+import { WithAside } from '../ui/with-aside';
 import { MachineBadge, whoseJobs } from './standing';
 
 export function MachinePage({ resource }: { resource: ResourceDetail }): ReactNode {
@@ -26,8 +30,8 @@ export function MachinePage({ resource }: { resource: ResourceDetail }): ReactNo
 function Machine({ machine, resource }: { machine: MachineRow; resource: ResourceDetail }): ReactNode {
   const viewer = useViewer();
   const [isRemoving, setRemoving] = useState(false);
-  const drain = useMutation(api.machines.drain.mutationOptions({ onError: toastError }));
-  const { name, owner, drained, state, closed } = machine;
+  const drain = useDrainSwitch(resource);
+  const { name, owner, state, closed } = machine;
   const [[partition], [node]] = [resource.partitions, resource.nodes];
   return (
     <>
@@ -39,33 +43,26 @@ function Machine({ machine, resource }: { machine: MachineRow; resource: Resourc
         }
         description={`Offered by ${owner.name} · takes jobs of: ${whoseJobs(machine)}`}
       >
-        <LinkButton href={`/queue?resource=${encodeURIComponent(name)}`} icon={List}>
-          Jobs
-        </LinkButton>
+        <JobsLink resource={resource} />
         {(viewer.isAdmin || viewer.id === owner.id) && (
           <>
-            <Button icon={drained ? Play : Pause} onClick={() => drain.mutate({ name, drained: !drained })}>
-              {drained ? 'Resume' : 'Drain'}
-            </Button>
+            <Buttons items={[drain]} />
             <Button icon={Trash2} onClick={() => setRemoving(true)}>
               Remove
             </Button>
           </>
         )}
       </PageHeader>
-      {drained && <Notice title="Drained">It gets no new jobs. Those that are there go on.</Notice>}
+      <DrainedNotice resource={resource} />
       {closed && (
         <Notice tone={state === 'stale' ? 'warn' : 'neutral'} title="It takes no job now">
           {closed}
         </Notice>
       )}
-      <div className="grid items-start gap-5 xl:grid-cols-[minmax(0,1fr)_21rem]">
-        <div className="min-w-0 space-y-5">
-          {partition && node && <Ad partition={partition} node={node} />}
-          {partition && <Policy partition={partition} />}
-        </div>
-        <LoadCard resource={resource} />
-      </div>
+      <WithAside aside={<LoadCard resource={resource} />}>
+        {partition && node && <Ad partition={partition} node={node} />}
+        {partition && <Policy partition={partition} />}
+      </WithAside>
       {isRemoving && <RemoveDialog resource={resource} onClose={() => setRemoving(false)} />}
     </>
   );

@@ -15,7 +15,7 @@ import {
   type Twilight,
 } from '@/server/sky';
 import { tickStep } from '../gantt/window';
-import { AXIS, colour, TIP } from '../ui/chart-style';
+import { AXIS, colour, TOOLTIP } from '../ui/chart-style';
 
 export const ALTITUDE_LEGEND: [label: string, colour: string][] = [
   ['Target', colour('signal')],
@@ -107,9 +107,7 @@ export function AltitudeChart({ name, site, minAltitude, observation, target, ti
           />
         ))}
         <Tooltip
-          contentStyle={TIP}
-          itemStyle={{ color: colour('ink'), padding: 0 }}
-          isAnimationActive={false}
+          {...TOOLTIP}
           labelFormatter={(at) => formatUtc(Number(at))}
           formatter={(angle) => Math.round(Number(angle))}
         />

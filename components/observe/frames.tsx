@@ -1,13 +1,14 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
-import { Download, ImageOff } from 'lucide-react';
+import { ImageOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { FrameView } from '@/server/model/telescope-views';
 import { formatSize } from '@/server/model/units';
 import { api } from '../api';
 import { formatPosition } from '../telescopes/parts';
-import { Button, buttonClass } from '../ui/button';
-import { Card, Facts } from '../ui/card';
+import { Button, DownloadLink } from '../ui/button';
+import { Card } from '../ui/card';
 import { Dialog } from '../ui/dialog';
+import { Facts } from '../ui/facts';
 import { Loaded } from '../ui/loaded';
 
 /** The FITS files of an observation, a series or a workflow, as they come in. */
@@ -17,11 +18,7 @@ export function Frames({ id }: { id: string }): ReactNode {
   );
   const [open, setOpen] = useState<FrameView>();
   const frames = query.data?.pages.flatMap(({ rows }) => rows) ?? [];
-  const archive = frames.length > 0 && (
-    <a href={`/api/jobs/${id}/archive`} download className={buttonClass('quiet')}>
-      <Download /> All
-    </a>
-  );
+  const archive = frames.length > 0 && <DownloadLink href={`/api/jobs/${id}/archive`}>All</DownloadLink>;
   return (
     <Card title="Images" actions={archive}>
       <Loaded query={query}>
@@ -60,15 +57,7 @@ function Tile({ frame, onOpen }: { frame: FrameView; onOpen(): void }): ReactNod
           </p>
           <p className="truncate text-xs text-muted">{summaryOf(frame)}</p>
         </div>
-        <a
-          href={url}
-          download
-          aria-label={`Download ${path}`}
-          title="Download"
-          className={buttonClass('quiet', 'size-7! px-0!')}
-        >
-          <Download />
-        </a>
+        <DownloadLink href={url} title={`Download ${path}`} />
       </div>
     </li>
   );
@@ -108,9 +97,9 @@ function FrameDialog({ frame, onClose }: { frame: FrameView; onClose(): void }):
           Pointing: pointing && formatPosition(pointing),
         }}
       />
-      <a href={url} download className={buttonClass('primary', 'justify-self-end')}>
-        <Download /> Download FITS
-      </a>
+      <DownloadLink href={url} variant="primary" className="justify-self-end">
+        Download FITS
+      </DownloadLink>
     </Dialog>
   );
 }

@@ -24,7 +24,7 @@ const BROKEN: LoginState[] = ['needsLogin', 'refused', 'hostKey'];
 interface Concern {
   row: JobRow;
   detail: string;
-  remedy: 'Retry' | 'Release' | 'Change';
+  remedy: 'Retry' | 'Release' | 'Change' | 'Cancel';
 }
 
 function failureOf({ isArray, counts, jobCount, state, cause, reason }: JobRow): string {
@@ -40,9 +40,9 @@ function useOwn(state: 'failed' | 'held' | 'queued', order: 'asc' | 'desc' = 'de
 function useUnrunnable(): Concern[] {
   const rows = useOwn('queued', 'asc').data?.rows ?? [];
   const answers = useQueries({ queries: rows.map(({ id }) => api.jobs.why.queryOptions({ id }, ownPace(10_000))) });
-  return rows.flatMap((row, at) => {
+  return rows.flatMap((row, at): Concern[] => {
     const why = answers[at]?.data;
-    return why && !why.runnable ? [{ row, detail: why.summary, remedy: 'Change' as const }] : [];
+    return why && !why.runnable ? [{ row, detail: why.summary, remedy: row.isObservation ? 'Cancel' : 'Change' }] : [];
   });
 }
 

@@ -6,6 +6,7 @@ import { useAddressFlag } from '../ui/address';
 import { LinkButton } from '../ui/button';
 import { PageHeader } from '../ui/page-header';
 import { Segmented } from '../ui/segmented';
+import { WithAside } from '../ui/with-aside';
 import { Attention } from './attention';
 import { Room } from './room';
 import { Ended, UnderWay } from './work';
@@ -29,14 +30,11 @@ export function OverviewPage(): ReactNode {
         </LinkButton>
       </PageHeader>
       <Tally mine={!everyone} />
-      <div className="grid items-start gap-5 xl:grid-cols-[minmax(0,1fr)_23rem]">
-        <div className="min-w-0 space-y-5">
-          <Attention />
-          <UnderWay mine={!everyone} />
-          <Ended mine={!everyone} />
-        </div>
-        <Room />
-      </div>
+      <WithAside aside={<Room />}>
+        <Attention />
+        <UnderWay mine={!everyone} />
+        <Ended mine={!everyone} />
+      </WithAside>
     </>
   );
 }

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import type { JobState } from '@/server/model/states';
 import type { JobRow } from '@/server/model/views';
 import { api } from '../api';
-import { countIn } from '../queue/actions';
+import { countIn } from '../queue/counts';
 import { Progress } from '../queue/job-rows';
 import { queueAddress } from '../queue/tally';
 import { LinkButton } from '../ui/button';

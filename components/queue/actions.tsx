@@ -1,43 +1,31 @@
 import { useMutation } from '@tanstack/react-query';
 import { ArrowUpToLine, Ban, Pause, Pencil, Play, RotateCcw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { toast } from 'sonner';
-import { duration, fields, type Scalar, size } from '@/server/model/fields';
 import { steers } from '@/server/model/rights';
-import { isFinal, JOB_STATES, type JobState } from '@/server/model/states';
+import type { JobState } from '@/server/model/states';
 import { counted } from '@/server/model/units';
 import type { Controlled, JobRow } from '@/server/model/views';
 import { api } from '../api';
-import { useForm } from '../form/use-form';
 import { useViewer } from '../shell/viewer';
-import { FormDialog } from '../ui/dialog';
-import { Checkbox, FieldRow, Input } from '../ui/field';
 import type { MenuItem } from '../ui/menu';
 import { toastError } from '../ui/notice';
+import { CancelDialog, idsOf, RetryDialog, report } from './action-dialogs';
 import { AlterDialog } from './alter-dialog';
-
-export const LIVE_STATES: JobState[] = JOB_STATES.filter((state) => !isFinal(state));
+import { countIn, LIVE_STATES } from './counts';
 
 const IN_THE_BROKER: JobState[] = ['waiting', 'queued', 'held'];
-
-export function countIn(rows: Pick<JobRow, 'counts'>[], states: JobState[]): number {
-  return rows.flatMap(({ counts }) => states.map((state) => counts[state] ?? 0)).reduce((sum, count) => sum + count, 0);
-}
-
-const idsOf = (rows: JobRow[]): string[] => rows.map(({ id }) => id);
-
-function report(doing: string, { count, skipped, applied }: Controlled): void {
-  const reasons = skipped.slice(0, 3).map(({ reason }) => reason);
-  const description = [...reasons, ...(applied ? [] : ['This takes effect when the engine is back.'])].join(' ');
-  (count ? toast.success : toast.warning)(count ? `${doing} ${counted(count, 'job')}` : 'Nothing changed', {
-    description,
-  });
-}
 
 const reporting = (doing: string) => ({
   onSuccess: (result: Controlled) => report(doing, result),
   onError: toastError,
 });
+
+interface Action extends Omit<MenuItem, 'onSelect'> {
+  from: JobState[];
+  /** It has no meaning at a telescope. */
+  computingOnly?: boolean;
+  act(rows: JobRow[]): void;
+}
 
 export interface JobActions {
   /** What the viewer can do to at least one of these jobs. */
@@ -45,10 +33,7 @@ export interface JobActions {
   dialog: ReactNode;
 }
 
-const FOR_COMPUTING = ['Suspend', 'Move to the top', 'Change'];
-
-/** With `observing`, it leaves out what has no meaning at a telescope. */
-export function useJobActions({ observing = false } = {}): JobActions {
+export function useJobActions(): JobActions {
   const viewer = useViewer();
   const [dialog, setDialog] = useState<ReactNode>();
   const close = (): void => setDialog(undefined);
@@ -58,7 +43,7 @@ export function useJobActions({ observing = false } = {}): JobActions {
   const resume = useMutation(api.jobs.resume.mutationOptions(reporting('Resuming')));
   const top = useMutation(api.jobs.top.mutationOptions(reporting('Moving up')));
 
-  const actions: (Omit<MenuItem, 'onSelect'> & { from: JobState[]; act(rows: JobRow[]): void })[] = [
+  const actions: Action[] = [
     {
       label: 'Hold',
       icon: Pause,
@@ -66,18 +51,26 @@ export function useJobActions({ observing = false } = {}): JobActions {
       act: (rows) => hold.mutate({ ids: idsOf(rows) }),
     },
     { label: 'Release', icon: Play, from: ['held'], act: (rows) => release.mutate({ ids: idsOf(rows) }) },
-    { label: 'Suspend', icon: Pause, from: ['running'], act: (rows) => suspend.mutate({ ids: idsOf(rows) }) },
+    {
+      label: 'Suspend',
+      icon: Pause,
+      from: ['running'],
+      computingOnly: true,
+      act: (rows) => suspend.mutate({ ids: idsOf(rows) }),
+    },
     { label: 'Resume', icon: Play, from: ['suspended'], act: (rows) => resume.mutate({ ids: idsOf(rows) }) },
     {
       label: 'Move to the top',
       icon: ArrowUpToLine,
       from: IN_THE_BROKER,
+      computingOnly: true,
       act: (rows) => top.mutate({ ids: idsOf(rows) }),
     },
     {
       label: 'Change',
       icon: Pencil,
       from: IN_THE_BROKER,
+      computingOnly: true,
       act: (rows) =>
         setDialog(
           <AlterDialog
@@ -92,7 +85,7 @@ export function useJobActions({ observing = false } = {}): JobActions {
       label: 'Retry',
       icon: RotateCcw,
       from: ['failed', 'cancelled'],
-      act: (rows) => setDialog(<RetryDialog rows={rows} observing={observing} onClose={close} />),
+      act: (rows) => setDialog(<RetryDialog rows={rows} onClose={close} />),
     },
     {
       label: 'Cancel',
@@ -105,67 +98,11 @@ export function useJobActions({ observing = false } = {}): JobActions {
   return {
     dialog,
     offeredFor: (rows) =>
-      actions.flatMap(({ label, icon, from, act }) => {
-        if (observing && FOR_COMPUTING.includes(label)) return [];
-        const eligible = rows.filter((row) => steers(viewer, row.owner.id) && countIn([row], from));
+      actions.flatMap(({ label, icon, from, computingOnly, act }) => {
+        const eligible = rows.filter(
+          (row) => steers(viewer, row.owner.id) && countIn([row], from) && !(computingOnly && row.isObservation),
+        );
         return eligible.length ? [{ label, icon, onSelect: () => act(eligible) }] : [];
       }),
   };
-}
-
-interface ActionDialogProps {
-  rows: JobRow[];
-  onClose(): void;
-}
-
-function CancelDialog({ rows, onClose }: ActionDialogProps): ReactNode {
-  const cancel = useMutation(api.jobs.cancel.mutationOptions({ onSuccess: (result) => report('Cancelling', result) }));
-  const jobs = counted(countIn(rows, LIVE_STATES), 'job');
-  return (
-    <FormDialog
-      title={`Cancel ${jobs}?`}
-      description="Running work is stopped. Its logs and outputs so far come back."
-      action={`Cancel ${jobs}`}
-      danger
-      mutation={cancel}
-      onSubmit={() => cancel.mutate({ ids: idsOf(rows) }, { onSuccess: onClose })}
-      onClose={onClose}
-    />
-  );
-}
-
-const RETRY_FORM = { schema: fields({ memory: size.optional(), time: duration.optional() }), codecs: {} };
-
-function RetryDialog({ rows, observing, onClose }: ActionDialogProps & { observing: boolean }): ReactNode {
-  const retry = useMutation(api.jobs.retry.mutationOptions({ onSuccess: (result) => report('Retrying', result) }));
-  const form = useForm<unknown, { memory?: Scalar; time?: Scalar }>(RETRY_FORM, {});
-  const failed = countIn(rows, ['failed']);
-  const cancelled = countIn(rows, ['cancelled']);
-  const [onlyFailed, setOnlyFailed] = useState(failed > 0);
-  return (
-    <FormDialog
-      title={`Retry ${counted(onlyFailed ? failed : failed + cancelled, 'job')}`}
-      description={observing ? 'Only the frames that are missing are taken.' : 'Jobs that succeeded are left alone.'}
-      action="Retry"
-      mutation={retry}
-      onSubmit={() =>
-        form.check() && retry.mutate({ ids: idsOf(rows), failed: onlyFailed, ...form.input }, { onSuccess: onClose })
-      }
-      onClose={onClose}
-    >
-      {!observing && (
-        <FieldRow>
-          <Input label="Memory" placeholder="As before" hint="Per node, such as 16G" {...form.field('memory')} />
-          <Input label="Time" placeholder="As before" hint="Such as 4h" {...form.field('time')} />
-        </FieldRow>
-      )}
-      {failed > 0 && cancelled > 0 && (
-        <Checkbox
-          label={`Also the ${counted(cancelled, 'cancelled job')}`}
-          checked={!onlyFailed}
-          onChange={() => setOnlyFailed(!onlyFailed)}
-        />
-      )}
-    </FormDialog>
-  );
 }

@@ -5,6 +5,7 @@ import type { Controlled } from '@/server/model/views';
 import { api } from '../api';
 import type { Codec } from '../form/codecs';
 import { useForm } from '../form/use-form';
+import { takesComputing, useResourceNames } from '../registry/use-resource-names';
 import { FormDialog } from '../ui/dialog';
 import { type Choices, FieldRow, Input, Select, TextArea } from '../ui/field';
 
@@ -30,7 +31,7 @@ interface AlterDialogProps {
 export function AlterDialog({ title, ids, onDone, onClose }: AlterDialogProps): ReactNode {
   const alter = useMutation(api.jobs.alter.mutationOptions({ onSuccess: onDone }));
   const queues = useQuery(api.config.choices.queryOptions()).data?.queues;
-  const resources = useQuery(api.resources.list.queryOptions()).data?.map(({ name }) => name);
+  const resources = useResourceNames(undefined, takesComputing);
   const { field, check, input } = useForm<unknown, AlterationFile>(ALTER_FORM, {});
   return (
     <FormDialog

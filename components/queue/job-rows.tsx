@@ -14,7 +14,8 @@ import { Loaded } from '../ui/loaded';
 import { Menu } from '../ui/menu';
 import { StateBadge, StateBar } from '../ui/state-badge';
 import { Ago, Elapsed, Moment } from '../ui/time';
-import { countIn, type JobActions } from './actions';
+import type { JobActions } from './actions';
+import { countIn } from './counts';
 import { PriorityParts, useStandings } from './standing';
 
 /** Columns give way in this order as the screen narrows. */

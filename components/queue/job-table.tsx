@@ -8,8 +8,9 @@ import { JOB_SORTS, type JobRow, type JobSort } from '@/server/model/views';
 import { api } from '../api';
 import { setInAddress, useAddress } from '../ui/address';
 import { Button } from '../ui/button';
-import { Table } from '../ui/card';
 import { Loaded } from '../ui/loaded';
+import { Buttons } from '../ui/menu';
+import { Table } from '../ui/table';
 import { Updated } from '../ui/time';
 import { useJobActions } from './actions';
 import { MEDIUM, Row, WIDE, WIDEST } from './job-rows';
@@ -131,11 +132,7 @@ export function JobTable({ filter, sweep, empty }: { filter: JobFilter; sweep?: 
               {chosen.length ? (
                 <fieldset aria-label="Selected jobs" className="flex flex-wrap items-center gap-2">
                   <span className="mr-1 font-medium">{chosen.length} selected</span>
-                  {actions.offeredFor(chosen).map(({ label, icon, onSelect }) => (
-                    <Button key={label} icon={icon} onClick={onSelect}>
-                      {label}
-                    </Button>
-                  ))}
+                  <Buttons items={actions.offeredFor(chosen)} />
                   <Button variant="quiet" onClick={() => select(chosen, false)}>
                     Clear
                   </Button>

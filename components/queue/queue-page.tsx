@@ -9,7 +9,7 @@ import { Empty } from '../ui/empty';
 import { PageHeader } from '../ui/page-header';
 import { SearchBox } from '../ui/search-box';
 import { JOB_LOOKS } from '../ui/state-badge';
-import { LIVE_STATES } from './actions';
+import { LIVE_STATES } from './counts';
 import { AddressSelect, ScopeFilters, useScope } from './filters';
 import { JobTable } from './job-table';
 import { STATE_GROUPS, Tally } from './tally';

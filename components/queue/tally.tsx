@@ -3,7 +3,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { JobState } from '@/server/model/states';
 import { api } from '../api';
-import { countIn } from './actions';
+import { countIn } from './counts';
 
 export const STATE_GROUPS: Record<string, { label: string; meaning: string; states: JobState[] }> = {
   broker: { label: 'In the broker', meaning: 'Queued, or waiting for other jobs', states: ['queued', 'waiting'] },

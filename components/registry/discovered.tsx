@@ -1,12 +1,14 @@
 import { useQuery } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { groupBy } from '@/server/model/lists';
 import type { Partition, SiteNode } from '@/server/model/survey';
 import { counted, formatDuration, formatSize } from '@/server/model/units';
 import { api } from '../api';
-import { useAddress } from '../ui/address';
+import { useAddress, useSearch } from '../ui/address';
 import { Badge } from '../ui/badge';
-import { Card, Columns, Table } from '../ui/card';
+import { Card } from '../ui/card';
+import { SearchBox } from '../ui/search-box';
+import { Table } from '../ui/table';
 import { NodeHistory, RunningJobs } from './node-jobs';
 import { InUse } from './summary';
 
@@ -23,8 +25,7 @@ function limitsOf({ maxTimeSeconds, maxNodes, maxCpus, maxMemoryBytes }: Partiti
 export function Partitions({ partitions }: { partitions: Partition[] }): ReactNode {
   return (
     <Card title="Partitions" flush>
-      <Table label="Partitions">
-        <Columns names={['Name', 'Nodes', 'Limits for a job', 'Pending jobs', 'Attributes']} />
+      <Table label="Partitions" columns={['Name', 'Nodes', 'Limits for a job', 'Pending jobs', 'Attributes']}>
         <tbody>
           {partitions.map((partition) => (
             <tr key={partition.name}>
@@ -53,21 +54,12 @@ const SHOWN_NODES = 50;
 export function Nodes({ resource, nodes }: { resource: string; nodes: SiteNode[] }): ReactNode {
   const running = groupBy(useQuery(api.nodes.running.queryOptions({ resource })).data ?? [], ({ node }) => node);
   const [open, setOpen] = useAddress('node');
-  const [search, setSearch] = useState('');
-  const found = nodes.filter(({ name }) => name.includes(search.trim()));
-  const finder = nodes.length > SHOWN_NODES && (
-    <input
-      type="search"
-      aria-label="Find a node"
-      placeholder="Find a node"
-      className="control h-8.5"
-      onChange={({ target }) => setSearch(target.value)}
-    />
-  );
+  const search = useSearch();
+  const found = nodes.filter(({ name }) => name.includes(search.text));
+  const finder = nodes.length > SHOWN_NODES && <SearchBox label="Find a node" search={search} />;
   return (
     <Card title="Nodes" actions={finder} flush>
-      <Table label="Nodes">
-        <Columns names={['Name', 'Cpus', 'Memory', 'GPUs', 'Our jobs']} />
+      <Table label="Nodes" columns={['Name', 'Cpus', 'Memory', 'GPUs', 'Our jobs']}>
         <tbody>
           {found.slice(0, SHOWN_NODES).map((node) => (
             <tr key={node.name}>

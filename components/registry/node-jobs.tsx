@@ -4,9 +4,9 @@ import type { ReactNode } from 'react';
 import type { NodeAttempt } from '@/server/model/nodes';
 import { CAUSE_LABELS } from '@/server/model/states';
 import { api } from '../api';
-import { Columns, Table } from '../ui/card';
 import { Dialog } from '../ui/dialog';
 import { Loaded } from '../ui/loaded';
+import { Table } from '../ui/table';
 import { Elapsed, Moment } from '../ui/time';
 
 const MOST_LINKS = 4;
@@ -41,8 +41,7 @@ export function NodeHistory({
         {(attempts) =>
           attempts.length ? (
             <div className="rounded-md border">
-              <Table label="Jobs on the node">
-                <Columns names={['Job', 'Started', 'Ran for', 'End']} />
+              <Table label="Jobs on the node" columns={['Job', 'Started', 'Ran for', 'End']}>
                 <tbody>
                   {attempts.map(({ job, name, owner, startedAt, endedAt, cause }, at) => (
                     <tr key={at}>

@@ -6,10 +6,11 @@ import type { ResourceDetail } from '@/server/model/views';
 import { api, ownPace } from '../api';
 import type { Form } from '../form/use-form';
 import { Badge, type Tone } from '../ui/badge';
-import { Card, Columns, Table } from '../ui/card';
+import { Card } from '../ui/card';
 import { Checkbox, FieldRow, Input, TextArea } from '../ui/field';
 import { Fold } from '../ui/fold';
 import { Notice } from '../ui/notice';
+import { Table } from '../ui/table';
 import { Ago, Moment } from '../ui/time';
 
 const PATHS = ['server', 'longestJob', 'time', 'idle', 'cpus', 'most', 'node', 'setup'].map((key) => `pilots.${key}`);
@@ -76,8 +77,7 @@ export function Pilots({ resource: { name, logins } }: { resource: ResourceDetai
           ),
       )}
       {pilots.length ? (
-        <Table label="Pilots">
-          <Columns names={['Batch job', 'State', 'For', 'Partition', 'Cpus', 'Jobs', 'Submitted']} />
+        <Table label="Pilots" columns={['Batch job', 'State', 'For', 'Partition', 'Cpus', 'Jobs', 'Submitted']}>
           <tbody>
             {pilots.map(({ token, nativeId, state, owner, partition, cpus, jobs, createdAt }) => (
               <tr key={token}>

@@ -1,6 +1,6 @@
 'use client';
-import { useMutation, useQuery } from '@tanstack/react-query';
-import { Fingerprint, List, Pause, Pencil, Play, Trash2 } from 'lucide-react';
+import { useQuery } from '@tanstack/react-query';
+import { Fingerprint, Pencil, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { isTelescope } from '@/server/model/kinds';
 import type { ResourceDetail } from '@/server/model/views';
@@ -9,13 +9,15 @@ import { Logins } from '../logins/login-list';
 import { MachinePage } from '../machines/machine-page';
 import { useViewer } from '../shell/viewer';
 import { TelescopePage } from '../telescopes/telescope-page';
-import { Button, LinkButton } from '../ui/button';
+import { Button } from '../ui/button';
 import { Card } from '../ui/card';
 import { Loaded } from '../ui/loaded';
-import { Menu } from '../ui/menu';
-import { Notice, toastError } from '../ui/notice';
+import { Buttons, Menu } from '../ui/menu';
+import { Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
 import { ResourceBadge } from '../ui/state-badge';
+import { WithAside } from '../ui/with-aside';
+import { DrainedNotice, JobsLink, useDrainSwitch } from './controls';
 import { EditDialog, Fingerprints, HostKeyDialog, RemoveDialog } from './dialogs';
 import { Nodes, Partitions } from './discovered';
 import { Pilots } from './pilots';
@@ -43,8 +45,8 @@ export function ResourcePage({ name }: { name: string }): ReactNode {
 function Resource({ resource }: { resource: ResourceDetail }): ReactNode {
   const { isAdmin, isOperator } = useViewer();
   const [open, setOpen] = useState<keyof typeof DIALOGS>();
-  const drain = useMutation(api.resources.drain.mutationOptions({ onError: toastError }));
-  const { name, state, description, drained, host, hostKeys, logins, partitions, nodes } = resource;
+  const drain = useDrainSwitch(resource);
+  const { name, state, description, host, hostKeys, logins, partitions, nodes } = resource;
   const OpenDialog = open && DIALOGS[open];
   return (
     <>
@@ -56,14 +58,8 @@ function Resource({ resource }: { resource: ResourceDetail }): ReactNode {
         }
         description={[whereabouts(resource), description].filter(Boolean).join(' · ')}
       >
-        <LinkButton href={`/queue?resource=${encodeURIComponent(name)}`} icon={List}>
-          Jobs
-        </LinkButton>
-        {isOperator && (
-          <Button icon={drained ? Play : Pause} onClick={() => drain.mutate({ name, drained: !drained })}>
-            {drained ? 'Resume' : 'Drain'}
-          </Button>
-        )}
+        <JobsLink resource={resource} />
+        {isOperator && <Buttons items={[drain]} />}
         {isAdmin && (
           <>
             <Button icon={Pencil} onClick={() => setOpen('edit')}>
@@ -79,7 +75,7 @@ function Resource({ resource }: { resource: ResourceDetail }): ReactNode {
           </>
         )}
       </PageHeader>
-      {drained && <Notice title="Drained">It gets no new jobs. Those that are there go on.</Notice>}
+      <DrainedNotice resource={resource} />
       {logins.some((login) => login.state === 'hostKey') && (
         <Notice
           tone={hostKeys.length ? 'bad' : 'warn'}
@@ -95,22 +91,23 @@ function Resource({ resource }: { resource: ResourceDetail }): ReactNode {
           Nothing is sent to {host} until an admin has confirmed its key.
         </Notice>
       )}
-      <div className="grid items-start gap-5 xl:grid-cols-[minmax(0,1fr)_21rem]">
-        <div className="min-w-0 space-y-5">
-          <Logins logins={logins} resources={[resource]} />
-          <Pilots resource={resource} />
-          {partitions.length > 0 && <Partitions partitions={partitions} />}
-          {nodes.length > 0 && <Nodes resource={name} nodes={nodes} />}
-        </div>
-        <div className="min-w-0 space-y-5">
-          <LoadCard resource={resource} />
-          {hostKeys.length > 0 && (
-            <Card title="Confirmed host keys">
-              <Fingerprints keys={hostKeys} />
-            </Card>
-          )}
-        </div>
-      </div>
+      <WithAside
+        aside={
+          <>
+            <LoadCard resource={resource} />
+            {hostKeys.length > 0 && (
+              <Card title="Confirmed host keys">
+                <Fingerprints keys={hostKeys} />
+              </Card>
+            )}
+          </>
+        }
+      >
+        <Logins logins={logins} resources={[resource]} />
+        <Pilots resource={resource} />
+        {partitions.length > 0 && <Partitions partitions={partitions} />}
+        {nodes.length > 0 && <Nodes resource={name} nodes={nodes} />}
+      </WithAside>
       {OpenDialog && <OpenDialog resource={resource} onClose={() => setOpen(undefined)} />}
     </>
   );

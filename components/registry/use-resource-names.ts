@@ -1,4 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
+import { isTelescope } from '@/server/model/kinds';
 import type { ResourceRow } from '@/server/model/views';
 import { api } from '../api';
 
@@ -10,3 +11,5 @@ export function useResourceNames(chosen: string | undefined, isWanted = (_: Reso
   const names = [...added, ...own, ...any].filter(isWanted).map(({ name }) => name);
   return [...new Set(chosen ? [...names, chosen] : names)];
 }
+
+export const takesComputing = ({ kind }: ResourceRow): boolean => !isTelescope(kind);

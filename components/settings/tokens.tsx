@@ -5,12 +5,13 @@ import type { TokenScope } from '@/server/model/rights';
 import type { TokenView } from '@/server/model/views';
 import { api } from '../api';
 import { Button, IconButton } from '../ui/button';
-import { Card, Columns, Table } from '../ui/card';
+import { Card } from '../ui/card';
 import { Code } from '../ui/code';
 import { Dialog, FormDialog } from '../ui/dialog';
 import { Empty } from '../ui/empty';
 import { Input, Select } from '../ui/field';
 import { Loaded } from '../ui/loaded';
+import { Table } from '../ui/table';
 import { Moment } from '../ui/time';
 
 const SCOPE_LABELS: Record<TokenScope, string> = {
@@ -36,8 +37,7 @@ export function Tokens(): ReactNode {
       <Loaded query={tokens}>
         {(list) =>
           list.length ? (
-            <Table label="API tokens">
-              <Columns names={['Name', 'May', 'Starts with', 'Made', 'Expires', '']} />
+            <Table label="API tokens" columns={['Name', 'May', 'Starts with', 'Made', 'Expires', '']}>
               <tbody>
                 {list.map((token) => (
                   <tr key={token.id}>

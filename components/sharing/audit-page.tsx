@@ -5,10 +5,11 @@ import { type ReactNode, useState } from 'react';
 import { api } from '../api';
 import { AdminsOnly } from '../shell/admins-only';
 import { Button } from '../ui/button';
-import { Card, Columns, Table } from '../ui/card';
+import { Card } from '../ui/card';
 import { Empty } from '../ui/empty';
 import { Loaded } from '../ui/loaded';
 import { PageHeader } from '../ui/page-header';
+import { Table } from '../ui/table';
 import { Moment } from '../ui/time';
 
 export function AuditPage(): ReactNode {
@@ -37,8 +38,7 @@ function AuditLog(): ReactNode {
         <Loaded query={page}>
           {({ rows }) =>
             rows.length ? (
-              <Table label="Audit log">
-                <Columns names={['Time', 'By', 'Action', 'Details']} />
+              <Table label="Audit log" columns={['Time', 'By', 'Action', 'Details']}>
                 <tbody className="align-top">
                   {rows.map(({ id, at, by, action, details, error }) => (
                     <tr key={id}>

@@ -7,9 +7,10 @@ import { SECTIONS, type Section } from '@/server/model/configuration/schema';
 import { api } from '../api';
 import { trimmed } from '../form/codecs';
 import { Button } from '../ui/button';
-import { Card, Columns, Table } from '../ui/card';
+import { Card } from '../ui/card';
 import { FormDialog } from '../ui/dialog';
 import { Menu } from '../ui/menu';
+import { Table } from '../ui/table';
 import { EditDialog, reportChanges } from './edit-dialog';
 import { type FormField, SECTION_FORMS } from './sections';
 
@@ -57,8 +58,7 @@ export function SectionCard({
     <Card title={title} actions={add} flush>
       <p className="px-4 py-3 text-muted">{description}</p>
       {entries.length > 0 && (
-        <Table label={title}>
-          <Columns names={['Name', ...columns.map(({ label }) => label), '']} />
+        <Table label={title} columns={['Name', ...columns.map(({ label }) => label), '']}>
           <tbody>
             {entries.map((entry) => {
               const name = String(entry.name);

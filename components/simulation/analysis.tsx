@@ -6,10 +6,11 @@ import { WEEKDAYS } from '@/server/simulator/analysis/rhythm';
 import { type Dependence, FACTORS, type Factor } from '@/server/simulator/analysis/think-times';
 import { FORMATS } from '@/server/simulator/figures';
 import { Legend } from '../gantt/legend';
-import { Card, Facts } from '../ui/card';
-import { AXIS, colour, seriesColour } from '../ui/chart-style';
+import { Card } from '../ui/card';
+import { AXIS, colour, seriesColour, TOOLTIP } from '../ui/chart-style';
+import { Facts } from '../ui/facts';
 import { Segmented } from '../ui/segmented';
-import { ShareBars, TextTable, TOOLTIP } from './parts';
+import { ShareBars, TextTable } from './parts';
 
 const TICKS = {
   seconds: [1, 10, 60, 600, 3600, 8 * 3600, 3 * 86_400, 30 * 86_400, 300 * 86_400],

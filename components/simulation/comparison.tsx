@@ -8,10 +8,10 @@ import { Legend } from '../gantt/legend';
 import type { Bar as GanttBar } from '../gantt/paint';
 import { type TimeWindow, tickStep } from '../gantt/window';
 import { Card } from '../ui/card';
-import { AXIS, colour, seriesColour } from '../ui/chart-style';
+import { AXIS, colour, seriesColour, TOOLTIP } from '../ui/chart-style';
 import { Segmented } from '../ui/segmented';
 import { legendOf, windowOver } from '../workflow/plan-bars';
-import { TextTable, TOOLTIP } from './parts';
+import { TextTable } from './parts';
 
 const CHARTED: Measure[] = ['meanWait', 'meanBoundedSlowdown', 'utilisation', 'satisfaction', 'inTime', 'jobsPerWeek'];
 

@@ -1,16 +1,12 @@
 import type { ReactNode } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import { FORMATS } from '@/server/simulator/figures';
-import { Columns, Table } from '../ui/card';
-import { AXIS, colour, seriesColour, TIP } from '../ui/chart-style';
-
-/** The colours of the series are too pale for text. */
-export const TOOLTIP = { contentStyle: TIP, itemStyle: { color: colour('ink') }, isAnimationActive: false };
+import { AXIS, colour, seriesColour, TOOLTIP } from '../ui/chart-style';
+import { Table } from '../ui/table';
 
 export function TextTable({ label, columns, rows }: { label: string; columns: string[]; rows: string[][] }): ReactNode {
   return (
-    <Table label={label}>
-      <Columns names={columns} />
+    <Table label={label} columns={columns}>
       <tbody className="whitespace-nowrap">
         {rows.map((cells) => (
           <tr key={cells.join()}>

@@ -6,13 +6,14 @@ import type { ReactNode } from 'react';
 import { isUnfinished, type StudyView } from '@/server/simulator/study';
 import { api } from '../api';
 import { IconButton } from '../ui/button';
-import { Card, Columns, Table } from '../ui/card';
+import { Card } from '../ui/card';
 import { Empty } from '../ui/empty';
 import { Loaded } from '../ui/loaded';
 import { Meter } from '../ui/meter';
 import { toastError } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
 import { StateBadge } from '../ui/state-badge';
+import { Table } from '../ui/table';
 import { formatMoment } from '../ui/time';
 import { StudyForm } from './study-form';
 
@@ -48,8 +49,7 @@ export function SimulationsPage(): ReactNode {
 function Studies({ rows }: { rows: StudyView[] }): ReactNode {
   const remove = useMutation(api.simulations.remove.mutationOptions({ onError: toastError }));
   return (
-    <Table label="Simulations">
-      <Columns names={['Trace', 'State', 'Policies', 'By', 'Started', '']} />
+    <Table label="Simulations" columns={['Trace', 'State', 'Policies', 'By', 'Started', '']}>
       <tbody>
         {rows.map(({ id, trace, state, progress, plan, owner, createdAt }) => (
           <tr key={id}>

@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { Download, Upload } from 'lucide-react';
+import { Upload } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { LIMITS } from '@/server/model/limits';
@@ -11,7 +11,7 @@ import { DropZone, PickButton } from '../submit/drop-zone';
 import type { PickedFile } from '../submit/picked-files';
 import { upload } from '../submit/upload';
 import { ActionForm } from '../ui/action-form';
-import { buttonClass } from '../ui/button';
+import { DownloadLink } from '../ui/button';
 import { Checkbox, FieldRow, Input } from '../ui/field';
 import { Meter } from '../ui/meter';
 import { Segmented } from '../ui/segmented';
@@ -87,9 +87,9 @@ export function StudyForm({ earlier }: { earlier?: StudyView }): ReactNode {
       )}
       {source === 'history' && (
         <div className="flex flex-wrap items-center gap-3 rounded-md border p-4">
-          <a className={buttonClass()} href="/api/history.swf" download>
-            <Download /> Download as SWF
-          </a>
+          <DownloadLink href="/api/history.swf" variant="plain">
+            Download as SWF
+          </DownloadLink>
           <p className="min-w-0 flex-1 basis-48 text-muted">
             The jobs that have run here, on one machine as large as their resources together. Only operators get the
             jobs of others.

@@ -8,14 +8,13 @@ import type { Attachment, Attachments } from './use-attachments';
 
 interface InputsProps {
   attachments: Attachments;
-  /** Named by an imported file, and not attached yet. */
-  missing: string[];
+  /** For a missing one that the job can do without. */
   onDismiss?(name: string): void;
 }
 
 const ITEM = 'flex items-center gap-2 py-1 pr-1.5 pl-3 [&>svg]:size-4 [&>svg]:shrink-0';
 
-export function Inputs({ attachments: { list, add, remove }, missing, onDismiss }: InputsProps): ReactNode {
+export function Inputs({ attachments: { list, missing, add, remove }, onDismiss }: InputsProps): ReactNode {
   return (
     <fieldset className="min-w-0">
       <legend className="mb-1 font-medium">Input files</legend>

@@ -5,7 +5,7 @@ import { type BatchKind, KIND_LABELS } from '@/server/model/kinds';
 import { api } from '../api';
 import { ExpressionEditor } from '../expressions/editor';
 import type { Form } from '../form/use-form';
-import { useResourceNames } from '../registry/use-resource-names';
+import { takesComputing, useResourceNames } from '../registry/use-resource-names';
 import { Checkbox, FieldRow, Input, Select, TextArea } from '../ui/field';
 import { Fold } from '../ui/fold';
 import { CheckpointFields } from './checkpoint-fields';
@@ -14,7 +14,7 @@ import { SharingFields } from './sharing-fields';
 export function AdvancedFields({ form }: { form: Form<JobFile> }): ReactNode {
   const { field, checkbox, uses } = form;
   const chosen = field('resource').value;
-  const resources = useResourceNames(chosen, ({ usable }) => usable);
+  const resources = useResourceNames(chosen, (resource) => resource.usable && takesComputing(resource));
   const partitions = useQuery(api.resources.get.queryOptions(chosen ? { name: chosen } : skipToken)).data?.partitions;
   const origin = form.input.origin?.kind as BatchKind | undefined;
   return (

@@ -2,14 +2,12 @@ import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useMemo } from 'react';
 import { type JobFile, jobFile } from '@/server/model/job-file';
 import { api, ownPace } from '../api';
-import { Card } from '../ui/card';
 import { Loaded } from '../ui/loaded';
-import { Updated } from '../ui/time';
 import { useDebounced } from '../ui/use-debounced';
 import { Ranking } from './ranking';
 
-/** The ranking for the job as it stands, with `children` below it. */
-export function Preview({ job, children }: { job: JobFile | undefined; children: ReactNode }): ReactNode {
+/** The ranking for the job as it stands. */
+export function Preview({ job }: { job: JobFile | undefined }): ReactNode {
   const settled = useDebounced(job);
   // Where a job fits does not depend on its script, so the ranking need not wait for one.
   const whole = useMemo(
@@ -23,16 +21,6 @@ export function Preview({ job, children }: { job: JobFile | undefined; children:
       placeholderData: keepPreviousData,
     }),
   );
-  return (
-    <Card title="Where it would run" actions={<Updated query={preview} />} className="xl:sticky xl:top-5" flush>
-      <div className="overflow-y-auto xl:max-h-[calc(100dvh-15rem)]">
-        {valid ? (
-          <Loaded query={preview}>{(explanation) => <Ranking explanation={explanation} />}</Loaded>
-        ) : (
-          <p className="p-4 text-muted">The ranking shows once the fields are complete and correct.</p>
-        )}
-      </div>
-      <div className="space-y-3 border-t p-4">{children}</div>
-    </Card>
-  );
+  if (!valid) return <p className="p-4 text-muted">The ranking shows once the fields are complete and correct.</p>;
+  return <Loaded query={preview}>{(explanation) => <Ranking explanation={explanation} />}</Loaded>;
 }

@@ -12,16 +12,18 @@ import { Card } from '../ui/card';
 import { Input } from '../ui/field';
 import { PageHeader } from '../ui/page-header';
 import { PickButton } from './drop-zone';
-import { type Imported, importJob, missingInputs } from './import-job';
+import { type Earlier, FromEarlier } from './from-earlier';
+import { type Imported, importJob } from './import-job';
+import { ImportNotice } from './import-notice';
 import { Inputs } from './inputs';
 import { AdvancedFields } from './job-fields';
 import { JOB_FORM } from './job-form';
 import { MainFields } from './main-fields';
-import { type Earlier, FromEarlier, ImportNotice, SubmitBar, SubmitFrame } from './parts';
 import type { PickedFile } from './picked-files';
 import { Preview } from './preview';
+import { SubmitFrame } from './submit-frame';
 import { useSubmitting } from './submitting';
-import { attached, useAttachments } from './use-attachments';
+import { useAttachments } from './use-attachments';
 import { WorkField } from './work-field';
 
 export function SubmitPage(): ReactNode {
@@ -30,20 +32,16 @@ export function SubmitPage(): ReactNode {
 
 function SubmitForm({ from, start, stored }: Earlier): ReactNode {
   const form = useForm(JOB_FORM, start);
-  const attachments = useAttachments(stored);
+
   const [imported, setImported] = useState<Imported | Error>();
   const [named, setNamed] = useState<string[]>([]);
+  const attachments = useAttachments(stored, named);
   const [isSaving, setSaving] = useState(false);
   const { idempotencyKey, onSuccess } = useSubmitting();
   const submit = useMutation(api.jobs.submit.mutationOptions({ onSuccess }));
 
-  const { names, inputs, ...uploads } = attached(attachments);
-  const job = { ...form.input, inputs: names.length ? names : undefined };
-  const missing = missingInputs(
-    named,
-    inputs.map(({ path }) => path),
-  );
-  const obstacle = uploads.obstacle ?? (missing.length > 0 && `Add or remove the input ${missing[0]}`);
+  const { names, inputs, obstacle } = attachments;
+  const job = { ...form.input, inputs: names };
 
   function readText(text: string, name?: string): boolean {
     try {
@@ -83,31 +81,24 @@ function SubmitForm({ from, start, stored }: Earlier): ReactNode {
         </LinkButton>
       </PageHeader>
       <SubmitFrame
-        onSubmit={() => {
-          if (obstacle || submit.isPending || submit.isSuccess || !form.check()) return;
-          submit.mutate({ job, inputs, idempotencyKey });
-        }}
+        action="Submit job"
+        mutation={submit}
+        obstacle={obstacle}
+        onSubmit={() => form.check() && submit.mutate({ job, inputs, idempotencyKey })}
+        previewTitle="Where it would run"
+        preview={<Preview job={form.input} />}
       >
-        <div className="min-w-0 space-y-5">
-          {imported && <ImportNotice imported={imported} />}
-          <Card>
-            <Input label="Name" placeholder="fit-spectra" {...form.field('name')} />
-            <WorkField form={form} onText={readText} onFiles={readFile} />
-            <MainFields form={form}>
-              <Inputs
-                attachments={attachments}
-                missing={missing}
-                onDismiss={(name) => setNamed(named.filter((other) => other !== name))}
-              />
-            </MainFields>
-          </Card>
-          <Card flush>
-            <AdvancedFields form={form} />
-          </Card>
-        </div>
-        <Preview job={form.input}>
-          <SubmitBar action="Submit job" mutation={submit} obstacle={obstacle} />
-        </Preview>
+        {imported && <ImportNotice imported={imported} />}
+        <Card>
+          <Input label="Name" placeholder="fit-spectra" {...form.field('name')} />
+          <WorkField form={form} onText={readText} onFiles={readFile} />
+          <MainFields form={form}>
+            <Inputs attachments={attachments} onDismiss={(name) => setNamed(named.filter((other) => other !== name))} />
+          </MainFields>
+        </Card>
+        <Card flush>
+          <AdvancedFields form={form} />
+        </Card>
       </SubmitFrame>
       {isSaving && <SaveTemplateDialog {...{ job, inputs }} onClose={() => setSaving(false)} />}
     </>

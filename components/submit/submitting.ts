@@ -2,11 +2,15 @@ import { useRouter } from 'next/navigation';
 import { useState } from 'react';
 import { toast } from 'sonner';
 
+/** If a reply is lost, submitting again with the same key finds the job instead of making a second. */
+export function useIdempotencyKey(): string {
+  return useState(() => crypto.getRandomValues(new Uint32Array(4)).join('-'))[0];
+}
+
 /** What every form that submits work needs. */
 export function useSubmitting(): { idempotencyKey: string; onSuccess(job: { id: string }): void } {
   const router = useRouter();
-  // If a reply is lost, submitting again finds the job instead of making a second.
-  const [idempotencyKey] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join('-'));
+  const idempotencyKey = useIdempotencyKey();
   return {
     idempotencyKey,
     onSuccess({ id }) {

@@ -3,7 +3,9 @@ import { useState } from 'react';
 import { messageOf } from '@/server/model/errors';
 import type { StoredFile } from '@/server/model/job';
 import { LIMITS } from '@/server/model/limits';
+import { groupBy, sum } from '@/server/model/lists';
 import { toastError } from '../ui/notice';
+import { missingInputs } from './import-job';
 import type { PickedFile } from './picked-files';
 import { upload } from './upload';
 
@@ -23,23 +25,30 @@ export interface Attachment {
 
 export interface Attachments {
   list: Attachment[];
+  /** As a job's `inputs` names them. */
+  names: string[] | undefined;
+  /** Those that are on the server. */
+  inputs: StoredFile[];
+  /** Wanted, and not attached yet. */
+  missing: string[];
+  /** What keeps them from being complete. */
+  obstacle: string | undefined;
   add(picked: PickedFile[]): void;
   remove(name: string): void;
 }
 
 const inTurn = pLimit(3);
-const totalOf = (sizes: number[]): number => sizes.reduce((sum, size) => sum + size, 0);
 
 /** By the first part of the path, which ends in a slash for a folder. */
 function grouped<Item extends { path: string }>(items: Item[]): [name: string, items: Item[]][] {
-  return [...Map.groupBy(items, ({ path }) => path.slice(0, path.indexOf('/') + 1) || path)];
+  return [...groupBy(items, ({ path }) => path.slice(0, path.indexOf('/') + 1) || path)];
 }
 
-/** Uploads start at once, so that they are done by the time the form is. */
-export function useAttachments(stored: StoredFile[]): Attachments {
+/** Uploads start at once, so that they are done by the time the form is. `wanted` are the inputs that a file names. */
+export function useAttachments(stored: StoredFile[], wanted: string[] = []): Attachments {
   const [list, setList] = useState<Attachment[]>(() =>
     grouped(stored).map(([name, files]) => {
-      const bytes = totalOf(files.map(({ size }) => size));
+      const bytes = sum(files, ({ size }) => size);
       return { name, files, fileCount: files.length, bytes, sentBytes: bytes };
     }),
   );
@@ -56,7 +65,7 @@ export function useAttachments(stored: StoredFile[]): Attachments {
     remove(name);
     setList((old) => [
       ...old,
-      { name, control, fileCount: picked.length, bytes: totalOf(picked.map(({ file }) => file.size)), sentBytes: 0 },
+      { name, control, fileCount: picked.length, bytes: sum(picked, ({ file }) => file.size), sentBytes: 0 },
     ]);
 
     let sentBytes = 0;
@@ -89,15 +98,17 @@ export function useAttachments(stored: StoredFile[]): Attachments {
     for (const [name, files] of grouped(picked)) void send(name, files);
   }
 
-  return { list, add, remove };
+  const names = list.length ? list.map(({ name }) => name) : undefined;
+  const inputs = list.flatMap(({ files }) => files ?? []);
+  const missing = missingInputs(
+    wanted,
+    inputs.map(({ path }) => path),
+  );
+  return { list, names, inputs, missing, obstacle: obstacleOf(list, missing), add, remove };
 }
 
-/** As a job names them, as they are stored, and what keeps them from being complete. */
-export function attached({ list }: Attachments): { names: string[]; inputs: StoredFile[]; obstacle?: string } {
+function obstacleOf(list: Attachment[], [missing]: string[]): string | undefined {
   const unsent = list.find(({ files }) => !files);
-  return {
-    names: list.map(({ name }) => name),
-    inputs: list.flatMap(({ files }) => files ?? []),
-    obstacle: unsent && (unsent.error ? `Add ${unsent.name} again, or remove it` : `Uploading ${unsent.name}`),
-  };
+  if (unsent) return unsent.error ? `Add ${unsent.name} again, or remove it` : `Uploading ${unsent.name}`;
+  return missing && `Add or remove the input ${missing}`;
 }

@@ -3,10 +3,10 @@ import type { ReactNode } from 'react';
 import { TELESCOPE_STATES, type TelescopeState, type TelescopeView } from '@/server/model/telescope-views';
 import { type Coordinates, formatDec, formatRa, type Site } from '@/server/sky';
 import { useViewer } from '../shell/viewer';
-import { Badge, type Tone } from '../ui/badge';
+import { DotBadge, type Tone } from '../ui/badge';
 import { LinkButton } from '../ui/button';
-import { Facts } from '../ui/card';
 import { Empty } from '../ui/empty';
+import { Facts } from '../ui/facts';
 
 const TONES: Record<TelescopeState, Tone> = {
   connecting: 'active',
@@ -21,12 +21,7 @@ const TONES: Record<TelescopeState, Tone> = {
 };
 
 export function TelescopeBadge({ state }: { state: TelescopeState }): ReactNode {
-  return (
-    <Badge tone={TONES[state]}>
-      <span className="size-1.5 rounded-full bg-current" />
-      {TELESCOPE_STATES[state]}
-    </Badge>
-  );
+  return <DotBadge tone={TONES[state]}>{TELESCOPE_STATES[state]}</DotBadge>;
 }
 
 export const rounded = (value: number): string => value.toLocaleString('en', { maximumFractionDigits: 2 });

@@ -13,10 +13,11 @@ import type { Bar, Shade } from '../gantt/paint';
 import { DAY, HOUR, type TimeWindow, zoomed } from '../gantt/window';
 import { Badge, type Tone } from '../ui/badge';
 import { Button, IconButton } from '../ui/button';
-import { Card, Columns, Table } from '../ui/card';
+import { Card } from '../ui/card';
 import { colour } from '../ui/chart-style';
 import { Loaded } from '../ui/loaded';
 import { Segmented } from '../ui/segmented';
+import { Table } from '../ui/table';
 import { formatMoment, Moment, useNow } from '../ui/time';
 
 const STATES: Record<PlannedVisit['state'], { label: string; shade: Shade; tone: Tone }> = {
@@ -144,8 +145,7 @@ function Visits({ visits }: { visits: PlannedVisit[] }): ReactNode {
   return (
     <Card title="Visits" flush>
       {visits.length ? (
-        <Table label="Visits">
-          <Columns names={['Job', 'Telescope', 'Starts', 'Takes', 'Priority', 'Owner', 'State']} />
+        <Table label="Visits" columns={['Job', 'Telescope', 'Starts', 'Takes', 'Priority', 'Owner', 'State']}>
           <tbody>
             {shown.map((visit) => (
               <tr key={visit.job}>

@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { List, Pause, Pencil, Play, RotateCw, Trash2, Users } from 'lucide-react';
+import { Pencil, RotateCw, Trash2, Users } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { KIND_LABELS } from '@/server/model/kinds';
@@ -9,15 +9,17 @@ import type { ResourceDetail } from '@/server/model/views';
 import { api } from '../api';
 import { useForm } from '../form/use-form';
 import { ShareDialog } from '../logins/dialogs';
+import { DrainedNotice, JobsLink, useDrainSwitch } from '../registry/controls';
 import { RemoveDialog } from '../registry/dialogs';
 import { useViewer } from '../shell/viewer';
 import { Badge, type Tone } from '../ui/badge';
-import { Button, LinkButton } from '../ui/button';
-import { Card, Facts } from '../ui/card';
+import { Button } from '../ui/button';
+import { Card } from '../ui/card';
 import { FormDialog } from '../ui/dialog';
+import { Facts } from '../ui/facts';
 import { Loaded } from '../ui/loaded';
 import { Menu } from '../ui/menu';
-import { Notice, toastError } from '../ui/notice';
+import { Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
 import { Ago } from '../ui/time';
 import { formatPosition, formatSite, rounded, TelescopeBadge } from './parts';
@@ -33,12 +35,12 @@ export function TelescopePage({ resource }: { resource: ResourceDetail }): React
   const { isAdmin, isOperator } = useViewer();
   const query = useTelescopes(REFRESH_MILLISECONDS);
   const [open, setOpen] = useState<'edit' | 'share' | 'clear' | 'remove'>();
-  const drain = useMutation(api.resources.drain.mutationOptions({ onError: toastError }));
+  const drain = useDrainSwitch(resource);
   const {
     name,
     kind,
     description,
-    drained,
+
     usable,
     logins: [login],
   } = resource;
@@ -54,9 +56,7 @@ export function TelescopePage({ resource }: { resource: ResourceDetail }): React
         }
         description={[KIND_LABELS[kind], description].filter(Boolean).join(' · ')}
       >
-        <LinkButton href={`/queue?resource=${encodeURIComponent(name)}`} icon={List}>
-          Jobs
-        </LinkButton>
+        <JobsLink resource={resource} />
         {telescope && <StopSwitch telescope={telescope} />}
         {isAdmin && (
           <Button icon={Pencil} onClick={() => setOpen('edit')}>
@@ -67,11 +67,7 @@ export function TelescopePage({ resource }: { resource: ResourceDetail }): React
           <Menu
             label="More actions"
             items={[
-              {
-                label: drained ? 'End the drain' : 'Drain',
-                icon: drained ? Play : Pause,
-                onSelect: () => drain.mutate({ name, drained: !drained }),
-              },
+              drain,
               { label: 'Forget its failures', icon: RotateCw, onSelect: () => setOpen('clear') },
               isAdmin &&
                 login !== undefined && { label: 'Who may use it', icon: Users, onSelect: () => setOpen('share') },
@@ -80,6 +76,7 @@ export function TelescopePage({ resource }: { resource: ResourceDetail }): React
           />
         )}
       </PageHeader>
+      <DrainedNotice resource={resource} />
       {!usable && <Notice>Your observations cannot go here until an admin shares it with you.</Notice>}
       <Loaded query={{ ...query, data: telescope }}>
         {(telescope) => (

@@ -13,7 +13,7 @@ import { Inputs } from '../submit/inputs';
 import { AdvancedFields } from '../submit/job-fields';
 import { JOB_FORM } from '../submit/job-form';
 import { MainFields } from '../submit/main-fields';
-import { attached, useAttachments } from '../submit/use-attachments';
+import { useAttachments } from '../submit/use-attachments';
 import { ActionForm } from '../ui/action-form';
 import { useAddress } from '../ui/address';
 import { Card } from '../ui/card';
@@ -68,8 +68,8 @@ function Editor({ start, isCopy }: { start?: TemplateDetail; isCopy?: boolean })
     api.templates.save.mutationOptions({ onSuccess: ({ id }) => router.push(`/templates/${id}`) }),
   );
 
-  const { names, inputs, obstacle } = attached(attachments);
-  const job = { ...form.input, inputs: names.length ? names : undefined };
+  const { names, inputs, obstacle } = attachments;
+  const job = { ...form.input, inputs: names };
   const file = { name, description: description.trim() || undefined, parameters, job };
   const problems = [...repeatedNames(rows), ...problemsIn(file)];
   const errorAt = (path: string, text: string): string | undefined =>
@@ -124,7 +124,7 @@ function Editor({ start, isCopy }: { start?: TemplateDetail; isCopy?: boolean })
           />
           <Input label="Name in the queue" placeholder={name || 'fit-{{TARGET}}'} {...form.field('name')} />
           <MainFields form={form}>
-            <Inputs attachments={attachments} missing={[]} />
+            <Inputs attachments={attachments} />
           </MainFields>
         </Card>
         <Card flush>

@@ -1,11 +1,9 @@
 import { useMutation } from '@tanstack/react-query';
-import { Send } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { stringify } from 'yaml';
 import { arraySize } from '@/server/model/array';
 import { describeProblem, InputError, type Problem } from '@/server/model/errors';
 import { type JobFile, jobFile } from '@/server/model/job-file';
-import { formatValues } from '@/server/model/sweep';
 import {
   type Filling,
   fieldFilledBy,
@@ -17,21 +15,13 @@ import { counted } from '@/server/model/units';
 import { api } from '../api';
 import { focusFirstProblem } from '../form/use-form';
 import { Preview } from '../submit/preview';
+import { SubmitFrame } from '../submit/submit-frame';
 import { useSubmitting } from '../submit/submitting';
-import { Button } from '../ui/button';
 import { Card } from '../ui/card';
 import { Code } from '../ui/code';
-import { Checkbox, Input, Select } from '../ui/field';
 import { Fold } from '../ui/fold';
-import { ErrorNotice, Notice } from '../ui/notice';
-
-/** What is typed for a parameter: one value, or while it is swept several. */
-interface Entry {
-  text: string;
-  swept: boolean;
-}
-
-const usual = (parameter: Parameter): Entry => ({ text: parameter.default ?? '', swept: false });
+import { Notice } from '../ui/notice';
+import { type Entry, ParameterField, usual } from './parameter-field';
 
 function fillingOf(parameters: Parameter[], entries: Map<string, Entry>): Filling {
   const given = parameters.flatMap((parameter) => {
@@ -66,104 +56,41 @@ export function FillingForm({ template }: { template: TemplateDetail }): ReactNo
   const others = problems.filter((problem) => !parameterOf(problem));
 
   return (
-    <form
-      className="grid items-start gap-5 xl:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]"
-      onSubmit={(event) => {
-        event.preventDefault();
+    <SubmitFrame
+      action={`Submit ${count > 1 ? counted(count, 'job') : 'job'}`}
+      mutation={submit}
+      onSubmit={() => {
         setTried(true);
         if (job) submit.mutate({ template: id, version, idempotencyKey, ...filling });
         else requestAnimationFrame(focusFirstProblem);
       }}
+      previewTitle="Where it would run"
+      preview={<Preview job={job} />}
     >
-      <div className="min-w-0 space-y-5">
-        {parameters.length > 0 && (
-          <Card title="Parameters">
-            {parameters.map((parameter) => {
-              const { name } = parameter;
-              const entry = entries.get(name) ?? usual(parameter);
-              const problem = (entry.text || tried) && problems.find((one) => parameterOf(one) === name);
-              return (
-                <ParameterField
-                  key={name}
-                  {...{ parameter, entry }}
-                  error={problem ? problem.message : undefined}
-                  canSweep={!template.job.array && !fieldFilledBy(template.job, name)}
-                  onChange={(changed) => setEntries(new Map(entries).set(name, changed))}
-                />
-              );
-            })}
-          </Card>
-        )}
-        <Card flush>
-          <Fold title="The job" summary="What will run under your login" reveal>
-            <Code label="the job" text={stringify(template.job, { lineWidth: 0 })} />
-          </Fold>
+      {others.length > 0 && <Notice tone="bad">{others.map(describeProblem).join('\n')}</Notice>}
+      {parameters.length > 0 && (
+        <Card title="Parameters">
+          {parameters.map((parameter) => {
+            const { name } = parameter;
+            const entry = entries.get(name) ?? usual(parameter);
+            const problem = (entry.text || tried) && problems.find((one) => parameterOf(one) === name);
+            return (
+              <ParameterField
+                key={name}
+                {...{ parameter, entry }}
+                error={problem ? problem.message : undefined}
+                canSweep={!template.job.array && !fieldFilledBy(template.job, name)}
+                onChange={(changed) => setEntries(new Map(entries).set(name, changed))}
+              />
+            );
+          })}
         </Card>
-      </div>
-      <Preview job={job}>
-        {others.length > 0 && <Notice tone="bad">{others.map(describeProblem).join('\n')}</Notice>}
-        <ErrorNotice error={submit.error} />
-        <div className="flex justify-end">
-          <Button type="submit" variant="primary" icon={Send} busy={submit.isPending || submit.isSuccess}>
-            Submit {count > 1 ? counted(count, 'job') : 'job'}
-          </Button>
-        </div>
-      </Preview>
-    </form>
-  );
-}
-
-interface ParameterFieldProps {
-  parameter: Parameter;
-  entry: Entry;
-  error?: string;
-  canSweep: boolean;
-  onChange(entry: Entry): void;
-}
-
-const SWEEP_HINTS: Record<Parameter['type'], string> = {
-  text: 'A job for each value. Commas part them, unless in double quotes.',
-  choice: 'A job for each value. Commas part them.',
-  integer: 'A job for each value, as in 1, 2, 5 or 1..100',
-  number: 'A job for each value, as in 0.1, 0.5 or 0..1:0.25',
-};
-
-function rangeOf({ min, max }: Parameter): string {
-  return [min !== undefined && `At least ${min}.`, max !== undefined && `At most ${max}.`].filter(Boolean).join(' ');
-}
-
-function ParameterField({ parameter, entry, error, canSweep, onChange }: ParameterFieldProps): ReactNode {
-  const { name, label = name, help, type, choices } = parameter;
-  const { text, swept } = entry;
-  const control = {
-    label,
-    error,
-    className: 'flex-1',
-    hint: swept ? SWEEP_HINTS[type] : [help, rangeOf(parameter)].filter(Boolean).join(' '),
-    value: text,
-    onChange: ({ target }: { target: { value: string } }) => onChange({ text: target.value, swept }),
-  };
-  const several: Entry = { swept: true, text: formatValues(choices ?? (text ? [text] : [])) };
-  return (
-    <div className="flex items-start gap-4">
-      {choices && !swept ? (
-        <Select
-          {...control}
-          choices={[...new Set([parameter.default ?? '', ...choices])].map((one) => [one, one || 'Choose'])}
-        />
-      ) : (
-        <Input {...control} />
       )}
-      <div className="mt-7.5 w-17 shrink-0">
-        {canSweep && (
-          <Checkbox
-            label="Sweep"
-            aria-label={`Sweep ${label}`}
-            checked={swept}
-            onChange={() => onChange(swept ? usual(parameter) : several)}
-          />
-        )}
-      </div>
-    </div>
+      <Card flush>
+        <Fold title="The job" summary="What will run under your login" reveal>
+          <Code label="the job" text={stringify(template.job, { lineWidth: 0 })} />
+        </Fold>
+      </Card>
+    </SubmitFrame>
   );
 }

@@ -33,3 +33,13 @@ export function Badge({ tone = 'neutral', icon: Icon, title, children }: BadgePr
     </span>
   );
 }
+
+/** For the state of a resource. */
+export function DotBadge({ tone, children }: Pick<BadgeProps, 'tone' | 'children'>): ReactNode {
+  return (
+    <Badge tone={tone}>
+      <span className="size-1.5 rounded-full bg-current" />
+      {children}
+    </Badge>
+  );
+}

@@ -1,5 +1,5 @@
 import clsx from 'clsx';
-import { LoaderCircle, type LucideIcon } from 'lucide-react';
+import { Download, LoaderCircle, type LucideIcon } from 'lucide-react';
 import Link from 'next/link';
 import type { ComponentProps, ReactNode } from 'react';
 
@@ -35,8 +35,10 @@ export function Button({ variant, icon: Icon, busy, disabled, className, childre
   );
 }
 
+const SQUARE = 'size-7! px-0!';
+
 export function IconButton({ label, ...rest }: ButtonProps & { label: string; icon: LucideIcon }): ReactNode {
-  return <Button variant="quiet" aria-label={label} title={label} className="size-7! px-0!" {...rest} />;
+  return <Button variant="quiet" aria-label={label} title={label} className={SQUARE} {...rest} />;
 }
 
 export function LinkButton({ variant, icon: Icon, children, ...rest }: ComponentProps<typeof Link> & Look): ReactNode {
@@ -45,5 +47,20 @@ export function LinkButton({ variant, icon: Icon, children, ...rest }: Component
       {Icon && <Icon />}
       {children}
     </Link>
+  );
+}
+
+/** Without children it is an icon alone, which needs a `title`. */
+export function DownloadLink({
+  variant = 'quiet',
+  className,
+  children,
+  ...rest
+}: ComponentProps<'a'> & Pick<Look, 'variant'>): ReactNode {
+  return (
+    <a download className={buttonClass(variant, clsx(!children && SQUARE, className))} {...rest}>
+      <Download />
+      {children}
+    </a>
   );
 }

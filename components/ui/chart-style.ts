@@ -6,3 +6,5 @@ export const seriesColour = (index: number): string => SERIES_COLOURS[index % SE
 
 export const AXIS = { tickLine: false, axisLine: false, tick: { fill: colour('muted'), fontSize: 12 } };
 export const TIP = { background: colour('surface'), borderColor: colour('line'), borderRadius: 6, fontSize: 12 };
+/** The colours of the series are too pale for text. */
+export const TOOLTIP = { contentStyle: TIP, itemStyle: { color: colour('ink') }, isAnimationActive: false };

@@ -1,7 +1,7 @@
 import { Ellipsis, type LucideIcon } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import type { ReactNode } from 'react';
-import { IconButton } from './button';
+import { Button, IconButton } from './button';
 
 export interface MenuItem {
   label: string;
@@ -37,4 +37,13 @@ export function Menu({ label, items }: { label: string; items: (MenuItem | false
       </DropdownMenu.Portal>
     </DropdownMenu.Root>
   );
+}
+
+/** The same items side by side, where there is room for them. */
+export function Buttons({ items }: { items: MenuItem[] }): ReactNode {
+  return items.map(({ label, icon, onSelect }) => (
+    <Button key={label} icon={icon} onClick={onSelect}>
+      {label}
+    </Button>
+  ));
 }

@@ -1,7 +1,8 @@
 import { Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { IconButton } from './button';
-import { Card, Columns, Table } from './card';
+import { Card } from './card';
+import { Table } from './table';
 import { Moment } from './time';
 
 interface OffersProps<Offer> {
@@ -20,8 +21,7 @@ export function OpenOffers<Offer extends { id: number; expiresAt: number }>(prop
   if (!offers?.length) return null;
   return (
     <Card title={title} flush>
-      <Table label={label}>
-        <Columns names={[...Object.keys(columns), 'Expires', '']} />
+      <Table label={label} columns={[...Object.keys(columns), 'Expires', '']}>
         <tbody>
           {offers.map((offer) => (
             <tr key={offer.id} className="*:first:font-medium">

@@ -1,7 +1,7 @@
 import { Ban, Check, CircleDashed, Clock, Hourglass, type LucideIcon, Pause, Play, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { JOB_STATES, type JobState, type ResourceState } from '@/server/model/states';
-import { Badge, type Tone } from './badge';
+import { Badge, DotBadge, type Tone } from './badge';
 
 export const JOB_LOOKS: Record<
   JobState,
@@ -12,7 +12,7 @@ export const JOB_LOOKS: Record<
   held: { label: 'Held', meaning: 'Waits to be released', tone: 'paused', icon: Pause, fill: 'bg-paused' },
   pending: { label: 'Pending', meaning: 'Waits at a resource', tone: 'warn', icon: Clock, fill: 'bg-bar-waiting' },
   running: { label: 'Running', meaning: 'Runs at a resource', tone: 'active', icon: Play, fill: 'bg-bar-active' },
-  suspended: { label: 'Suspended', meaning: 'Paused by its resource', tone: 'paused', icon: Pause, fill: 'bg-paused' },
+  suspended: { label: 'Suspended', meaning: 'Frozen in its place', tone: 'paused', icon: Pause, fill: 'bg-paused' },
   succeeded: {
     label: 'Succeeded',
     meaning: 'Ended well; its outputs are stored',
@@ -64,10 +64,5 @@ const RESOURCE_LOOKS: Record<ResourceState, [label: string, tone: Tone]> = {
 
 export function ResourceBadge({ state }: { state: ResourceState }): ReactNode {
   const [label, tone] = RESOURCE_LOOKS[state];
-  return (
-    <Badge tone={tone}>
-      <span className="size-1.5 rounded-full bg-current" />
-      {label}
-    </Badge>
-  );
+  return <DotBadge tone={tone}>{label}</DotBadge>;
 }

@@ -8,12 +8,13 @@ import { AdminsOnly } from '../shell/admins-only';
 import { useViewer } from '../shell/viewer';
 import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
-import { Card, Columns, Table } from '../ui/card';
+import { Card } from '../ui/card';
 import { Loaded } from '../ui/loaded';
 import { Menu } from '../ui/menu';
 import { toastError } from '../ui/notice';
 import { OpenOffers } from '../ui/offers';
 import { PageHeader } from '../ui/page-header';
+import { Table } from '../ui/table';
 import { Moment, Updated } from '../ui/time';
 import { InviteDialog, LinkDialog } from './link-dialog';
 
@@ -39,8 +40,7 @@ function Accounts(): ReactNode {
     <Card title="Accounts" actions={<Updated query={users} />} flush>
       <Loaded query={users}>
         {(list) => (
-          <Table label="Accounts">
-            <Columns names={['Name', 'Email', 'Role', 'Joined', '']} />
+          <Table label="Accounts" columns={['Name', 'Email', 'Role', 'Joined', '']}>
             <tbody>
               {list.map((user) => (
                 <Account key={user.id} user={user} />

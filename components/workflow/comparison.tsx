@@ -4,7 +4,8 @@ import type { Algorithm, WorkflowPlan } from '@/server/model/workflow';
 import { GanttChart } from '../gantt/chart';
 import { Legend } from '../gantt/legend';
 import type { TimeWindow } from '../gantt/window';
-import { Card, Columns, Table } from '../ui/card';
+import { Card } from '../ui/card';
+import { Table } from '../ui/table';
 import { legendOf, planBars, windowOver } from './plan-bars';
 
 const percent = new Intl.NumberFormat('en', { style: 'percent', maximumFractionDigits: 1, signDisplay: 'always' });
@@ -18,8 +19,7 @@ interface ComparisonProps {
 export function PlanTable({ plans, chosen, onChoose }: ComparisonProps): ReactNode {
   const shortest = Math.min(...plans.map(({ makespanSeconds }) => makespanSeconds));
   return (
-    <Table label="Algorithms">
-      <Columns names={['Algorithm', 'Makespan', 'Against the shortest', 'Lower bound', 'Resources']} />
+    <Table label="Algorithms" columns={['Algorithm', 'Makespan', 'Against the shortest', 'Lower bound', 'Resources']}>
       <tbody>
         {plans.map(({ algorithm, makespanSeconds, lowerBoundSeconds, tasks }) => (
           <tr key={algorithm} className={algorithm === chosen ? 'bg-accent/5' : undefined}>

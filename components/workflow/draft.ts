@@ -1,8 +1,10 @@
 // The text in the workflow editor, and what it says.
+
 import { parseDocument } from 'yaml';
 import type { Read } from '@/server/model/document';
 import { messageOf } from '@/server/model/errors';
 import type { StoredFile } from '@/server/model/job';
+import { groupBy } from '@/server/model/lists';
 import type { TaskSpec, WorkflowSpec } from '@/server/model/workflow';
 import { readWorkflow, type WorkflowFile } from '@/server/model/workflow-file';
 import { providesFor } from '../submit/import-job';
@@ -31,7 +33,7 @@ export function withValue(text: string, path: string[], value: unknown): string 
 /** Each task gets those of the attached files that it names. */
 export function inputsByTask(tasks: TaskSpec[], attached: StoredFile[]): { tasks: string[]; files: StoredFile[] }[] {
   const needy = tasks.filter(({ spec }) => spec.inputs.length);
-  return Array.from(Map.groupBy(needy, ({ spec }) => JSON.stringify(spec.inputs)).values(), (alike) => {
+  return Array.from(groupBy(needy, ({ spec }) => JSON.stringify(spec.inputs)).values(), (alike) => {
     const tests = alike[0]?.spec.inputs.map(providesFor) ?? [];
     return {
       tasks: alike.map(({ name }) => name),

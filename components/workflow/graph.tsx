@@ -8,6 +8,7 @@ import { GRAPH_NODES, type GraphNode } from '@/server/model/workflow-views';
 import { Legend } from '../gantt/legend';
 import { TONES } from '../ui/badge';
 import { Card } from '../ui/card';
+import { colour } from '../ui/chart-style';
 import { Checkbox } from '../ui/field';
 import { JOB_LOOKS, StateBar } from '../ui/state-badge';
 import { BOX, layOutGraph } from './graph-layout';
@@ -29,7 +30,7 @@ export function GraphCard({ nodes, id, unfolded, onUnfold }: GraphProps): ReactN
         <Checkbox label="Show every task" checked={unfolded} onChange={({ target }) => onUnfold(target.checked)} />
       )}
       {nodes.length < tasks && <p className="text-xs text-muted">{counted(tasks, 'task')}, folded by kind</p>}
-      <Legend entries={[['Critical path', 'var(--color-bar-critical)']]} />
+      {nodes.some(({ isCritical }) => isCritical) && <Legend entries={[['Critical path', colour('bar-critical')]]} />}
     </>
   );
   return (

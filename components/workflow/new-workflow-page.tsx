@@ -11,9 +11,9 @@ import { formatSize } from '@/server/model/units';
 import { graphOf } from '@/server/model/workflow-views';
 import { api, client, ownPace } from '../api';
 import { DropZone, PickButton } from '../submit/drop-zone';
-import { missingInputs } from '../submit/import-job';
 import { Inputs } from '../submit/inputs';
 import type { PickedFile } from '../submit/picked-files';
+import { useIdempotencyKey } from '../submit/submitting';
 import { useAttachments } from '../submit/use-attachments';
 import { Button } from '../ui/button';
 import { Card } from '../ui/card';
@@ -53,12 +53,12 @@ function Editor({ start, stored, corrects }: { start: string; stored: StoredFile
   const router = useRouter();
   const [text, setText] = useState(start);
   const [unfolded, setUnfolded] = useState(false);
-  const [idempotencyKey] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join('-'));
-  const attachments = useAttachments(stored);
+  const idempotencyKey = useIdempotencyKey();
+
   const settled = useDebounced(text);
   const { read, error } = useMemo(() => readDraft(settled), [settled]);
   const tasks = read?.value.tasks ?? [];
-  const attached = attachments.list.flatMap(({ files }) => files ?? []);
+  const attachments = useAttachments(stored, [...new Set(tasks.flatMap(({ spec }) => spec.inputs))]);
 
   // The choice of algorithm changes no plan.
   const compared = read && { workflow: { ...read.written, algorithm: undefined } };
@@ -68,7 +68,7 @@ function Editor({ start, stored, corrects }: { start: string; stored: StoredFile
 
   const send = useMutation({
     async mutationFn(): Promise<string> {
-      const source = { workflow: read?.written ?? { tasks: {} }, inputs: inputsByTask(tasks, attached) };
+      const source = { workflow: read?.written ?? { tasks: {} }, inputs: inputsByTask(tasks, attachments.inputs) };
       if (!corrects) return (await client.workflows.submit.mutate({ ...source, idempotencyKey })).id;
       const { skipped } = await client.workflows.correct.mutate({ ...source, id: corrects });
       if (skipped[0]) throw new Error(skipped[0].reason);
@@ -93,11 +93,7 @@ function Editor({ start, stored, corrects }: { start: string; stored: StoredFile
     else if (picked) toastError({ message: `${picked.path} is larger than ${formatSize(LIMITS.workflowBytes)}.` });
   }
 
-  const missing = missingInputs(
-    [...new Set(tasks.flatMap(({ spec }) => spec.inputs))],
-    attached.map(({ path }) => path),
-  );
-  const isReady = read && text === settled && !missing.length && attachments.list.every(({ files }) => files);
+  const isReady = read && text === settled && !attachments.obstacle;
   return (
     <>
       <PageHeader
@@ -133,7 +129,7 @@ function Editor({ start, stored, corrects }: { start: string; stored: StoredFile
               onChange={({ target }) => setText(target.value)}
             />
           </DropZone>
-          <Inputs attachments={attachments} missing={missing} />
+          <Inputs attachments={attachments} />
         </Card>
         {!corrects && (
           <TaskForm names={tasks.map(({ name }) => name)} onAdd={(name, task) => set(['tasks', name], task)} />

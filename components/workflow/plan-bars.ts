@@ -1,9 +1,10 @@
 import type { WorkflowPlan } from '@/server/model/workflow';
 import { type Bar, PLAN_SHADES } from '../gantt/paint';
 import type { TimeWindow } from '../gantt/window';
+import { colour } from '../ui/chart-style';
 
 export const legendOf = (shades: Record<string, string> = PLAN_SHADES): [string, string][] =>
-  Object.entries(shades).map(([shade, label]) => [label, `var(--color-bar-${shade})`]);
+  Object.entries(shades).map(([shade, label]) => [label, colour(`bar-${shade}`)]);
 
 /** `suffix` follows the resource's name, to keep the plan's strip beside that of what happened. */
 export function planBars({ tasks, criticalPath }: WorkflowPlan, suffix = ''): Bar[] {

@@ -31,6 +31,8 @@ export interface JobRow {
   /** Whether the row stands for many jobs: an array, or a workflow. */
   isArray: boolean;
   isWorkflow: boolean;
+  /** Of many jobs, whether the first in their state is one. */
+  isObservation: boolean;
   /** Within a workflow, such as "41.add". */
   taskId: string | null;
   arrayIndex: number | null;

@@ -25,7 +25,7 @@ export interface WorkflowProgress {
   nodes: GraphNode[];
   /** Oldest first. */
   plans: Pick<WorkflowPlan, 'at' | 'reason'>[];
-  /** The one that was asked for. */
+  /** The one that was asked for. A workflow that observes has none. */
   plan: WorkflowPlan | null;
   actual: Gantt;
 }

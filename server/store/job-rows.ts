@@ -16,6 +16,7 @@ interface JobRecord
   createdAt: Date;
   ownerId: string;
   ownerName: string;
+  observes: boolean | number;
 }
 
 /** In the order of the ids, leaving out those that do not exist. `reason` is not yet hidden from other users. */
@@ -32,18 +33,21 @@ export async function jobRows(db: Database, ids: string[]): Promise<JobRow[]> {
 async function singleRows(db: Database, ids: string[]): Promise<Map<string, JobRow>> {
   const records = await db.$queryRaw<JobRecord[]>`
     SELECT j.id, j."arrayIndex", j."taskId", j.state, j.cause, j."exitCode", j.reason, j.resource, j."attemptCount", j."startedAt",
-      j."endedAt", s.name, s."createdAt", s."ownerId", u.name AS "ownerName"
+      j."endedAt", s.name, s."createdAt", s."ownerId", u.name AS "ownerName",
+      coalesce(t.definition -> 'spec', s.spec) -> 'observe' IS NOT NULL AS observes
     FROM "Job" j JOIN "Submission" s ON s.id = j."submissionId" JOIN "User" u ON u.id = s."ownerId"
+      LEFT JOIN "Task" t ON t.id = j."taskId"
     WHERE ${among('j.id', ids)}`;
   return new Map(records.map((record) => [record.id, toRow(record)]));
 }
 
-function toRow({ createdAt, startedAt, endedAt, ownerId, ownerName, ...same }: JobRecord): JobRow {
+function toRow({ createdAt, startedAt, endedAt, ownerId, ownerName, observes, ...same }: JobRecord): JobRow {
   return {
     ...same,
     owner: { id: ownerId, name: ownerName },
     isArray: false,
     isWorkflow: false,
+    isObservation: Boolean(Number(observes)),
     jobCount: 1,
     counts: { [same.state]: 1 },
     submittedAt: Number(createdAt),

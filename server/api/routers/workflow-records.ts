@@ -28,11 +28,13 @@ export const workflowRecords = {
     .query(async ({ ctx: { db }, input }): Promise<WorkflowProgress> => {
       const id = submissionOf(input.id);
       const { tasks } = (await storedWorkflow(db, id)).workflow;
-      const [latest, plan] = [await planOf(db, id), await planOf(db, id, input.plan)];
+      // An observation's time comes from the plan of the nights, of which a workflow's plan knows nothing.
+      const isPlanned = tasks.every(({ spec }) => !spec.observe);
+      const [latest, plan] = isPlanned ? [await planOf(db, id), await planOf(db, id, input.plan)] : [];
       return {
         taskCount: tasks.length,
         nodes: graphOf(tasks, input.unfolded, latest?.criticalPath ?? [], await taskCounts(db, id)),
-        plans: await planHistory(db, id),
+        plans: isPlanned ? await planHistory(db, id) : [],
         plan: plan
           ? { ...plan, tasks: plan.tasks.slice(0, MOST_BARS), criticalPath: plan.criticalPath.slice(0, MOST_BARS) }
           : null,
