@@ -84,6 +84,11 @@ const mailer = settings && new Mailer({ db, log, settings, epoch, origin });
 void mailer?.loop.wake();
 shutDown = async () => {
   await Promise.race([Promise.all([engine.stop(), mailer?.loop.stop()]), sleep(STOP_MILLISECONDS)]);
+  // The lead is kept meanwhile, or the next engine could unpark under a moving roof.
+  while (engine.stations.telescopes.network.stations.some(({ isClosingRoof }) => isClosingRoof)) {
+    process.send?.('closing');
+    await sleep(RETRY_MILLISECONDS);
+  }
   await engine.context.journal.flush();
   await heartbeat?.terminate();
   await releaseLease(db, epoch);

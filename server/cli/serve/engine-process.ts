@@ -35,6 +35,8 @@ export class EngineProcess {
     const { child } = this;
     if (!child?.kill('SIGTERM')) return;
     const timer = setTimeout(() => child.kill('SIGKILL'), STOP_MILLISECONDS);
+    // It goes on reporting while it closes an observatory's roof.
+    child.on('message', () => timer.refresh());
     await once(child, 'exit');
     clearTimeout(timer);
   }

@@ -1,7 +1,9 @@
 // Drivers that die or will not connect, which the simulators cannot be made to do for good.
+
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { it, type TestContext } from 'vitest';
+import { siteAt } from '../../../e2e/support/observatories';
 import { resourceConfig } from '../../model/resource';
 import type { TelescopeRecord } from '../../model/telescope-views';
 import { messageReader } from '../../sites/telescopes/indi/protocol';
@@ -20,6 +22,7 @@ const device = (bit: number, properties: Properties): Properties => ({
 const Mount = device(1, { EQUATORIAL_EOD_COORD: 'Idle', GEOGRAPHIC_COORD: 'Ok', TELESCOPE_PARK: 'Ok PARK=Off' });
 const Camera = device(2, { CCD_EXPOSURE: 'Idle', CCD_INFO: 'Ok', CCD1: 'Idle' });
 const Roof = device(32, { DOME_PARK: 'Ok PARK=Off' });
+const Mast = device(128, { WEATHER_STATUS: 'Ok', WEATHER_PARAMETERS: 'Ok', WEATHER_REFRESH: 'Ok' });
 const Dome = { ...Roof, DOME_SHUTTER: 'Ok SHUTTER_CLOSE=Off', ABS_DOME_POSITION: 'Ok' };
 
 function vector(verb: string, device: string, name: string, written: string): string {
@@ -49,7 +52,7 @@ async function stationFor(devices: Record<string, Properties>, record: Telescope
   const resource = resourceConfig.parse({
     ...{ name: 'north', kind: 'indi' },
     indi: { host: '127.0.0.1', port: (server.address() as AddressInfo).port, reopenAfter: '0s' },
-    telescope: { site: { latitude: 45, longitude: 0 }, aperture: '1m' },
+    telescope: { site: siteAt('midnight', 45), aperture: '1m' },
   });
   const context = { attempts: { at: () => [] }, journal: { login() {} }, log: { warn() {}, error() {} } };
   const office = { context, stations: () => [], onChange() {} } as unknown as Office;
@@ -80,11 +83,18 @@ it.concurrent('parks, raises the alarm and takes no work once its roof is gone',
   test.expect(station.view(true).alarm?.message).toContain('no device "Roof"');
 });
 
+it.concurrent('parks and then closes its roof when it is stopped without a watchdog', async (test) => {
+  const { station, commands } = await stationFor({ Mount, Camera, Roof, Mast }, {}, test);
+  test.expect(commands.filter((command) => command.endsWith('PARK'))).toEqual([]);
+  await station.stop();
+  test.expect(commands.slice(-2)).toEqual(['Mount TELESCOPE_PARK', 'Roof DOME_PARK']);
+  test.expect(station.record.isOpen).toBe(false);
+});
+
 it.concurrent.for([
   ['Ok', 0],
   ['Busy', Infinity],
 ] as const)('opens only once its watchdog has finished: %s', async ([state, closedUntil], test) => {
-  const Mast = device(128, { WEATHER_STATUS: 'Ok', WEATHER_PARAMETERS: 'Ok', WEATHER_REFRESH: 'Ok' });
   const Dog = device(0, { WATCHDOG_HEARTBEAT: 'Ok', WATCHDOG_Trigger: 'Ok', WATCHDOG_SHUTDOWN: state });
   const { station } = await stationFor({ Mount, Camera, Dog, Mast }, {}, test);
   test.expect(station.view(true).weather?.state).toBe('good');

@@ -45,6 +45,7 @@ export class IndiStation extends TelescopeStation {
   private mustSecure = false;
   private idleSince = Date.now();
   private warming: AbortController | undefined;
+  private stopping: Promise<void> | undefined;
 
   private get indi(): IndiSettings {
     const indi = this.login.resource.indi as IndiSettings;
@@ -86,13 +87,9 @@ export class IndiStation extends TelescopeStation {
     if (this.task?.kind === 'connect') await this.task.done;
   }
 
-  override async stop(): Promise<void> {
-    await super.stop();
-    this.warming?.abort();
-    this.work?.abort.abort(new ConnectionLost('The broker is stopping.'));
-    if (!this.login.stoppedBy) await Promise.allSettled([this.observatory?.leave()]);
-    this.client?.close('The broker is stopping.');
-    await this.task?.done;
+  override stop(): Promise<void> {
+    this.stopping ??= this.letGo();
+    return this.stopping;
   }
 
   availability(now: number): Availability {
@@ -232,6 +229,28 @@ export class IndiStation extends TelescopeStation {
     if (this.mustSecure && now >= this.notBefore.secure) this.begin('secure', this.secure(observatory));
     else if (this.mustRest) this.begin('rest', this.rest(observatory));
     else if (isIdle && isSecure && observatory.isCooled) this.begin('warm', this.warm(observatory));
+  }
+
+  private async letGo(): Promise<void> {
+    await this.loop.stop();
+    this.warming?.abort();
+    this.work?.abort.abort(new ConnectionLost('The broker is stopping.'));
+    if (this.observatory && !this.login.stoppedBy) await this.leaveSafe(this.observatory);
+    this.client?.close('The broker is stopping.');
+    await this.task?.done;
+  }
+
+  /** Once we are gone, only a watchdog would close it. */
+  private async leaveSafe(observatory: Observatory): Promise<void> {
+    const { dome, watchdog } = observatory.rig;
+    if (observatory.isSecure || watchdog?.isArmed) return;
+    if (!dome || dome.clearsTheMount) return observatory.beginToSecure().catch((error) => this.warn(messageOf(error)));
+    this.warn('It has no watchdog, so the server stops only once its roof is closed.');
+    this.isClosingRoof = true;
+    await this.task?.done;
+    await this.secure(observatory);
+    this.publish();
+    this.isClosingRoof = false;
   }
 
   private async connect(): Promise<void> {

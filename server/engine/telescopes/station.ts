@@ -31,6 +31,8 @@ export abstract class TelescopeStation {
   readonly spans: WeakMap<AttemptRecord, Span> = new WeakMap();
   /** How long before its planned start work is handed over. */
   abstract readonly leadMilliseconds: number;
+  /** It has been told to stop, and the process must not end yet. */
+  isClosingRoof = false;
   protected readonly loop: Loop = new Loop(async () => {
     const nextAt = await this.step();
     this.publish();

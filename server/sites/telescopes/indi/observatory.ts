@@ -106,16 +106,15 @@ export class Observatory {
     await Promise.allSettled([watchdog?.disarm()]);
   }
 
-  /** Where no watchdog will do it for us: all of `secure` that is safe without waiting for its end. */
-  async leave(): Promise<void> {
-    const { camera, mount, dome, watchdog } = this.rig;
-    if (this.isSecure || watchdog?.isArmed) return;
+  /** Begins `secure` without waiting for its end. Not for a roof, which must wait for the mount. */
+  async beginToSecure(): Promise<void> {
+    const { camera, mount, dome } = this.rig;
     camera.send('CCD_ABORT_EXPOSURE', { ABORT: true });
     if (!mount.isOn('TELESCOPE_PARK', 'PARK')) {
       mount.send('TELESCOPE_ABORT_MOTION', { ABORT: true });
       mount.send('TELESCOPE_PARK', { PARK: true });
     }
-    if (dome?.clearsTheMount) dome.send('DOME_SHUTTER', { SHUTTER_CLOSE: true });
+    dome?.send('DOME_SHUTTER', { SHUTTER_CLOSE: true });
     await mount.until(() => mount.isOn('TELESCOPE_PARK', 'PARK'), { failure: 'did not begin to park', seconds: 2 });
   }
 }
