@@ -154,16 +154,15 @@ test.concurrent("a credential reaches only the agent's own attempts", async ({ e
 
 test.concurrent('a transient agent leaves the registry when it is idle, out of time, or dead', async ({ expect }) => {
   const ways = [
-    ['--exit-idle', '8s'],
-    // On a busy machine its time may run out before its last call, and then its lease ends the entry.
-    ['--for', '12s', '--lease', '4s'],
+    ['--exit-idle', '1s'],
+    ['--for', '1s'],
     ['--lease', '4s'],
   ];
   const [idle, timed, dead] = await Promise.all(ways.map((way) => agentWith({ args: ['--transient', ...way] })));
   await dead!.stop('SIGKILL');
   expect(await Promise.all([idle!.exited, timed!.exited])).toEqual([0, 0]);
   expect(await names()).not.toContain(idle!.name);
-  await expect.poll(names).not.toContain(timed!.name);
+  expect(await names()).not.toContain(timed!.name);
   await expect.poll(names).not.toContain(dead!.name);
 });
 

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from 'pg';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { subscribe } from '../../bench/traffic';
 import { gate, json } from '../product/support';
 import { openScratch, startAgent, stopAgents } from '../support/agent';
 import { enginePid, healthOf, onHost } from '../support/health';
@@ -46,7 +47,10 @@ test('work goes on through a paused leader, a restarted database and a clean sto
   const [first, second] = await byRole(servers);
   expect(await first.api.users.list.query()).toHaveLength(1);
 
-  // The standby's web server carries an agent and live waits.
+  // The standby's web server carries an agent, live waits and live updates.
+  let news = '';
+  const stream = await subscribe(second, 'events.follow', (line) => (news += line));
+  await expect.poll(() => news).toContain('[]');
   const agent = await startAgent({ by: second, url: second.url });
   const tally = join(openScratch(), 'tally');
   const { wait, open } = gate();
@@ -54,6 +58,7 @@ test('work goes on through a paused leader, a restarted database and a clean sto
     submit(second, { resource, script: `echo ${name} >>${tally}; ${wait}; echo done` });
   const [onLocal, onAgent] = [await counting('local', 'local'), await counting('agent', agent.name)];
   await Promise.all([onLocal, onAgent].map((id) => reaches(second, id, 'running')));
+  await expect.poll(() => news.match(/"state":"running"/g)).toHaveLength(2);
 
   // The leader is paused with the lease's row locked, as in the middle of a commit.
   const paused = enginePid(first);
@@ -78,6 +83,8 @@ test('work goes on through a paused leader, a restarted database and a clean sto
 
   // It wakes, gives up, and its successor on that machine takes the lead back for the job there.
   expect((await ended(second, onLocal)).state).toBe('succeeded');
+  await expect.poll(() => news.match(/"state":"succeeded"/g)).toHaveLength(3);
+  stream[Symbol.dispose]();
   expect(first.log()).toContain('The engine ended with status 1');
   expect(readFileSync(tally, 'utf8').trim().split('\n').sort()).toEqual(['agent', 'local']);
   expect([await causesOf(second, onLocal), await logOf(second, onLocal)]).toEqual([['local: success'], 'done\n']);
@@ -114,5 +121,22 @@ test('work goes on through a paused leader, a restarted database and a clean sto
   expect((await restored.api.jobs.list.query({})).rows).toEqual(jobs.rows);
   expect([restored.token, await outputsOf(restored, across)]).toEqual([standby.token, { out: 'kept\n' }]);
   expect(await json(restored, 'resource', 'list')).toHaveLength(2);
+
+  // And back, with a job that SQLite has recorded.
+  const { id } = await run(restored, { resource: 'local', script: 'echo back >out', outputs: 'out' });
+  const [again, moved, admin] = [join(scratch(), 'backup.tar'), scratch(), new Client(postgres.url)];
+  expect(await cli(['backup', again, '--data', copy])).toMatchObject({ status: 0 });
+  const { rows } = await restored.api.jobs.list.query({});
   await restored.stop();
+  await admin.connect();
+  await admin.query('CREATE DATABASE moved').finally(() => admin.end());
+  const there = { DATABASE_URL: postgres.url.replace('/postgres?', '/moved?') };
+  expect(await cli(['restore', again, '--data', moved], { env: there })).toMatchObject({ status: 0 });
+  const back = await startServer({ data: moved, env: there });
+  expect([(await back.api.jobs.list.query({})).rows, await outputsOf(back, id)]).toEqual([rows, { out: 'back\n' }]);
+  expect(await run(back, { resource: 'local', script: 'true' })).toMatchObject({
+    id: `${+id + 1}`,
+    state: 'succeeded',
+  });
+  await back.stop();
 });

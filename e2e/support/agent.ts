@@ -66,7 +66,13 @@ export class TestAgent {
     const { name, error } = JSON.parse(line);
     if (!name) throw new Error(`The agent did not start: ${error ?? this.log}`);
     this.name = name;
-    while (((await by.api.resources.get.query({ name })).surveyedAt ?? 0) < startedAt) await sleep(50);
+    const isAwaited = (): Promise<boolean> =>
+      by.api.resources.get.query({ name }).then(
+        ({ surveyedAt }) => (surveyedAt ?? 0) < startedAt,
+        // A transient agent may have come and gone.
+        (error) => (args.includes('--transient') && error.data?.code === 'NOT_FOUND' ? false : Promise.reject(error)),
+      );
+    while (await isAwaited()) await sleep(50);
     return this;
   }
 

@@ -102,7 +102,9 @@ export class Agent {
   leave(reason: string): void {
     if (this.leaving) return;
     this.parts.say(reason);
-    this.leaving = { reason, deadline: Math.min(Date.now() + LEAVING_MILLISECONDS, this.terms.goneBy ?? Infinity) };
+    // Without jobs it may be late, rather than leave the server to find out when the lease ends.
+    const goneBy = this.work.jobs.size ? this.terms.goneBy : undefined;
+    this.leaving = { reason, deadline: Math.min(Date.now() + LEAVING_MILLISECONDS, goneBy ?? Infinity) };
     this.work.stop([...this.work.jobs.values()], `Evicted. ${reason}`);
     this.work.emit('news');
   }

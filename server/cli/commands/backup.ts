@@ -15,6 +15,15 @@ import { badInput } from '../problems';
 
 const summary = ({ rows, files }: Contents): string => `${counted(rows, 'row')} and ${counted(files, 'file')}`;
 
+/** Lets the work clean up after itself. A second Ctrl-C ends the process at once. */
+async function interruptibly<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const stop = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => stop.abort());
+  return work(stop.signal).catch((error) => {
+    throw stop.signal.aborted ? new Error('Interrupted. Nothing was kept.') : error;
+  });
+}
+
 export async function backup(file: string, options: JsonOption): Promise<void> {
   const data = dataDirectory();
   const url = databaseUrl(data);
@@ -25,10 +34,8 @@ export async function backup(file: string, options: JsonOption): Promise<void> {
 
   const partial = `${file}.${process.pid}.partial`;
   try {
-    const contents = await writeBackup(
-      url,
-      data,
-      createWriteStream(partial, { flags: 'wx', mode: 0o600, flush: true }),
+    const contents = await interruptibly((signal) =>
+      writeBackup(url, data, createWriteStream(partial, { flags: 'wx', mode: 0o600, flush: true, signal })),
     );
     await rename(partial, file);
     const bytes = statSync(file).size;
@@ -51,6 +58,8 @@ export async function restore(file: string, options: JsonOption): Promise<void> 
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw badInput('is not a file', file);
   const directory = dataDirectory();
   const destination = { url: databaseUrl(directory), directory, migrations: MIGRATIONS };
-  const contents = await restoreBackup(() => createReadStream(file, { highWaterMark: 1024 * 1024 }), destination);
+  const contents = await interruptibly((signal) =>
+    restoreBackup(() => createReadStream(file, { highWaterMark: 1024 * 1024, signal }), destination),
+  );
   print(options, { data: directory, ...contents }, () => `Restored ${summary(contents)}. The data is in ${directory}.`);
 }
