@@ -6,6 +6,9 @@ import { openScratch, startAgent, startProxy, stopAgents } from '../support/agen
 import { ended, logOf, reaches, run, stateOf, submit } from '../support/jobs';
 import { type Client, cli, startServer, type TestServer } from '../support/server';
 
+// They run together, so each one's time includes the work of all.
+vi.setConfig({ testTimeout: 360_000 });
+
 let server: TestServer;
 beforeAll(async () => {
   server = await startServer();
@@ -21,7 +24,7 @@ const causesOf = async (client: Client, id: string) =>
 /** A job that keeps writing which process it is, until it is told to end. */
 async function beating(client: Client, requirements: string) {
   const shared = openScratch();
-  const script = `until [ -e ${shared}/end ]; do echo $$ >>${shared}/beats; sleep 0.05; done; echo done`;
+  const script = `until [ -e ${shared}/end ]; do echo $$ >>${shared}/beats; sleep 0.2; done; echo done`;
   const id = await submit(client, { script, requirements });
   const beats = () => (existsSync(`${shared}/beats`) ? readFileSync(`${shared}/beats`, 'utf8').trim().split('\n') : []);
   /** The processes in the order in which they wrote. One that wrote again after another would appear twice. */
@@ -32,7 +35,12 @@ async function beating(client: Client, requirements: string) {
 }
 
 function stateOfProcess(pid: string | undefined): string {
-  return /\) (\S)/.exec(existsSync(`/proc/${pid}`) ? readFileSync(`/proc/${pid}/stat`, 'utf8') : ') Z')![1]!;
+  try {
+    return /\) (\S)/.exec(readFileSync(`/proc/${pid}/stat`, 'utf8'))![1]!;
+  } catch {
+    // It is gone, perhaps just now.
+    return 'Z';
+  }
 }
 
 const inGroup = (group: string, url = server.url, args = LEASE) =>
@@ -121,7 +129,7 @@ test.concurrent.for([
   ['stale', 'has expired'],
 ] as const)('a %s ticket is refused, and the job is queued again', async ([kind, reason], { expect }) => {
   const proxy = await startProxy(server.url);
-  const agent = await inGroup(kind, proxy.url, ['--lease', '6s']);
+  const agent = await inGroup(kind, proxy.url, kind === 'stale' ? ['--lease', '6s'] : []);
   const resource = agent.name;
   let spent: string | undefined;
   proxy.meddle = (orders) => {
@@ -171,7 +179,10 @@ test.concurrent('an agent that fails at every start does not prolong the lease',
   await agent.stop('SIGKILL');
   writeFileSync(`${agent.directory}/gpus.json`, 'damaged');
   const restart = ['agent', '--dir', agent.directory, '--workdir', agent.workdir];
-  while ((await stateOf(server, job.id)) === 'running') expect((await cli(restart)).status).toBe(1);
+  while ((await stateOf(server, job.id)) === 'running') {
+    const [{ status }] = await Promise.all([cli(restart), sleep(2000)]);
+    expect(status).toBe(1);
+  }
   const state = stateOfProcess(job.turns()[0]);
   job.end();
   expect(state).toBe('Z');
