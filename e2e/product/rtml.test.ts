@@ -5,9 +5,12 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { siteAt } from '../support/observatories';
 import { scratch, startServer } from '../support/server';
+
+// One long story, with two starts of the server and of its planning threads.
+vi.setConfig({ testTimeout: 360_000 });
 
 const reply = (uid: string, mode: string, ...images: string[]) =>
   `<RTML xmlns="http://www.rtml.org/v3.1a" version="3.1a" mode="${mode}" uid="rtml://${uid}">${images
