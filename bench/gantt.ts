@@ -1,9 +1,9 @@
 // A Gantt chart of 50,000 jobs in Chromium: from the click on its link to the drawn bars, and then dragged.
-import { execSync } from 'node:child_process';
 import { join } from 'node:path';
-import { chromium, type Page } from '@playwright/test';
+import type { Page } from '@playwright/test';
 import Database from 'libsql';
 import { startServer } from '../e2e/support/server';
+import { openBrowser } from './browser';
 import { median, type Row } from './report';
 
 const JOBS = 50_000;
@@ -70,12 +70,10 @@ async function evaluateTimed<Result>(page: Page, script: string): Promise<{ resu
 
 export async function run(): Promise<Row[]> {
   const server = await startServer();
-  const executablePath = process.env.CHROMIUM || execSync('command -v chromium', { encoding: 'utf8' }).trim();
-  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu'] });
+  await using browser = await openBrowser(server);
+  const { page } = browser;
   try {
     fill(join(server.data, 'gridbroker.db'), (await server.api.accounts.me.query())?.id ?? '');
-    const extraHTTPHeaders = { authorization: `Bearer ${server.token}` };
-    const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, extraHTTPHeaders });
     const data: number[] = [];
     const openings: { result: number; cpu: number }[] = [];
     for (let round = 0; round < ROUNDS; round++) {
@@ -101,7 +99,6 @@ export async function run(): Promise<Row[]> {
       row("the page's processor time for a frame", pan.cpu / DRAG_FRAMES),
     ];
   } finally {
-    await browser.close();
     await server.stop();
   }
 }

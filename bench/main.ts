@@ -8,6 +8,7 @@ const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
   transfer: () => import('./transfer'),
   streaming: () => import('./streaming'),
   pages: () => import('./pages'),
+  features: () => import('./features'),
   load: () => import('./load'),
   soak: () => import('./soak'),
   sweep: () => import('./sweep'),
