@@ -98,7 +98,7 @@ export class Placing implements Server<Batch> {
     const mayHold = holds.hasPlaceFor(shape.claims);
     const mayStart = !ledger.gauges.shortOf(shape.claims);
     return (target) => {
-      const isHoldable = mayHold && !holds.isHeld(target);
+      const isHoldable = mayHold && !holds.isHeld(target) && this.mayWaitFor(shape.machineClaims(target.login));
       if (!isHoldable && !(mayStart && grid.mayHaveRoom(job, target))) return false;
       const claims = shape.rules.claims(shape, target.login.resource.name);
       return !ledger.gauges.shortOf(claims) || (isHoldable && this.mayWaitFor(claims));

@@ -22,8 +22,9 @@ export interface Line<B> {
   newestOverdue: number;
   oldestInTime: number;
   isSorted: boolean;
-  /** In a cycle: the batch whose turn it is, and its priority. */
+  /** In a cycle: the batch whose turn it is, and what orders it among the other lines' batches. */
   at: number;
+  top: number;
   total: number;
 }
 
@@ -56,8 +57,7 @@ function withinLine({ first: a, points: pointsOfA }: Batch, { first: b, points: 
 const turnOf = <B extends Batch>({ batches, at }: Line<B>): B => batches[at] as B;
 
 function betweenLines(a: Line<Batch>, b: Line<Batch>): number {
-  const [jobOfA, jobOfB] = [turnOf(a).first, turnOf(b).first];
-  return topOfAll(jobOfB) - topOfAll(jobOfA) || b.total - a.total || inTurn(jobOfA, jobOfB);
+  return b.top - a.top || b.total - a.total || inTurn(turnOf(a).first, turnOf(b).first);
 }
 
 export class Lines<B extends Batch> {
@@ -82,6 +82,7 @@ export class Lines<B extends Batch> {
         oldestInTime: Infinity,
         isSorted: true,
         at: 0,
+        top: 0,
         total: 0,
       };
       this.lines.set(key, line);
@@ -145,6 +146,7 @@ export class Lines<B extends Batch> {
       const batch = line.batches[at] as B;
       if (!batch.line || !server.isHopeful(batch)) continue;
       line.at = at;
+      line.top = topOfAll(batch.first);
       line.total = this.tally.priority(batch.first, now).total;
       return true;
     }
