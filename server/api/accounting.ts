@@ -31,7 +31,7 @@ async function loadOwners(db: Database): Promise<Map<string, { name: string; ema
 export async function usageBy(db: Database, period: Period, grouping: Grouping): Promise<UsageRow[]> {
   const owners = await loadOwners(db);
   const rows = new Map<string, UsageRow>();
-  for await (const sum of usageSums(db, period)) {
+  for (const sum of await usageSums(db, period)) {
     const owner = owners.get(sum.ownerId);
     const keys = {
       user: [sum.ownerId],

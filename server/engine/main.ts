@@ -15,7 +15,7 @@ import { serviceOf } from './answers';
 import { standBy, startHeartbeat } from './election';
 import { openEndpoint } from './endpoint';
 import { Engine } from './engine';
-import { keepHouse } from './housekeeping';
+import { keepHouse, keepSums } from './housekeeping';
 import { openLog } from './log';
 import { Mailer } from './mailer';
 import { checkReachable, peerSettings } from './peers';
@@ -96,4 +96,4 @@ shutDown = async () => {
 serve(answers);
 log.info({ epoch, jobs: engine.context.queue.jobs.size }, 'This engine leads.');
 process.send?.('ready');
-await keepHouse(engine.context, url);
+await Promise.all([keepHouse(engine.context, url), keepSums(engine.context, epoch)]);

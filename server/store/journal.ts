@@ -15,6 +15,7 @@ import { checkLease } from './lease';
 import type { AttemptRecord, JobRecord, LaunchDetails, LaunchRecord } from './records';
 import { inParts, type Row, storable, write } from './rows';
 import type { Spent } from './spent';
+import { reopenStretches } from './usage';
 
 export interface LoginObservation extends LoginNews {
   survey?: LoginSurvey;
@@ -175,6 +176,10 @@ export class Journal {
       await write(transaction, 'Launch', [...changes.launches.values()]);
       const kept = attempts.filter(({ token }) => !erased.has(token as string));
       await write(transaction, 'Attempt', kept, ['id']);
+      await reopenStretches(
+        transaction,
+        kept.flatMap(({ endedAt }) => (endedAt ? Number(endedAt) : [])),
+      );
       await write(transaction, 'AttemptFile', changes.files, ['attemptId', 'role', 'path']);
       await write(transaction, 'Spent', changes.spent, ['id']);
       await inParts(changes.swept, async (ids) => [

@@ -1,9 +1,13 @@
 import { expect, it, onTestFinished } from 'vitest';
+import { sum } from '../model/lists';
 import { sharesOver } from './accounting';
 import { someAttempt, someJob, someUser } from './fixtures';
+import { Journal } from './journal';
+import { takeLease } from './lease';
+import type { AttemptRecord } from './records';
 import { write } from './rows';
 import { testDatabase } from './testing';
-import { type UsageSum, usageSums } from './usage';
+import { addStretch, type UsageSum, usageSums } from './usage';
 
 const HOUR = 3_600_000;
 const at = (hour: number): Date => new Date(Date.UTC(2020, 0, 1) + hour * HOUR);
@@ -24,9 +28,8 @@ it('counts each attempt once and within the period, however many end together', 
   }));
   await write(db, 'Attempt', rows);
 
-  const sums: UsageSum[] = [];
-  for await (const sum of usageSums(db, period)) sums.push(sum);
-  const total = (key: keyof UsageSum) => sums.reduce((sum, part) => sum + Number(part[key]), 0);
+  const sums = await usageSums(db, period);
+  const total = (key: keyof UsageSum) => sum(sums, (part) => Number(part[key]));
   expect(total('attempts')).toBe(5103);
   expect(total('cpuSeconds')).toBe(2 * 3600 * (60 + 2 + 1 + 5100));
   expect([total('requestedSeconds'), total('usedSeconds'), total('usedMemoryBytes')]).toEqual([510_100, 2550.5, 0]);
@@ -37,4 +40,35 @@ it('counts each attempt once and within the period, however many end together', 
     { at: period.from, shares: shares(0) },
     { at: period.to, shares: shares(50) },
   ]);
+});
+
+it('gives the same sums from stored stretches, also after an end that is told late', async () => {
+  const { db, close } = await testDatabase();
+  onTestFinished(close);
+  const jobId = await someJob(db, (await someUser(db, 'ada')).id);
+  const late = await someAttempt(db, jobId, { phase: 'running', startedAt: at(3000) });
+  const [token] = late.split('.');
+  const rows = Array.from({ length: 6500 }, (_, slot) => ({
+    ...{ id: `${slot}`, token, slot, jobId, number: slot + 2, phase: 'ended', held: false },
+    ...{ createdAt: at(0), startedAt: at(slot - (slot % 7)), endedAt: at(slot + 1) },
+  }));
+  await write(db, 'Attempt', rows);
+  const totals = async (from: number, to: number) => {
+    const sums = await usageSums(db, { from: Number(at(from)), to: Number(at(to)) });
+    return [sum(sums, ({ attempts }) => attempts), sum(sums, ({ cpuSeconds }) => cpuSeconds)];
+  };
+  const answers = () => Promise.all([totals(-1, 7000), totals(1999, 6000), totals(2000, 6001), totals(5, 1998)]);
+
+  const before = await answers();
+  const epoch = await takeLease(db, { url: '', secret: '', server: '', host: '' });
+  while (await addStretch(db, epoch, Date.now()));
+  expect(await db.stretch.count()).toBe(3);
+  expect(await answers()).toEqual(before);
+
+  const journal = new Journal(db, epoch, () => {});
+  const times = { createdAt: Number(at(0)), startedAt: Number(at(3000)), endedAt: Number(at(3002)) };
+  const place = { id: late, launch: { token }, slot: 0, job: { id: jobId }, number: 1 };
+  journal.attempt({ ...place, ...times, phase: 'ended', held: false } as AttemptRecord);
+  await journal.flush();
+  expect(await totals(-1, 7000)).toEqual([6501, (before[0]?.[1] ?? 0) - 3998 * 3600]);
 });
