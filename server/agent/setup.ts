@@ -5,7 +5,7 @@ import { availableParallelism, homedir, totalmem, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type Joined, LEASE_SECONDS } from '../model/agent';
 import { readDocument } from '../model/document';
-import { InputError, messageOf } from '../model/errors';
+import { invalid, messageOf } from '../model/errors';
 import type { Preset } from '../model/kinds';
 import { type OwnerPolicy, ownerPolicy } from '../model/owner-policy';
 import { accountNamed, LocalRoute } from '../sites/shell/local';
@@ -39,7 +39,6 @@ export interface Invitation {
 export type Member = Required<Identity>;
 
 const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
-const refuse = (path: string, message: string, file?: string): InputError => new InputError([{ file, path, message }]);
 
 /**
  * Joins, unless the machine already has. The line that started it may be run again, so a spent token is no error for a
@@ -48,12 +47,12 @@ const refuse = (path: string, message: string, file?: string): InputError => new
 export async function enrol(home: Home, { url, token, name = hostName(), transient }: Invitation): Promise<Member> {
   const known = home.identity();
   if (known?.joined && url && url !== known.url && !token) {
-    throw refuse('--server', `this machine has joined ${known.url}; give a join token, or another --dir`);
+    throw invalid('--server', `this machine has joined ${known.url}; give a join token, or another --dir`);
   }
   if (known?.joined && !token) return { ...known, joined: known.joined };
   const server = url ?? known?.url;
   if (!server || !token) {
-    throw refuse(
+    throw invalid(
       '',
       'This machine has not joined yet. Run the line that "gridbroker agent token" or the registry page gives.',
     );
@@ -69,7 +68,7 @@ export async function enrol(home: Home, { url, token, name = hostName(), transie
     await home.saveIdentity(member);
     return member;
   } catch (error) {
-    if (error instanceof Unwelcome) throw refuse('', error.message);
+    if (error instanceof Unwelcome) throw invalid('', error.message);
     if (isSameServer && known.joined) return { ...known, joined: known.joined };
     throw new Error(`Cannot join the server at ${server}: ${messageOf(error)}`);
   }
@@ -78,7 +77,7 @@ export async function enrol(home: Home, { url, token, name = hostName(), transie
 /** A file that is named must be there. The one in the agent's directory need not. */
 export function readPolicy(home: Home, { policyFile, preset }: Settings): OwnerPolicy {
   const file = policyFile ?? home.policyFile;
-  if (policyFile && !existsSync(file)) throw refuse('', 'no such file', file);
+  if (policyFile && !existsSync(file)) throw invalid('', 'no such file', { file });
   const { value } = readDocument(ownerPolicy, existsSync(file) ? readFileSync(file, 'utf8') : '{}', file);
   return { ...value, preset: preset ?? value.preset };
 }
@@ -124,12 +123,12 @@ async function makeWorkRoot(home: Home, account: string | undefined, workdir: st
 async function openWorkplace(home: Home, file: OwnerPolicy, joined: Joined, workdir: string | undefined) {
   const isRoot = process.getuid?.() === 0;
   if (file.account && !isRoot)
-    throw refuse('account', 'needs an agent that runs as root; without root, use the sandbox');
+    throw invalid('account', 'needs an agent that runs as root; without root, use the sandbox');
   const servesOthers = trustedBy(file, joined).length > 0;
   const hasSandbox = file.sandbox ?? servesOthers;
   // Under an account alone, a job could leave a process or a file behind for the next user's.
   if (servesOthers && !hasSandbox) {
-    throw refuse('sandbox', "other users' jobs need the sandbox; to take none, write trusted: []");
+    throw invalid('sandbox', "other users' jobs need the sandbox; to take none, write trusted: []");
   }
   const account = isRoot ? (file.account ?? 'nobody') : undefined;
   const route = new LocalRoute(account);

@@ -4,7 +4,7 @@ import { contradictions, type World } from '../model/configuration/contradiction
 import { differences, differs, pathIn, type Tree, type WholeFile, withTypes } from '../model/configuration/merge';
 import { type ConfigurationFile, configurationFile } from '../model/configuration/schema';
 import { InputError, type Problem } from '../model/errors';
-import { problemsOf } from '../model/fields';
+import { problemsOf, validate } from '../model/fields';
 import { sum } from '../model/lists';
 import { joinResourceFile, type ResourceFile, resourceFile, splitResourceFile } from '../model/resource';
 import type { Viewer } from '../model/views';
@@ -112,8 +112,7 @@ function reviseResource(
   const resource = registry.find(({ name }) => name === file.name);
   if (resource && !differs(fileOf(resource), file)) return undefined;
 
-  const { error } = resourceFile.safeParse(file);
-  if (error) throw new InputError(problemsOf(error));
+  validate(resourceFile, file);
   const { resource: config, login } = splitResourceFile(file);
   checkLogin(viewer, config, login, false);
   const newLogin = { ownerId: viewer.id, config: login, ownKey: false, sharing: 'private' as const };

@@ -12,7 +12,6 @@ export const notFound = (message: string): TRPCError => new TRPCError({ code: 'N
 export const forbidden = (message: string): TRPCError => new TRPCError({ code: 'FORBIDDEN', message });
 export const conflict = (message: string): TRPCError => new TRPCError({ code: 'CONFLICT', message });
 export const tooLarge = (message: string): TRPCError => new TRPCError({ code: 'PAYLOAD_TOO_LARGE', message });
-export const invalid = (path: string, message: string): InputError => new InputError([{ path, message }]);
 
 /** The error as its caller may see it. A fault of ours is logged, and its text stays on the server. */
 export function publicError(error: unknown): TRPCError {

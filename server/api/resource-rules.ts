@@ -1,7 +1,7 @@
+import { invalid } from '../model/errors';
 import { validate } from '../model/fields';
 import { type ResourceInput, resourceConfig } from '../model/resource';
 import type { ResourceRecord } from '../store/registry';
-import { invalid } from './errors';
 
 /** Every way of editing a resource passes here. One that has moved needs its host keys confirmed again. */
 export function checkResourceChange(resource: ResourceRecord, config: ResourceInput): { hasMoved: boolean } {

@@ -1,6 +1,6 @@
 // The steps that every submission takes, whether of a job or a workflow.
 import { isDeepStrictEqual } from 'node:util';
-import { InputError, type Problem } from '../model/errors';
+import { InputError, invalid, type Problem, relocated } from '../model/errors';
 import { jobId } from '../model/ids';
 import type { JobSpec, StoredFile } from '../model/job';
 import { withReductions } from '../model/reduction';
@@ -14,7 +14,7 @@ import { addSubmission, type Definition, submissionWithKey, type Work, workOfSub
 import { uploadedSizes } from '../store/uploads';
 import { checkAdmission } from './admission';
 import { actsFor } from './auth/permissions';
-import { conflict, invalid, unlessAway } from './errors';
+import { conflict, unlessAway } from './errors';
 import { statusOf } from './routers/job-queue';
 import type { Context } from './trpc';
 
@@ -81,7 +81,7 @@ export async function checkWork(db: Database, viewer: Viewer, work: Work): Promi
   const parts = partsOf(work);
   for (const part of distinct(parts)) {
     await checkAdmission(db, viewer, part.spec).catch((error: unknown) => {
-      throw error instanceof InputError ? new InputError(error.problems.map((one) => within(part, one))) : error;
+      throw relocated(error, (one) => within(part, one));
     });
   }
 

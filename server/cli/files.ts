@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
-import { InputError, messageOf } from '../model/errors';
+import { type InputError, invalid, messageOf } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import { formatSize } from '../model/units';
 import { decodeXml } from '../model/xml-text';
@@ -12,7 +12,7 @@ export function reasonOf(error: unknown): string {
 
 /** A file that the user named, or standard input for `-`. */
 export async function readUserBytes(file: string, mostBytes: number): Promise<Buffer> {
-  const refuse = (message: string): InputError => new InputError([{ file, path: '', message }]);
+  const refuse = (message: string): InputError => invalid('', message, { file });
   const stream = createReadStream(file, { fd: file === '-' ? 0 : undefined, end: mostBytes });
   const chunks = await stream.toArray().catch((error) => {
     throw refuse(reasonOf(error));

@@ -2,7 +2,7 @@
 // a submission takes, so each is loaded when it is needed.
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { InputError, type Problem } from '../model/errors';
+import { invalid, type Problem } from '../model/errors';
 import { outlineOf } from '../model/formats';
 import type { JobSpec } from '../model/job';
 import type { JobFile } from '../model/job-file';
@@ -51,7 +51,7 @@ async function readWritten(file: string, text: string, kind?: BatchKind): Promis
   if (!kind && (await isDocument(file, text))) {
     const { written, locate } = parseYaml(text, file);
     if (isMapping(written)) return { job: written, notes: [], locate };
-    throw new InputError([{ file, path: '', message: 'expected a mapping of keys to values' }]);
+    throw invalid('', 'expected a mapping of keys to values', { file });
   }
   const { readScript } = await import('../translators/read');
   const { job, notes } = readScript(text, { file, kind, env: process.env, files: await filesBeside(file) });

@@ -1,4 +1,4 @@
-import { InputError, type Problem } from '../model/errors';
+import { InputError, type Problem, relocated } from '../model/errors';
 
 /** Adds to the problems that `work` throws the place in the user's file. */
 export async function located<Result>(
@@ -8,7 +8,7 @@ export async function located<Result>(
   try {
     return await work();
   } catch (error) {
-    throw error instanceof InputError ? new InputError(error.problems.map(locate)) : error;
+    throw relocated(error, locate);
   }
 }
 

@@ -20,6 +20,15 @@ export class InputError extends Error {
   }
 }
 
+export function invalid(path: string, message: string, place?: Pick<Problem, 'file' | 'line'>): InputError {
+  return new InputError([{ ...place, path, message }]);
+}
+
+/** An InputError with each of its problems placed anew, or any other error as it is. */
+export function relocated(error: unknown, locate: (problem: Problem) => Problem): unknown {
+  return error instanceof InputError ? new InputError(error.problems.map(locate)) : error;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

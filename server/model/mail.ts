@@ -1,5 +1,5 @@
 // The mail server that notices go through, as the server's environment names it, and the mails' words.
-import { InputError } from './errors';
+import { invalid } from './errors';
 import type { NoticeText } from './notices';
 
 export interface MailSettings {
@@ -11,8 +11,6 @@ export interface MailSettings {
   from: string;
 }
 
-const refusal = (path: string, message: string): InputError => new InputError([{ path, message }]);
-
 /** Undefined when no mail server is named. No message repeats the address, since it may hold a password. */
 export function mailSettings(env: Record<string, string | undefined>): MailSettings | undefined {
   const [address, from, user, pass] = ['SMTP_URL', 'MAIL_FROM', 'SMTP_USER', 'SMTP_PASSWORD'].map(
@@ -20,16 +18,16 @@ export function mailSettings(env: Record<string, string | undefined>): MailSetti
   );
   if (!(address ?? from ?? user ?? pass)) return undefined;
   if (!address || !/^smtps?:\/\/[^\s/?#@]+\/?$/i.test(address) || !URL.canParse(address)) {
-    throw refusal(
+    throw invalid(
       'GRIDBROKER_SMTP_URL',
       'must be like smtp://mail.example.org:587 or smtps://mail.example.org. ' +
         'An account goes in GRIDBROKER_SMTP_USER and GRIDBROKER_SMTP_PASSWORD.',
     );
   }
   if (!from || !/^([^\p{Cc}<>]*<[^\s<>@]+@[^\s<>@]+>|[^\s<>@]+@[^\s<>@]+)$/u.test(from)) {
-    throw refusal('GRIDBROKER_MAIL_FROM', 'must be an email address, such as grid@example.org');
+    throw invalid('GRIDBROKER_MAIL_FROM', 'must be an email address, such as grid@example.org');
   }
-  if (!user !== !pass) throw refusal(`GRIDBROKER_SMTP_${user ? 'PASSWORD' : 'USER'}`, 'is not set');
+  if (!user !== !pass) throw invalid(`GRIDBROKER_SMTP_${user ? 'PASSWORD' : 'USER'}`, 'is not set');
   const { protocol, hostname, port } = new URL(address);
   const host = hostname.toLowerCase().replace(/^\[(.*)\]$/, '$1');
   const auth = user && pass ? { user, pass } : undefined;

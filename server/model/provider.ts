@@ -1,5 +1,5 @@
 // The OpenID Connect provider that people may sign in through, as the server's environment names it.
-import { InputError } from './errors';
+import { invalid } from './errors';
 
 export interface ProviderSettings {
   issuer: URL;
@@ -38,19 +38,19 @@ export function providerSettings(env: Record<string, string | undefined>): Provi
     'SIGN_UP',
   ].map((key) => env[PREFIX + key]?.trim() || undefined);
   if (!(issuer ?? clientId ?? clientSecret ?? name ?? domains)) return undefined;
-  const refusal = (key: string, message: string): InputError => new InputError([{ path: PREFIX + key, message }]);
+
   const isSafe = /^(https:\/\/|http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$))/i.test(issuer ?? '');
   if (!issuer || !isSafe || !URL.canParse(issuer)) {
-    throw refusal('ISSUER', 'must be an https address, such as https://login.example.org');
+    throw invalid(`${PREFIX}ISSUER`, 'must be an https address, such as https://login.example.org');
   }
-  if (!clientId) throw refusal('CLIENT_ID', 'is not set');
+  if (!clientId) throw invalid(`${PREFIX}CLIENT_ID`, 'is not set');
   const signUp =
     domains
       ?.toLowerCase()
       .match(/[^\s,]+/g)
       ?.map((domain) => domain.replace(/^@/, '')) ?? [];
   const odd = signUp.find((domain) => !/^(\*|[\w-]+(\.[\w-]+)+)$/.test(domain));
-  if (odd !== undefined) throw refusal('SIGN_UP', `"${odd}" is not a domain such as example.org, or *`);
+  if (odd !== undefined) throw invalid(`${PREFIX}SIGN_UP`, `"${odd}" is not a domain such as example.org, or *`);
   const url = new URL(issuer);
   return { issuer: url, clientId, clientSecret, name: name ?? url.hostname, signUp };
 }

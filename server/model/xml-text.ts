@@ -1,4 +1,4 @@
-import { InputError } from './errors';
+import { invalid } from './errors';
 
 /** UTF-8, unless it is XML that declares another encoding or begins as UTF-16 does. */
 export function decodeXml(bytes: Uint8Array): string {
@@ -8,6 +8,6 @@ export function decodeXml(bytes: Uint8Array): string {
   try {
     return new TextDecoder(wide ?? declared).decode(bytes);
   } catch {
-    throw new InputError([{ line: 1, path: '', message: `the encoding ${declared} is not known; save it as UTF-8` }]);
+    throw invalid('', `the encoding ${declared} is not known; save it as UTF-8`, { line: 1 });
   }
 }

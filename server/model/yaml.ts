@@ -14,7 +14,7 @@ import {
   Parser,
   visit,
 } from 'yaml';
-import { InputError, messageOf, type Problem } from './errors';
+import { type InputError, invalid, messageOf, type Problem } from './errors';
 import { LIMITS } from './limits';
 import { formatSize } from './units';
 
@@ -26,7 +26,7 @@ export interface Parsed {
 
 /** Reads YAML or JSON, whatever it holds. Throws an InputError that gives the line of a fault. */
 export function parseYaml(text: string, file?: string, mostBytes: number = LIMITS.documentBytes): Parsed {
-  const refuse = (message: string, line?: number): InputError => new InputError([{ file, line, path: '', message }]);
+  const refuse = (message: string, line?: number): InputError => invalid('', message, { file, line });
   if (text.length > mostBytes) throw refuse(`is larger than ${formatSize(mostBytes)}`);
   if (/[\0\uFFFD]/.test(text)) throw refuse('is not UTF-8 text; save it as UTF-8');
 
@@ -72,7 +72,7 @@ function* tokensOf(source: string, lines: LineCounter, file?: string): Generator
     yield* parser.next(lexeme);
     if (parser.stack.length <= DEEPEST) continue;
     const { line } = lines.linePos(parser.offset);
-    throw new InputError([{ file, line, path: '', message: `malformed YAML: ${TOO_DEEP}` }]);
+    throw invalid('', `malformed YAML: ${TOO_DEEP}`, { file, line });
   }
   yield* parser.end();
 }

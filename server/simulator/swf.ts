@@ -1,5 +1,5 @@
 // The Standard Workload Format: comments that begin with a semicolon, and a line of 18 numbers for each job.
-import { InputError } from '../model/errors';
+import { invalid } from '../model/errors';
 import { LIMITS } from '../model/limits';
 import type { Trace, TraceJob } from './types';
 
@@ -14,7 +14,7 @@ const [SPACE, MINUS, ZERO, SEMICOLON] = [...' -0;'].map((mark) => mark.charCodeA
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 
 function refuse(line: number | undefined, message: string): never {
-  throw new InputError([{ path: '', line, message }]);
+  throw invalid('', message, { line });
 }
 
 /** Fills `fields` and returns their count. Splitting each line would take longer than the whole simulation. */

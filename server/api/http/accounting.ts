@@ -1,12 +1,12 @@
 import { exactMoment } from '../../model/calendar';
 import { type CsvCell, csvLine } from '../../model/csv';
+import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { isOperator } from '../../model/rights';
 import { REPORTS } from '../../model/sharing-views';
 import { type Period, sharesOver } from '../../store/accounting';
 import type { Database } from '../../store/database';
 import { attemptTable, usageTable } from '../accounting';
-import { invalid } from '../errors';
 import type { Call } from './route';
 import { download } from './streams';
 

@@ -1,17 +1,19 @@
 // All that an agent's credential reaches: its own attempts, their inputs, and room for their results.
+
 import { createHmac } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { TRPCError } from '@trpc/server';
 import { z } from 'zod';
 import { AGENT_PATH, joining, statement, type Uploaded } from '../../model/agent';
+import { invalid } from '../../model/errors';
 import { validate } from '../../model/fields';
 import { LIMITS } from '../../model/limits';
 import { formatSize, KiB, MiB } from '../../model/units';
 import { agentWith, joinAgent } from '../../store/agents';
 import { bearerToken } from '../auth/authenticate';
 import { hashOf } from '../auth/secrets';
-import { forbidden, invalid, notFound } from '../errors';
+import { forbidden, notFound } from '../errors';
 import * as inputs from '../inputs';
 import type { Services } from '../services';
 import { wake } from '../wake';

@@ -1,8 +1,7 @@
 import { buffer } from 'node:stream/consumers';
-import { messageOf } from '../../model/errors';
+import { invalid, messageOf } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
 import { formatSize, MiB } from '../../model/units';
-import { invalid } from '../errors';
 import { limitedBody } from './streams';
 
 const LARGEST_CALL_BYTES = 8 * MiB;

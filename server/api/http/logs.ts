@@ -1,12 +1,13 @@
 // A log comes from the resource while its attempt is live, and from the file store afterwards.
 
 import { Readable } from 'node:stream';
+import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { isFinal, type LogStream } from '../../model/states';
 import { MiB } from '../../model/units';
 import { type LogSource, logSources } from '../../store/attempts';
 import { checkpointOf } from '../../store/checkpoints';
-import { fromResource, invalid, notFound } from '../errors';
+import { fromResource, notFound } from '../errors';
 import type { ReadPart } from '../log-search';
 import { statusOf } from '../routers/job-queue';
 import type { Call } from './route';

@@ -1,5 +1,6 @@
 import { TRPCError } from '@trpc/server';
-import { invalid, notFound } from '../errors';
+import { invalid } from '../../model/errors';
+import { notFound } from '../errors';
 
 interface Route {
   method: string;

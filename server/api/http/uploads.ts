@@ -1,11 +1,11 @@
 import { Readable } from 'node:stream';
+import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { LIMITS } from '../../model/limits';
 import { formatSize } from '../../model/units';
 import type { FileStore } from '../../store/file-store';
 import { addUpload } from '../../store/uploads';
 import { requireSubmitter } from '../auth/permissions';
-import { invalid } from '../errors';
 import * as inputs from '../inputs';
 import type { Call } from './route';
 import { limitedBody } from './streams';

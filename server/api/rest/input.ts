@@ -1,5 +1,5 @@
 // A procedure's input, gathered from the path, the query string, the body and the headers.
-import { invalid } from '../errors';
+import { invalid } from '../../model/errors';
 import { hasBody, type ProcedureRoute, type Schema, typesOf } from './routes';
 
 export function inputFor(

@@ -1,5 +1,6 @@
 import { TRPCError } from '@trpc/server';
 import { z } from 'zod';
+import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { type LinkView, SHORTEST_PASSWORD, type Viewer } from '../../model/views';
 import { isDuplicate } from '../../store/columns';
@@ -9,7 +10,7 @@ import { activeUser, changePassword, nobodyHasPassword, renameUser } from '../..
 import { authenticate } from '../auth/authenticate';
 import { hashOf } from '../auth/secrets';
 import { LONGEST_PASSWORD } from '../auth/sessions';
-import { forbidden, invalid, notFound } from '../errors';
+import { forbidden, notFound } from '../errors';
 import { CLIENT_ADDRESS } from '../http/client-address';
 import * as inputs from '../inputs';
 import { type Context, publicProcedure, userProcedure } from '../trpc';

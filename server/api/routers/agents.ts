@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import type { JoinTokenView } from '../../model/agent';
+import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { addJoinToken, listJoinTokens, removeJoinToken } from '../../store/agents';
 import { listUsers } from '../../store/users';
 import { isAdmin } from '../auth/permissions';
 import { hashOf, newToken } from '../auth/secrets';
-import { conflict, forbidden, invalid, notFound } from '../errors';
+import { conflict, forbidden, notFound } from '../errors';
 import * as inputs from '../inputs';
 import { userProcedure } from '../trpc';
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Command } from '../../model/commands';
+import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { lineageOf } from '../../model/ids';
 import { LIMITS } from '../../model/limits';
@@ -11,7 +12,6 @@ import { addCommand } from '../../store/commands';
 import { jobRows } from '../../store/job-rows';
 import { jobsInStates, LIVE_STATES, strandedJobs } from '../../store/jobs';
 import { requireOwnJobs, requireSubmitter } from '../auth/permissions';
-import { invalid } from '../errors';
 import * as inputs from '../inputs';
 import { type Context, controlProcedure } from '../trpc';
 import { wake } from '../wake';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { isTelescope } from '../../model/kinds';
 import { type LoginInput, resourceConfig, type SignInStep, type TestStep } from '../../model/resource';
@@ -19,7 +20,7 @@ import {
 } from '../../store/registry';
 import { listUsers } from '../../store/users';
 import { actsFor, isAdmin } from '../auth/permissions';
-import { conflict, forbidden, fromResource, invalid, notFound } from '../errors';
+import { conflict, forbidden, fromResource, notFound } from '../errors';
 import * as inputs from '../inputs';
 import { checkAccountChange, checkLogin } from '../login-rules';
 import { managesLogin, RegistryViews } from '../registry-views';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import {
   type HostKey,
@@ -20,7 +21,7 @@ import {
   removeResource,
   updateResource,
 } from '../../store/registry';
-import { conflict, fromResource, invalid, notFound } from '../errors';
+import { conflict, fromResource, notFound } from '../errors';
 import * as inputs from '../inputs';
 import { checkLogin } from '../login-rules';
 import { RegistryViews } from '../registry-views';

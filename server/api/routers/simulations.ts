@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import pLimit from 'p-limit';
+import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { LIMITS } from '../../model/limits';
 import { formatSize } from '../../model/units';
@@ -17,7 +18,7 @@ import {
 } from '../../store/simulations';
 import { addUpload, uploadedSizes } from '../../store/uploads';
 import { actsFor, isAdmin } from '../auth/permissions';
-import { conflict, forbidden, invalid, notFound } from '../errors';
+import { conflict, forbidden, notFound } from '../errors';
 import * as inputs from '../inputs';
 import type { Services } from '../services';
 import { historyPeriod, historySwf } from '../simulations/history';

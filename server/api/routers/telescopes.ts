@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { type JobFile, jobFile } from '../../model/job-file';
 import { isTelescope } from '../../model/kinds';
@@ -7,7 +8,7 @@ import type { FrameView, NightsView, ObservationPreview, TelescopeView } from '.
 import type { Page } from '../../model/views';
 import type { Database } from '../../store/database';
 import { type ResourceRecord, updateResource } from '../../store/registry';
-import { invalid, notFound } from '../errors';
+import { notFound } from '../errors';
 import { framePage } from '../frames';
 import * as inputs from '../inputs';
 import { outputCursor } from '../outputs';

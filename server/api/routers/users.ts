@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { type Invitation, type NewLink, type Person, ROLES, type UserRow } from '../../model/views';
 import type { Database } from '../../store/database';
 import { listInvitations, removeInvitation } from '../../store/links';
 import { hasPassword, LastAdminError, listUsers, updateUser } from '../../store/users';
 import { issueLink } from '../auth/links';
-import { conflict, invalid, notFound } from '../errors';
+import { conflict, notFound } from '../errors';
 import * as inputs from '../inputs';
 import { adminProcedure, userProcedure } from '../trpc';
 import { wake } from '../wake';

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { childrenOf, reachable } from '../../model/graph';
 import { submissionOf, TASK_PATTERN, taskId } from '../../model/ids';
@@ -13,7 +14,7 @@ import { type WorkflowFile, workflowFile } from '../../model/workflow-file';
 import { correctWorkflow } from '../../store/corrections';
 import type { Work } from '../../store/submissions';
 import { requireOwnJobs } from '../auth/permissions';
-import { conflict, invalid } from '../errors';
+import { conflict } from '../errors';
 import * as inputs from '../inputs';
 import { checkWork, submit } from '../submitting';
 import { submitProcedure, userProcedure } from '../trpc';

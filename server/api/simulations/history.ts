@@ -1,6 +1,8 @@
 // This installation's own history as a trace in SWF.
+
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { localTimeZone } from '../../model/calendar';
+import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { LIMITS } from '../../model/limits';
 import { isOperator } from '../../model/rights';
@@ -11,7 +13,6 @@ import type { TraceJob } from '../../simulator/types';
 import type { Period } from '../../store/accounting';
 import type { Database } from '../../store/database';
 import { cpusOf, type PastRun, pastRuns } from '../../store/past-runs';
-import { invalid } from '../errors';
 
 const LINES_PER_CHUNK = 5000;
 

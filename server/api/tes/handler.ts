@@ -1,8 +1,9 @@
 // The GA4GH Task Execution Service. Clients of version 1.0 call it under /v1.
+
 import { version } from '../../../package.json';
+import { invalid } from '../../model/errors';
 import { BACKEND_PARAMETERS } from '../../translators/tes/job';
 import { STORAGE } from '../../translators/tes/places';
-import { invalid } from '../errors';
 import { jsonBody } from '../http/bodies';
 import { answer } from '../http/handler';
 import { matcher } from '../http/matching';

@@ -1,9 +1,8 @@
-import { InputError } from '../../model/errors';
+import { type InputError, invalid } from '../../model/errors';
 import { describeCycle, sortGraph } from '../../model/graph';
 import { byPriority, type Host, type Network, Node } from './network';
 import type { Link, Platform, Progress, Slot, Task } from './types';
 
-const refusal = (message: string): InputError => new InputError([{ path: '', message }]);
 const timeOver = (link: Link, bytes: number): number => link.latencySeconds + bytes / link.bytesPerSecond;
 
 function hostsOf({ machines }: Platform, { now, fixed, lost }: Progress): Host[] {
@@ -54,14 +53,14 @@ function choices(hosts: Host[]): (task: Task) => readonly Host[] {
       able = hosts.filter((host) => names.has(host.id));
       known.set(machines, able);
     }
-    if (!able.length) throw refusal(`no machine is left that can run "${id}"`);
+    if (!able.length) throw invalid('', `no machine is left that can run "${id}"`);
     return able;
   };
 }
 
 function cycleAmong(nodes: Node[]): InputError {
   const sorted = sortGraph(nodes.map(({ parents }) => parents.map(({ node }) => node.index)));
-  return refusal(describeCycle(('cycle' in sorted ? sorted.cycle : []).map((index) => nodes[index]?.id)));
+  return invalid('', describeCycle(('cycle' in sorted ? sorted.cycle : []).map((index) => nodes[index]?.id)));
 }
 
 /** Throws an InputError for a cycle, an unknown or repeated name, or a task that has no machine. */
@@ -73,7 +72,7 @@ export function connect(tasks: readonly Task[], platform: Platform, progress: Pr
   const remaining = tasks.filter(({ id }) => !started.has(id));
   const byId = new Map<string, Node>();
   for (const task of remaining) {
-    if (byId.has(task.id)) throw refusal(`two tasks are named "${task.id}"`);
+    if (byId.has(task.id)) throw invalid('', `two tasks are named "${task.id}"`);
     byId.set(task.id, new Node(byId.size, task.id, task.seconds, hostsFor(task), releaseOf(task)));
   }
   const listed = [...byId.values()];
@@ -81,7 +80,7 @@ export function connect(tasks: readonly Task[], platform: Platform, progress: Pr
     for (const { id, bytes } of (remaining[child.index] as Task).after) {
       if (started.has(id)) continue;
       const parent = byId.get(id);
-      if (!parent) throw refusal(`"${child.id}" comes after "${id}", but there is no such task`);
+      if (!parent) throw invalid('', `"${child.id}" comes after "${id}", but there is no such task`);
       const local = timeOver(platform.localLink, bytes);
       const remote = timeOver(platform.remoteLink, bytes);
       child.parents.push({ node: parent, bytes, local, remote });

@@ -1,5 +1,5 @@
 // A workflow file in the planner's terms, from what the file alone says.
-import { InputError } from '../../model/errors';
+import { invalid } from '../../model/errors';
 import type { JobSpec } from '../../model/job';
 import { groupBy, sum } from '../../model/lists';
 import { counted } from '../../model/units';
@@ -24,9 +24,7 @@ export function tasksOf(specs: readonly TaskSpec[], { machines }: Platform): Tas
     const { resource, array } = task.spec;
     const allowed = resource === undefined ? undefined : atSite.get(resource);
     if (resource && !allowed) {
-      throw new InputError([
-        { path: `tasks.${task.name}.resource`, message: `the platform has no site "${resource}"` },
-      ]);
+      throw invalid(`tasks.${task.name}.resource`, `the platform has no site "${resource}"`);
     }
     const jobs = jobCountOf(task);
     const count = Math.min(jobs, (allowed ?? machines).length);
@@ -39,9 +37,7 @@ export function tasksOf(specs: readonly TaskSpec[], { machines }: Platform): Tas
   const parts = new Map(specs.map((task) => [task.name, partsOf(task)]));
   const width = (name: string): number => parts.get(name)?.length ?? 0;
   if (sum(specs, ({ name, after }) => width(name) * sum(after, width)) > MOST_EDGES) {
-    throw new InputError([
-      { path: 'tasks', message: `more than ${counted(MOST_EDGES, 'edge')} between tasks and parts of arrays` },
-    ]);
+    throw invalid('tasks', `more than ${counted(MOST_EDGES, 'edge')} between tasks and parts of arrays`);
   }
   return specs.flatMap((task) => {
     const after = task.after.flatMap((name) => parts.get(name) ?? []).map(({ id }) => ({ id, bytes: 0 }));

@@ -1,6 +1,6 @@
 // WfFormat 1.5, in which WfCommons records the runs of workflows. Only the graph, the sizes and the times are read.
 import { z } from 'zod';
-import { InputError, messageOf } from '../../model/errors';
+import { InputError, invalid, messageOf } from '../../model/errors';
 import { problemsOf } from '../../model/fields';
 import { LIMITS } from '../../model/limits';
 import type { Task } from './types';
@@ -29,8 +29,6 @@ const wfFormat = z.object({
 });
 type Recorded = z.infer<typeof wfFormat>['workflow'];
 
-const refusal = (path: string, message: string): InputError => new InputError([{ path, message }]);
-
 export function isWfFormat(text: string): boolean {
   return [/^\s*\{/, /"workflow"\s*:\s*\{/, /"(schemaVersion|specification)"\s*:/].every((mark) => mark.test(text));
 }
@@ -40,7 +38,7 @@ function parse(text: string): Recorded {
   try {
     json = JSON.parse(text);
   } catch (error) {
-    throw refusal('', `malformed JSON: ${messageOf(error)}`);
+    throw invalid('', `malformed JSON: ${messageOf(error)}`);
   }
   const result = wfFormat.safeParse(json);
   if (!result.success) throw new InputError(problemsOf(result.error).slice(0, MOST_PROBLEMS));
@@ -57,8 +55,8 @@ function lookup<Key extends string>(
   for (const item of list) values.set(item.id, (values.get(item.id) ?? item[key]) === item[key] ? item[key] : NaN);
   return (id) => {
     const value = values.get(id);
-    if (value === undefined) throw refusal(path, `has no ${key} for "${id}"`);
-    if (Number.isNaN(value)) throw refusal(path, `has "${id}" twice, with different ${key}`);
+    if (value === undefined) throw invalid(path, `has no ${key} for "${id}"`);
+    if (Number.isNaN(value)) throw invalid(path, `has "${id}" twice, with different ${key}`);
     return value;
   };
 }

@@ -6,7 +6,7 @@ import { Unwelcome } from '../../agent/link';
 import { installService } from '../../agent/service';
 import { checkMachine, enrol, type Member, openAgent, readPolicy, type Settings } from '../../agent/setup';
 import { LEASE_SECONDS } from '../../model/agent';
-import { InputError, messageOf } from '../../model/errors';
+import { invalid, messageOf } from '../../model/errors';
 import * as field from '../../model/fields';
 import type { Preset } from '../../model/kinds';
 import { readUserFile } from '../files';
@@ -60,8 +60,7 @@ async function prepare(options: Options): Promise<{ home: Home; member: Member; 
     goneBy: given.for && performance.timeOrigin + given.for * 1000,
   };
   const token = (tokenFile ? await readUserFile(tokenFile) : process.env.GRIDBROKER_JOIN)?.trim();
-  if (token && !/^[\w-]+$/.test(token))
-    throw new InputError([{ file: tokenFile, path: '', message: 'that is not a join token' }]);
+  if (token && !/^[\w-]+$/.test(token)) throw invalid('', 'that is not a join token', { file: tokenFile });
   const home = new Home(resolve(options.dir ?? join(homedir(), '.local/share/gridbroker-agent')));
   readPolicy(home, settings);
   const member = await enrol(home, {

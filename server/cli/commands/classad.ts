@@ -11,7 +11,7 @@ import {
   printValue,
   toJson,
 } from '../../classad';
-import { InputError } from '../../model/errors';
+import { invalid } from '../../model/errors';
 
 interface Options {
   jsonl?: boolean;
@@ -26,7 +26,7 @@ function parsed<T>(path: string, text: string, parse: (text: string) => T): T {
   try {
     return parse(text);
   } catch (error) {
-    throw error instanceof ClassAdSyntaxError ? new InputError([{ path, message: error.message }]) : error;
+    throw error instanceof ClassAdSyntaxError ? invalid(path, error.message) : error;
   }
 }
 
@@ -38,7 +38,7 @@ function readCase(text: string, line: number): Case {
     // Reported below, like any other line that is not a case.
   }
   const message = 'expected JSON such as {"expr": "a + 1", "my": "[a = 1]"}, where expr, my and target are strings';
-  throw new InputError([{ path: '', line, message }]);
+  throw invalid('', message, { line });
 }
 
 async function evaluateLines(defaults: Options): Promise<void> {
@@ -54,9 +54,7 @@ async function evaluateLines(defaults: Options): Promise<void> {
 
 export async function evaluateCommand(expression: string | undefined, options: Options): Promise<void> {
   if ((expression === undefined) !== Boolean(options.jsonl)) {
-    throw new InputError([
-      { path: '', message: 'give either an expression or --jsonl, to read cases from standard input' },
-    ]);
+    throw invalid('', 'give either an expression or --jsonl, to read cases from standard input');
   }
   const my = options.my === undefined ? makeAd({}) : parsed('--my', options.my, parseAd);
   const target = options.target === undefined ? undefined : parsed('--target', options.target, parseAd);

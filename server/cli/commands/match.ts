@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { type Analysis, analyse, type Match, Matchmaker } from '../../broker/matching';
 import { type Ad, ClassAdSyntaxError, evaluate, fromBytes, parseAds } from '../../classad';
-import { InputError } from '../../model/errors';
+import { invalid } from '../../model/errors';
 import { counted } from '../../model/units';
 import { reasonOf } from '../files';
 import { type JsonOption, print, table } from '../output';
@@ -31,7 +31,7 @@ function readText(file: string): string {
   try {
     return readFileSync(file === '-' ? 0 : file, 'utf8').replace(/\r\n?/g, '\n');
   } catch (error) {
-    throw new InputError([{ file, path: '', message: reasonOf(error) }]);
+    throw invalid('', reasonOf(error), { file });
   }
 }
 
@@ -59,7 +59,7 @@ function readAds(file: string, identity: Identity): Map<string, Ad> {
     }
   } catch (error) {
     if (!(error instanceof ClassAdSyntaxError)) throw error;
-    throw new InputError([{ file, line: error.line, path: '', message: `${error.reason} at column ${error.column}` }]);
+    throw invalid('', `${error.reason} at column ${error.column}`, { file, line: error.line });
   }
   return ads;
 }
@@ -97,7 +97,7 @@ function describeCycle({ matches, jobs, machines }: ReturnType<typeof negotiate>
 
 function explain(id: string, options: Options): Analysis {
   const job = readAds(options.jobs, JOB).get(id);
-  if (!job) throw new InputError([{ path: '--why', message: `${options.jobs} has no job ${id} (ClusterId.ProcId)` }]);
+  if (!job) throw invalid('--why', `${options.jobs} has no job ${id} (ClusterId.ProcId)`);
   return analyse(job, [...readAds(options.machines, MACHINE).values()], Date.now());
 }
 

@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { type NightPlan, planNights } from '../../broker/nights';
 import { nightInstance, skyCase } from '../../broker/nights/instance';
 import { exactMoment } from '../../model/calendar';
-import { InputError, messageOf, type Problem } from '../../model/errors';
+import { InputError, invalid, messageOf, type Problem } from '../../model/errors';
 import { problemsOf } from '../../model/fields';
 import { LIMITS } from '../../model/limits';
 import { counted, formatDuration } from '../../model/units';
@@ -19,7 +19,7 @@ function readJson<Value>(schema: z.ZodType<Value>, text: string, place: Pick<Pro
     // Programs write null for a limit that does not apply.
     written = JSON.parse(text, (_, value) => value ?? undefined);
   } catch (error) {
-    throw new InputError([{ ...place, path: '', message: `is not JSON: ${messageOf(error)}` }]);
+    throw invalid('', `is not JSON: ${messageOf(error)}`, place);
   }
   const { data, error } = schema.safeParse(written);
   if (!error) return data;

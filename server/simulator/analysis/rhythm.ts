@@ -1,6 +1,6 @@
 // The site's own clock, and how submissions spread over its day and week.
 import { zoneOffsets } from '../../model/calendar';
-import { InputError } from '../../model/errors';
+import { invalid } from '../../model/errors';
 import { sum } from '../../model/lists';
 import type { Trace } from '../types';
 
@@ -23,9 +23,7 @@ export class SiteClock {
     try {
       this.offsetAt = zoneOffsets(timeZone);
     } catch {
-      throw new InputError([
-        { path: 'TimeZoneString', message: `"${timeZone}" is not a time zone such as Europe/Berlin` },
-      ]);
+      throw invalid('TimeZoneString', `"${timeZone}" is not a time zone such as Europe/Berlin`);
     }
   }
 

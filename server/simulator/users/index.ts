@@ -1,7 +1,7 @@
 // Users who react to the scheduler, as a workload for the simulator.
 import TinyQueue from 'tinyqueue';
 import { seeded } from '../../broker/planning/random';
-import { InputError } from '../../model/errors';
+import { invalid } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
 import type { TraceJob, Workload } from '../types';
 import type { UserModel } from './fit';
@@ -36,7 +36,7 @@ export function reactingUsers(model: UserModel, seed: number): Workload {
     take() {
       const { at, job: logged, user, progress } = due.pop() as Submission & { user: User };
       if (++count > LIMITS.traceJobs) {
-        throw new InputError([{ path: '', message: `the users submit more than ${LIMITS.traceJobs} jobs` }]);
+        throw invalid('', `the users submit more than ${LIMITS.traceJobs} jobs`);
       }
       const job = { ...logged, id: count, submit: at };
       unfinished.set(job, { user, progress });

@@ -1,6 +1,6 @@
 // A submit file that needs no other file of ours beside it.
 import { arrayIndices } from '../../model/array';
-import { InputError } from '../../model/errors';
+import { invalid } from '../../model/errors';
 import type { JobSpec } from '../../model/job';
 import { isPattern } from '../../model/paths';
 import type { SiteSettings } from '../../model/settings';
@@ -86,5 +86,5 @@ function fileList(field: string, paths: string[]): string {
   const bad = paths.find((path) => !path || isPattern(path) || /[,"\\]|^\s|\s$/.test(path) || path.match(UNWRITABLE));
   if (bad === undefined) return paths.join(', ');
   const what = bad ? `the file name ${JSON.stringify(bad)}` : 'a pattern at the top beside paths in folders';
-  throw new InputError([{ path: field, message: `HTCondor cannot express ${what}` }]);
+  throw invalid(field, `HTCondor cannot express ${what}`);
 }

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { exactMoment } from '../../model/calendar';
-import { InputError, type Problem } from '../../model/errors';
+import { invalid, type Problem } from '../../model/errors';
 import { problemsOf } from '../../model/fields';
 import { LIMITS } from '../../model/limits';
 import { isMapping, sum } from '../../model/lists';
@@ -81,7 +81,7 @@ function* notesOn({ proposal, requests }: RequestGroup): Generator<string> {
 /** A request group, or a page of them. A window without a start begins `now`. */
 export function readLco(text: string, now: number): ImportedRequests {
   const { written, locate } = parseYaml(text);
-  const refusal = (message: string): InputError => new InputError([{ path: '', message }]);
+
   const parse = <Value>(schema: z.ZodType<Value>): Value => {
     const { data, error } = schema.safeParse(written);
     throwIfAny(error ? problemsOf(error).map(locate) : []);
@@ -90,14 +90,14 @@ export function readLco(text: string, now: number): ImportedRequests {
   const top = (isMapping(written) ? written : {}) as Record<string, unknown>;
   if (top.instrument_configs) {
     parse(singleConfiguration);
-    throw refusal('is one configuration, not a request group: it needs "requests" with their windows around it');
+    throw invalid('', 'is one configuration, not a request group: it needs "requests" with their windows around it');
   }
   if ([top.results ?? top].flat().some((item) => isMapping(item) && 'request' in item)) {
-    throw refusal("is Las Cumbres's schedule of observations, not a request group");
+    throw invalid('', "is Las Cumbres's schedule of observations, not a request group");
   }
   const groups = top.results ? parse(requestGroups).results : [parse(requestGroup)];
   if (sum(groups, ({ requests }) => requests.length) > LIMITS.listItems) {
-    throw refusal(`holds more than ${counted(LIMITS.listItems, 'request')}`);
+    throw invalid('', `holds more than ${counted(LIMITS.listItems, 'request')}`);
   }
 
   const problems: Problem[] = [];

@@ -1,7 +1,7 @@
 // The body of a POST to /api/requestgroups/.
 
 import { exactMoment } from '../../model/calendar';
-import { InputError } from '../../model/errors';
+import { invalid } from '../../model/errors';
 import { DEFAULT_PRIORITY, type Exposure, type Observation, windowsOf } from '../../model/observation';
 import type { Envelope } from '../requests/types';
 
@@ -15,11 +15,9 @@ const NAME_LENGTH = 50;
 const GREATEST_AIRMASS = 25;
 const WEEK = 7 * 86_400_000;
 
-const refusal = (path: string, message: string): InputError => new InputError([{ path, message }]);
-
 function instrumentConfigOf({ type, filter, seconds, count, binning }: Exposure, at: number): object {
-  if (type !== 'light') throw refusal(`observe.exposures.${at}.type`, 'Las Cumbres takes its own calibration frames');
-  if (!filter) throw refusal(`observe.exposures.${at}`, 'Las Cumbres needs a filter');
+  if (type !== 'light') throw invalid(`observe.exposures.${at}.type`, 'Las Cumbres takes its own calibration frames');
+  if (!filter) throw invalid(`observe.exposures.${at}`, 'Las Cumbres needs a filter');
   return {
     exposure_time: seconds,
     exposure_count: count,
@@ -37,9 +35,9 @@ function requestsOf(
   const { target, repeat, minAperture = 0 } = observation;
   const telescopeClass = /^\d+m\d(?=-)/.exec(instrument.toLowerCase())?.[0];
   if (!telescopeClass)
-    throw refusal('--instrument', `"${instrument}" is not an instrument type such as ${USUAL_INSTRUMENT}`);
+    throw invalid('--instrument', `"${instrument}" is not an instrument type such as ${USUAL_INSTRUMENT}`);
   if (minAperture > Number(telescopeClass.replace('m', '.'))) {
-    throw refusal('observe.minAperture', `is more than ${instrument} has; name a larger one with --instrument`);
+    throw invalid('observe.minAperture', `is more than ${instrument} has; name a larger one with --instrument`);
   }
   if (observation.minFieldOfView) note?.('minFieldOfView is left out: the instrument settles it');
   if (observation.twilight !== 'astronomical') note?.("twilight is left out: Las Cumbres's own applies");
@@ -77,7 +75,7 @@ function requestsOf(
 export function writeLco(observations: Observation[], envelope: LcoEnvelope): string {
   const { name, project, note } = envelope;
   const requests = observations.flatMap((observation) => requestsOf(observation, envelope));
-  if (requests.length === 0) throw refusal('observe.repeat', 'no visit falls inside a window');
+  if (requests.length === 0) throw invalid('observe.repeat', 'no visit falls inside a window');
   if (!project) note?.('the proposal is empty, and Las Cumbres needs one: give it with --project');
   const priority = Math.max(...observations.map(({ priority }) => priority));
   const group = {

@@ -1,5 +1,5 @@
 import { arrayIndices, formatArray, type JobArray } from '../../model/array';
-import { InputError } from '../../model/errors';
+import { invalid } from '../../model/errors';
 import { type JobSpec, rankCount } from '../../model/job';
 import type { SiteSettings } from '../../model/settings';
 import { extraDirectives } from '../directives';
@@ -46,7 +46,7 @@ function chunk({ count, cpus, ranks }: Group, spec: JobSpec, settings: SiteSetti
 export function arrayOf(array: JobArray, rerun: boolean): { directive?: string; index: string } {
   const [first, second] = arrayIndices(array);
   if (second === undefined) return { index: `${first}` };
-  if (!rerun) throw new InputError([{ path: 'rerun', message: 'PBS cannot express an array that is never rerun' }]);
+  if (!rerun) throw invalid('rerun', 'PBS cannot express an array that is never rerun');
   if (array.ranges.length === 1) return { directive: `-J ${formatArray(array)}`, index: '$PBS_ARRAY_INDEX' };
   const { range, index } = renumbered(array, '$PBS_ARRAY_INDEX');
   return { directive: `-J ${range}${array.limit ? `%${array.limit}` : ''}`, index };

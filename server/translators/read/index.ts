@@ -1,4 +1,4 @@
-import { InputError } from '../../model/errors';
+import { InputError, relocated } from '../../model/errors';
 import { problemsOf } from '../../model/fields';
 import { requestFormatOf } from '../../model/formats';
 import { type JobFile, jobFile } from '../../model/job-file';
@@ -43,7 +43,7 @@ export function readScript(text: string, { file, kind: given, ...surroundings }:
     addDefaults(reading, file);
     return { kind, job: checked(reading), notes: reading.notes };
   } catch (error) {
-    throw error instanceof InputError ? new InputError(error.problems.map((problem) => ({ ...problem, file }))) : error;
+    throw relocated(error, (problem) => ({ ...problem, file }));
   }
 }
 

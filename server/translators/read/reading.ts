@@ -1,4 +1,4 @@
-import { InputError } from '../../model/errors';
+import { type InputError, invalid } from '../../model/errors';
 import { word } from '../../model/fields';
 import type { JobFile } from '../../model/job-file';
 import { LIMITS } from '../../model/limits';
@@ -25,7 +25,7 @@ export interface Surroundings {
 }
 
 export function refusal(line: number | undefined, message: string): InputError {
-  return new InputError([{ line, path: '', message }]);
+  return invalid('', message, { line });
 }
 
 /** With Unix line ends and no byte order mark. A stray byte in a comment does no harm. */

@@ -1,4 +1,4 @@
-import { InputError } from '../../model/errors';
+import { relocated } from '../../model/errors';
 import type { RequestFormat } from '../../model/formats';
 import type { JobFile } from '../../model/job-file';
 import type { WorkflowFile } from '../../model/workflow-file';
@@ -15,7 +15,7 @@ export function readRequests(format: RequestFormat, text: string, now: number, f
   try {
     return READERS[format](text, now);
   } catch (error) {
-    throw error instanceof InputError ? new InputError(error.problems.map((problem) => ({ ...problem, file }))) : error;
+    throw relocated(error, (problem) => ({ ...problem, file }));
   }
 }
 

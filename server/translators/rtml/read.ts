@@ -1,4 +1,4 @@
-import { InputError, messageOf, type Problem } from '../../model/errors';
+import { InputError, invalid, messageOf, type Problem } from '../../model/errors';
 import type { JobFile } from '../../model/job-file';
 import { LIMITS } from '../../model/limits';
 import type { ObservationFile } from '../../model/observation-file';
@@ -14,7 +14,7 @@ const EQUIPMENT = ['Device', 'Camera', 'Setup', 'Detector', 'FilterWheel'];
 /** A Schedule inside another that holds only these is one of its exposures, not an observation of its own. */
 const OF_AN_EXPOSURE = [...EQUIPMENT, 'Exposure', 'CalibrationObservation', 'Description'];
 
-const refusal = (line: number, message: string): InputError => new InputError([{ line, path: '', message }]);
+const refusal = (line: number, message: string): InputError => invalid('', message, { line });
 
 const isSchedule = ({ name }: Element): boolean => name === 'Schedule';
 

@@ -1,4 +1,4 @@
-import { InputError } from '../../model/errors';
+import { type InputError, invalid } from '../../model/errors';
 import { childOf, descendantsOf, type Element, parseRtml, textOf } from './xml';
 
 export interface RtmlReply {
@@ -35,7 +35,7 @@ function reasonIn(root: Element): string | undefined {
 
 export function readRtmlReply(text: string): RtmlReply {
   const { root, kind } = parseRtml(text);
-  const refuse = (message: string): InputError => new InputError([{ line: root.line, path: '', message }]);
+  const refuse = (message: string): InputError => invalid('', message, { line: root.line });
   const state = STATES.get(kind);
   if (!state) throw refuse(`is an RTML document of the kind "${kind}", not a reply to a request`);
   const uid = root.attributes.uid ?? textOf(root, 'IntelligentAgent');

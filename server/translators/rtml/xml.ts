@@ -1,5 +1,5 @@
 import sax from 'sax';
-import { InputError } from '../../model/errors';
+import { type InputError, invalid } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
 import { formatSize } from '../../model/units';
 
@@ -18,7 +18,7 @@ export interface Element {
 /** Fetches nothing that the document names, and expands no entity but XML's own five. */
 export function parseXml(text: string): Element {
   const refuse = (message: string, line?: number): never => {
-    throw new InputError([{ line, path: '', message }]);
+    throw invalid('', message, { line });
   };
   if (text.length > LIMITS.documentBytes) refuse(`is larger than ${formatSize(LIMITS.documentBytes)}`);
   const parser = sax.parser(true, { position: true, strictEntities: true } as sax.SAXOptions);
@@ -76,7 +76,7 @@ export interface RtmlDocument {
 export function parseRtml(text: string): RtmlDocument {
   const root = parseXml(text);
   const { version = '', type, mode } = root.attributes;
-  const refuse = (message: string): InputError => new InputError([{ line: root.line, path: '', message }]);
+  const refuse = (message: string): InputError => invalid('', message, { line: root.line });
   if (root.name !== 'RTML') throw refuse(`is XML, but not RTML: it begins with <${root.name}>`);
   if (!/^(2\.[12]|3\.\d+[a-z]?)$/.test(version)) {
     throw refuse(`${version ? `is RTML ${version}` : 'gives no RTML version'}; versions 2.1, 2.2 and 3 are read`);

@@ -1,12 +1,12 @@
 // A TES task as a job.
-import { InputError } from '../../model/errors';
+import { invalid, relocated } from '../../model/errors';
 import { validate } from '../../model/fields';
 import type { JobSpec, Need } from '../../model/job';
 import { type JobFile, jobFile } from '../../model/job-file';
 import { LIMITS } from '../../model/limits';
 import type { TesInput, TesTask } from '../../model/tes';
 import { formatSize } from '../../model/units';
-import { imageOf, locationOf, normalised, ROOT, refusal } from './places';
+import { imageOf, locationOf, normalised, ROOT } from './places';
 import { REPORT } from './report';
 import { taskScript } from './script';
 
@@ -42,7 +42,7 @@ export function jobOfTask(asked: TesTask): TaskJob {
   const task = { ...asked, inputs: asked.inputs && distinct(asked.inputs), resources };
   const script = taskScript(task);
   if (script.length > LIMITS.documentBytes) {
-    throw refusal('', `The task's commands and paths need a script of more than ${formatSize(LIMITS.documentBytes)}.`);
+    throw invalid('', `The task's commands and paths need a script of more than ${formatSize(LIMITS.documentBytes)}.`);
   }
   const file: JobFile = {
     ...parameters,
@@ -64,8 +64,7 @@ function specOf(file: JobFile): JobSpec {
   try {
     return validate(jobFile, file);
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(error.problems.map((one) => ({ ...one, path: `resources.backend_parameters.${one.path}` })));
+    throw relocated(error, (one) => ({ ...one, path: `resources.backend_parameters.${one.path}` }));
   }
 }
 
@@ -76,9 +75,9 @@ function sortParameters({ resources = {} }: TesTask): { parameters?: Record<stri
   for (const [key, value] of Object.entries(given ?? {})) {
     const known = BACKEND_PARAMETERS.find((name) => name === key.toLowerCase());
     const field = `resources.backend_parameters.${key}`;
-    if (known && known in parameters) throw refusal(field, 'is given twice');
+    if (known && known in parameters) throw invalid(field, 'is given twice');
     if (known) parameters[known] = value;
-    else if (isStrict) throw refusal(field, `is not one of ${BACKEND_PARAMETERS.join(', ')}`);
+    else if (isStrict) throw invalid(field, `is not one of ${BACKEND_PARAMETERS.join(', ')}`);
     else warnings.push(`The backend parameter "${key}" is not supported.`);
   }
   return { parameters: given && parameters, warnings };
@@ -91,7 +90,7 @@ function distinct(inputs: TesInput[]): TesInput[] {
     const earlier = byPath.get(normalised(input.path));
     if (!earlier) byPath.set(normalised(input.path), input);
     else if (earlier.url !== input.url || earlier.content !== input.content) {
-      throw refusal(`inputs.${at}.path`, `another input has the path ${input.path}`);
+      throw invalid(`inputs.${at}.path`, `another input has the path ${input.path}`);
     }
   }
   return [...byPath.values()];

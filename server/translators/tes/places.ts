@@ -1,5 +1,5 @@
 // Where a task's images and files are: on the resource, on the web, and inside the container.
-import { InputError } from '../../model/errors';
+import { invalid } from '../../model/errors';
 import { partsOf, type TesOutput, type TesTask } from '../../model/tes';
 
 /** The folder of the job's directory that holds the container's files, each under its path there. */
@@ -8,8 +8,6 @@ export const ROOT = 'root';
 export const STORAGE: string[] = ['file://', 'http://', 'https://'];
 
 export type Location = { file: string; web?: undefined } | { web: string; file?: undefined };
-
-export const refusal = (path: string, message: string): InputError => new InputError([{ path, message }]);
 
 export const normalised = (path: string): string => `/${partsOf(path).join('/')}`;
 export const outside = (path: string): string => ROOT + normalised(path);
@@ -22,7 +20,7 @@ export function locationOf(url: string, field: string): Location {
   // Some clients escape a path and some do not, so a % that starts no escape stands for itself.
   if (file) return { file: file.replace(/(%(?!00)[0-9a-f]{2})+/gi, unescaped) };
   if (/^https?:\/\//i.test(url) && URL.canParse(url)) return { web: new URL(url).href };
-  throw refusal(field, `"${url}" is not an absolute path, or a URL that starts with ${STORAGE.join(', ')}`);
+  throw invalid(field, `"${url}" is not an absolute path, or a URL that starts with ${STORAGE.join(', ')}`);
 }
 
 function unescaped(text: string): string {
@@ -38,7 +36,7 @@ export function imageOf(name: string, field: string): string {
   if (/^(\/|file:)/.test(name)) return locationOf(name, field).file ?? name;
   const [, scheme = 'docker://', rest] = /^((?:docker|oras|library):\/\/)?(\w[\w.@+/:-]*)$/.exec(name) ?? [];
   if (!rest || rest.includes('://')) {
-    throw refusal(field, `"${name}" is not an image such as ubuntu:24.04, or the absolute path of one on the resource`);
+    throw invalid(field, `"${name}" is not an image such as ubuntu:24.04, or the absolute path of one on the resource`);
   }
   return scheme + rest;
 }
@@ -73,7 +71,7 @@ export function layoutOf({ inputs = [], outputs = [], volumes = [], executors }:
     const holder = parentOf(hasWildcards(output) ? path.replace(/[*?[].*/s, '*') : path);
     // The executor may want to make, or replace, an output directory by itself.
     const folder = output.type === 'DIRECTORY' && !hasWildcards(output) && !isWithin(holder, shared) ? path : holder;
-    if (folder === '/') throw refusal(`outputs.${at}.path`, 'must lie in a folder, such as /outputs, and not in /');
+    if (folder === '/') throw invalid(`outputs.${at}.path`, 'must lie in a folder, such as /outputs, and not in /');
     folders.push(folder);
     shared.add(folder);
   }
@@ -88,5 +86,5 @@ export function layoutOf({ inputs = [], outputs = [], volumes = [], executors }:
 export function homeIn(env: Record<string, string> = {}): string | undefined {
   const { HOME } = env;
   if (HOME === undefined || /^(\/\w[\w.@+-]*)+\/?$/.test(HOME)) return HOME;
-  throw refusal('executors', `HOME must be a folder such as /home/user, not "${HOME}"`);
+  throw invalid('executors', `HOME must be a folder such as /home/user, not "${HOME}"`);
 }

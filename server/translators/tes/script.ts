@@ -1,4 +1,5 @@
 // The script of a task's job. It runs on the resource as the job's account, and so does every transfer in it.
+import { invalid } from '../../model/errors';
 import type { TesExecutor, TesInput, TesOutput, TesTask } from '../../model/tes';
 import { batches, quote, quoteAll, script } from '../shell';
 import {
@@ -12,7 +13,6 @@ import {
   normalised,
   outside,
   ROOT,
-  refusal,
 } from './places';
 import { REPORT, SYSTEM_FAILURE, TAIL_BYTES } from './report';
 
@@ -97,7 +97,7 @@ function fetching({ url = '', path, content, type }: TesInput, at: number): stri
   // The job's own inputs bring it.
   if (content !== undefined) return undefined;
   const { file, web } = locationOf(url, `inputs.${at}.url`);
-  if (web && type === 'DIRECTORY') throw refusal(`inputs.${at}.url`, 'a directory needs a file URL');
+  if (web && type === 'DIRECTORY') throw invalid(`inputs.${at}.url`, 'a directory needs a file URL');
   const copy = web ? ['gb_curl', JSON.stringify(web), '-o', outside(path)] : ['gb_copy', file ?? '', outside(path)];
   return `${quoteAll(copy)} || gb_fail ${quote(`Cannot fetch the input ${path}.`)}`;
 }
@@ -108,12 +108,12 @@ function delivering(output: TesOutput, at: number): string {
   const { file, web } = locationOf(url, `outputs.${at}.url`);
   if (file === undefined) {
     if (type === 'DIRECTORY' || hasWildcards(output))
-      throw refusal(`outputs.${at}.url`, 'several files need a file URL');
+      throw invalid(`outputs.${at}.url`, 'several files need a file URL');
     return quoteAll(['gb_put', path, url, JSON.stringify(web)]);
   }
   if (!hasWildcards(output)) return quoteAll(['gb_store', path, url, file]);
   if (!path_prefix || !path.replace(/[*?[].*/s, '').startsWith(normalised(path_prefix))) {
-    throw refusal(`outputs.${at}.path_prefix`, 'must be the start of the path, before its first wildcard');
+    throw invalid(`outputs.${at}.path_prefix`, 'must be the start of the path, before its first wildcard');
   }
   return quoteAll(['gb_store_matches', path, normalised(path_prefix), url, file]);
 }
