@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import { startAgent, stopAgents } from '../support/agent';
-import { freePort, PROXY_NAME, startNginx } from '../support/nginx';
+import { PROXY_NAME, startNginx } from '../support/nginx';
+import { freePort } from '../support/ports';
 import { cli, scratch, startServer } from '../support/server';
 import { fill, pickFiles, press, signIn, title } from './fixtures';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { JobFile } from '../../server/model/job-file';
 import { type Client, scratch } from './server';
 
-export const numbers = (last: number): string => Array.from({ length: last }, (_, at) => `${at + 1}\n`).join('');
+const numbers = (last: number): string => Array.from({ length: last }, (_, at) => `${at + 1}\n`).join('');
 
 /** Counts to its log and to `numbers.txt` while the shell condition holds. `onRequest` follows the saving of its state. */
 export function counter(goesOn: string, onRequest = 'exit 0', pause = 'sleep 0.05'): JobFile {

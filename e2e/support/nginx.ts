@@ -2,7 +2,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { scratch } from './server';
@@ -13,14 +12,6 @@ export const PROXY_NAME = 'grid.localhost';
 export interface Nginx extends AsyncDisposable {
   /** Its own, for NODE_EXTRA_CA_CERTS. It also holds for 127.0.0.1. */
   certificate: string;
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
 
 export async function startNginx(port: number, serverPort: number): Promise<Nginx> {

@@ -1,13 +1,14 @@
 // INDI's simulated observatories, a pair for each test that asks, and skies that suit at any hour of any day.
+
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
 import { chmodSync, readFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { ResourceFile } from '../../server/model/resource';
-import { Device, IndiClient } from '../../server/sites/telescopes/indi/client';
+import { IndiClient } from '../../server/sites/telescopes/indi/client';
+import { Device } from '../../server/sites/telescopes/indi/device';
 import { type Coordinates, type Site, skyAt, zenithAt } from '../../server/sky';
+import { freePorts } from './ports';
 import { scratch } from './server';
 
 const run = promisify(execFile);
@@ -42,14 +43,6 @@ export interface TestObservatory {
 export interface TestObservatories extends AsyncDisposable {
   north: TestObservatory;
   south: TestObservatory;
-}
-
-async function freePorts(count: number): Promise<number[]> {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(servers.map((server) => once(server, 'listening')));
-  const ports = servers.map((server) => (server.address() as AddressInfo).port);
-  await Promise.all(servers.map((server) => once(server.close(), 'close')));
-  return ports;
 }
 
 function observatory(name: string, port: number, directory: string): TestObservatory {

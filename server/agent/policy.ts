@@ -1,4 +1,5 @@
 // An owner's policy as ClassAd expressions, and what they say of a job on the machine as it is now.
+
 import {
   type Ad,
   conjuncts,
@@ -13,6 +14,7 @@ import {
 import type { Joined, MachineAd } from '../model/agent';
 import { type Hours, isWithin, parseHours } from '../model/hours';
 import type { Preset } from '../model/kinds';
+import { present } from '../model/lists';
 import { EVERYONE, type OwnerPolicy } from '../model/owner-policy';
 import type { Attributes } from '../model/survey';
 import { formatDuration } from '../model/units';
@@ -26,10 +28,9 @@ const PRESET_TERMS: Record<Preset, { hours?: Hours[]; idle?: number }> = {
 /** A suspended job waits no longer than this for quiet, however long a new one would. */
 const RESUME_SECONDS = 300;
 
-const present = (clauses: (string | false | 0 | undefined)[]): string[] => clauses.filter(Boolean) as string[];
 const joined = (operator: string, clauses: string[]): string => clauses.map((clause) => `(${clause}\n)`).join(operator);
-const all = (...clauses: Parameters<typeof present>[0]): string => joined(' && ', present(clauses)) || 'true';
-const any = (...clauses: Parameters<typeof present>[0]): string => joined(' || ', present(clauses)) || 'false';
+const all = (...clauses: Parameters<typeof present>): string => joined(' && ', present(...clauses)) || 'true';
+const any = (...clauses: Parameters<typeof present>): string => joined(' || ', present(...clauses)) || 'false';
 const isAmong = (emails: string[]): string => `member(TARGET.User, {${emails.map((email) => `"${email}"`)}})`;
 
 function readsJob(rule: Expression, machine: Ad): boolean {

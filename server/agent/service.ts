@@ -4,12 +4,12 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
-export const UNIT = 'gridbroker-agent.service';
+const UNIT = 'gridbroker-agent.service';
 
 /** systemd expands % and $ even inside quotes. */
 const quoted = (word: string): string => JSON.stringify(word).replace(/[%$]/g, '$&$&');
 
-export function unitText(command: string[], isSystem: boolean, environment: Record<string, string>): string {
+function unitText(command: string[], isSystem: boolean, environment: Record<string, string>): string {
   const variables = Object.entries(environment).map(([name, value]) => JSON.stringify(`${name}=${value}`));
   return `[Unit]
 Description=gridbroker agent

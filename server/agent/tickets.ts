@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { Claim } from '../model/agent';
 import { CHECKPOINT_SIGNALS } from '../model/checkpoint';
+import { HASH } from '../model/ids';
 
 export class Tickets {
   private present: { ticket: string; issuedAt: number } | undefined;
@@ -31,7 +32,7 @@ const amount = z.number().nonnegative().optional();
 const outerParts = z.object({
   launch: z.object({
     token: z.string().regex(/^[a-z0-9]{1,32}$/),
-    inputs: z.array(z.object({ hash: z.string().regex(/^[0-9a-f]{64}$/), size: z.number() })),
+    inputs: z.array(z.object({ hash: z.string().regex(HASH), size: z.number() })),
     spec: z.object({
       cpus: z.int().min(1),
       nodes: amount,

@@ -1,7 +1,7 @@
 // Pieces of the procedures' inputs.
 import { z } from 'zod';
 import * as field from '../model/fields';
-import { ID_PATTERN } from '../model/ids';
+import { HASH, ID_PATTERN } from '../model/ids';
 import { LIMITS } from '../model/limits';
 
 export const jobId: field.Field<string> = field.matching(ID_PATTERN, 'a job id such as 41 or 41.7');
@@ -14,7 +14,7 @@ export const number = z
 
 export const userId = z.string().regex(/^[\w-]{1,64}$/, 'is not a user id');
 
-export const hash = z.string().regex(/^[0-9a-f]{64}$/, 'is not a SHA-256 hash');
+export const hash = z.string().regex(HASH, 'is not a SHA-256 hash');
 
 export const name = field
   .text(LIMITS.nameLength)

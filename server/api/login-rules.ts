@@ -1,9 +1,9 @@
 import { invalid } from '../model/errors';
 import { validate } from '../model/fields';
 import { type LoginInput, loginConfig, type ResourceInput } from '../model/resource';
+import { isAdmin } from '../model/rights';
 import { counted } from '../model/units';
 import type { Viewer } from '../model/views';
-import { isAdmin } from './auth/permissions';
 import { conflict, forbidden } from './errors';
 
 /** Every way of adding or changing a login passes here. Without a key of its own, a login borrows the server's rights. */

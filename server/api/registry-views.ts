@@ -2,8 +2,10 @@
 
 import { mayUseLogin } from '../model/access';
 import { BATCH_KINDS } from '../model/kinds';
+import { sum } from '../model/lists';
 import type { MachineRow } from '../model/machines';
 import { loginConfig, resourceConfig } from '../model/resource';
+import { isAdmin } from '../model/rights';
 import { resourceState } from '../model/states';
 import type { SiteNode, Survey } from '../model/survey';
 import type { LoginView, Person, ResourceDetail, ResourceRow, UserRow, Viewer } from '../model/views';
@@ -12,7 +14,6 @@ import type { Database } from '../store/database';
 import { busyCpus } from '../store/load';
 import type { LoginRecord, ResourceRecord } from '../store/registry';
 import { listUsers } from '../store/users';
-import { isAdmin } from './auth/permissions';
 
 /** A login that someone connected with a key of their own is theirs alone. The others are all admins' to run. */
 export function managesLogin(viewer: Viewer, login: LoginRecord): boolean {
@@ -50,7 +51,7 @@ export class RegistryViews {
       usable: usable.length > 0,
       load: surveyed?.survey ? loadOf(this.nodes(resource, surveyed.survey), surveyed.survey) : null,
       surveyedAt: surveyed?.surveyedAt ?? null,
-      liveAttempts: resource.logins.reduce((sum, { id }) => sum + (this.attemptsByLogin.get(id) ?? 0), 0),
+      liveAttempts: sum(resource.logins, ({ id }) => this.attemptsByLogin.get(id)),
       sharesAccount: resource.logins.some((login) => this.accountUsers(resource, login).length > 1),
     };
   }
@@ -139,13 +140,13 @@ function accountOf(login: LoginRecord): string | undefined {
 function loadOf(nodes: SiteNode[], { partitions }: Survey): ResourceRow['load'] {
   const up = nodes.filter((node) => node.up);
   const total = (key: keyof Pick<SiteNode, 'cpus' | 'freeCpus' | 'gpus' | 'freeGpus'>): number =>
-    up.reduce((sum, node) => sum + node[key], 0);
+    sum(up, (node) => node[key]);
   return {
     nodes: up.length,
     cpus: total('cpus'),
     freeCpus: total('freeCpus'),
     gpus: total('gpus'),
     freeGpus: total('freeGpus'),
-    pendingJobs: partitions.reduce((sum, { pendingJobs }) => sum + pendingJobs, 0),
+    pendingJobs: sum(partitions, ({ pendingJobs }) => pendingJobs),
   };
 }

@@ -1,9 +1,9 @@
 import { initTRPC } from '@trpc/server';
 import { z } from 'zod';
-import { isOperator, type TokenScope } from '../model/rights';
+import { isAdmin, isOperator, type TokenScope } from '../model/rights';
 import { openAudit, UNAUDITED } from './audit';
 import { authenticate } from './auth/authenticate';
-import { isAdmin, requireOwnJobs, requireSubmitter, requireUser } from './auth/permissions';
+import { requireOwnJobs, requireSubmitter, requireUser } from './auth/permissions';
 import { forbidden, problemsIn, publicError } from './errors';
 import * as inputs from './inputs';
 import type { Services } from './services';

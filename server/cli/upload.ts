@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import pLimit from 'p-limit';
 import type { StoredFile } from '../model/job';
+import { sum } from '../model/lists';
 import { api, patiently, send } from './client';
 import type { InputFile } from './inputs';
 import { withProgress } from './progress';
@@ -10,7 +11,7 @@ import { withProgress } from './progress';
 const CHUNK_BYTES = 1024 * 1024;
 const FILES_AT_ONCE = 8;
 
-const totalSize = (files: { size: number }[]): number => files.reduce((sum, { size }) => sum + size, 0);
+const totalSize = (files: { size: number }[]): number => sum(files, ({ size }) => size);
 
 function read({ source }: InputFile, counter: Transform): Readable {
   // Whoever reads the result sees its errors.

@@ -1,15 +1,14 @@
 // What a job's end says of the files that did not come back.
 import type { Outcome } from '../model/states';
 import type { Caps } from '../model/storage';
-import { counted, formatSize } from '../model/units';
+import { counted, formatSize, shortened } from '../model/units';
 import { type Collected, KEPT_DAYS } from '../sites/site';
 
 const SHOWN_CHARACTERS = 100;
 
 type Remainder = Pick<Collected, 'unfit' | 'oversize' | 'cutLog'> & { leftovers?: { count: number; example: string } };
 
-const shown = (path: string): string =>
-  `"${path.slice(0, SHOWN_CHARACTERS)}${path.length > SHOWN_CHARACTERS ? '…' : ''}"`;
+const shown = (path: string): string => `"${shortened(path, SHOWN_CHARACTERS)}"`;
 
 function shortfallOf({ unfit, oversize }: Remainder, { outputBytes }: Caps): string | undefined {
   if (oversize) return `with ${shown(oversize)} its outputs pass the cap of ${formatSize(outputBytes)}`;

@@ -1,7 +1,6 @@
 // The engine's figures for Prometheus. All come from its memory, so jobs that have ended cost nothing.
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
-import { CAUSE_LABELS } from '../model/states';
-import { LIVE_STATES } from '../store/jobs';
+import { CAUSE_LABELS, LIVE_STATES } from '../model/states';
 import type { Engine } from './engine';
 
 const LOADS = {

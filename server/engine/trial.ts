@@ -6,9 +6,9 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/errors';
 import { validate } from '../model/fields';
-import { attemptId } from '../model/ids';
 import type { JobSpec, StoredFile } from '../model/job';
 import { jobFile } from '../model/job-file';
+import { type Task, tasksOf } from '../model/launch';
 import type { NativeStatus } from '../model/native';
 import type { TestStep } from '../model/resource';
 import { counted } from '../model/units';
@@ -71,10 +71,10 @@ class Trial {
   }
 
   async submit(): Promise<string> {
-    const { token, workdir, settings, partition } = this.launch;
+    const { settings, partition } = this.launch;
     const reply = await this.connection.call((site) => site.submit(this.launch));
     if (reply.result !== 'accepted') throw new Error(reply.reason);
-    const task = { id: attemptId(token, 1), token, slot: 1, workdir, nativeId: reply.nativeIds[0] as string };
+    const task = { ...(tasksOf(this.launch)[0] as Task), nativeId: reply.nativeIds[0] as string };
     this.task = task;
     if (reply.held) await this.connection.call((site) => site.release([task], settings));
     return `Accepted in ${partition} as ${task.nativeId}.`;

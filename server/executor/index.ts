@@ -1,7 +1,7 @@
 // Runs jobs on this machine. Nothing is kept in memory, so they outlive the server and are found again after a restart.
 import { totalMemory } from '../model/job';
 import { type Launch, launchDirectory, type Task, taskDirectory, tasksOf } from '../model/launch';
-import { CLAIM_TAKEN, type NativeStatus, type SubmitResult } from '../model/native';
+import { type Accepted, CLAIM_TAKEN, type NativeStatus, type SubmitResult } from '../model/native';
 import { ask, lines, quote, script, unreadable } from '../translators/shell';
 import type { Conversation, Translator } from '../translators/translator';
 import { type Dialect, GRACE_SECONDS, JOB_FILE, withdrawByClaim, wrapperFiles } from '../translators/wrapper';
@@ -27,7 +27,7 @@ function dialect({ spec }: Launch): Dialect {
   };
 }
 
-const accepted = (tasks: Task[]): Extract<SubmitResult, { result: 'accepted' }> => ({
+const accepted = (tasks: Task[]): Accepted => ({
   result: 'accepted',
   nativeIds: tasks.map(({ id }) => id),
   held: false,

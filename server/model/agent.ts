@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { TROUBLES, type Trouble } from './checkpoint';
 import * as field from './fields';
+import { HASH } from './ids';
 import type { Need } from './job';
 import type { Launch } from './launch';
 import { LIMITS } from './limits';
@@ -104,7 +105,7 @@ const id = z.string().max(64);
 const time = z.number().nonnegative();
 const count = z.int().nonnegative();
 const words = z.string().max(2000);
-const hash = z.string().regex(/^[0-9a-f]{64}$/);
+const hash = z.string().regex(HASH);
 const attribute = z.union([words, z.number(), z.boolean(), z.array(words).max(LIMITS.listItems)]);
 
 const ad = z.object({

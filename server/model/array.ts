@@ -1,4 +1,5 @@
 import { LIMITS } from './limits';
+import { sum } from './lists';
 
 export interface IndexRange {
   first: number;
@@ -49,7 +50,7 @@ export function formatArray({ ranges, limit }: JobArray): string {
 const rangeSize = ({ first, last, step }: IndexRange): number => Math.floor((last - first) / step) + 1;
 
 export function arraySize({ ranges }: JobArray): number {
-  return ranges.reduce((sum, range) => sum + rangeSize(range), 0);
+  return sum(ranges, rangeSize);
 }
 
 /** In ascending order. */

@@ -16,14 +16,27 @@ export function scalar<Value>(read: (text: string) => Value): Field<Value> {
       error: ({ input }) =>
         input === undefined ? 'is required' : `expected a single value, not ${describe(input)}; quote it if it is text`,
     })
-    .transform((input, context) => {
-      try {
-        return read(String(input));
-      } catch (error) {
-        context.addIssue({ code: 'custom', message: messageOf(error) });
-        return z.NEVER;
-      }
-    });
+    .transform((input, context) => attempt(context, () => read(String(input))));
+}
+
+/** A mapping or a list that may also be written as text, which `read` turns into one. */
+export function orText<Value, Input>(
+  schema: z.ZodType<Value, Input>,
+  read: (text: string) => unknown,
+): z.ZodType<Value, Input | string> {
+  return z.preprocess(
+    (input: Input | string, context) => (typeof input === 'string' ? attempt(context, () => read(input)) : input),
+    schema,
+  );
+}
+
+function attempt<Value>(context: z.RefinementCtx, read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: messageOf(error) });
+    return z.NEVER;
+  }
 }
 
 function describe(input: unknown): string {
@@ -58,6 +71,10 @@ export function matching(pattern: RegExp, expected: string): Field<string> {
 /** Safe in any directive, and never mistaken for an option. */
 export const word: Field<string> = matching(/^\w[\w.@+-]*$/, 'a name of letters, digits and _ . @ + -');
 
+export const host: Field<string> = matching(/^[\w:][\w.:-]*$/, 'a host name or address');
+export const port: Field<number> = wholeNumber(1, 65_535);
+export const account: Field<string> = matching(/^\w[\w.@-]*$/, 'an account name');
+
 export function oneOf<const Choice extends string>(choices: readonly Choice[]): Field<Choice> {
   return scalar((value) => {
     const choice = choices.find((candidate) => candidate === value.trim().toLowerCase());
@@ -75,12 +92,12 @@ export function wholeNumber(least: number, most: number): Field<number> {
   });
 }
 
-export function decimal(least: number, most: number): Field<number> {
-  return scalar((value) => {
-    if (!value.trim() || !(Number(value) >= least && Number(value) <= most)) {
-      throw new RangeError(`"${value}" is not a number from ${least} to ${most}`);
-    }
-    return Number(value);
+/** The unit may be left out. */
+export function decimal(least: number, most: number, unit: RegExp = /$/): Field<number> {
+  return scalar((text) => {
+    const value = Number(checkText(text, LIMITS.nameLength).trim().replace(unit, '') || NaN);
+    if (!(value >= least && value <= most)) throw new RangeError(`"${text}" is not a number from ${least} to ${most}`);
+    return value;
   });
 }
 
@@ -136,6 +153,11 @@ export function listOf<Value, Input>(
   const list = z.array(item).max(longest, `has more than ${longest} items`);
   return z.preprocess((input: Input | Input[]) => (Array.isArray(input) ? input : [input]), list);
 }
+
+/** Shell text, or a list of its lines. */
+export const shellLines: z.ZodType<string, Scalar | Scalar[]> = listOf(shellText).transform((lines) =>
+  lines.join('\n'),
+);
 
 /** `a100:2`, `a100` or `2`. */
 export function parseCounted(text: string): { name?: string; count: number } {

@@ -1,4 +1,5 @@
 // Directed graphs whose nodes are numbers, given as each node's parents. Nothing recurses, so depth is no limit.
+import { largest } from './lists';
 
 const NAMED_IN_CYCLE = 50;
 
@@ -45,7 +46,7 @@ export function depthsOf(parents: Parents): number[] {
   const depths = parents.map(() => 0);
   const sorted = sortGraph(parents);
   for (const node of 'order' in sorted ? sorted.order : []) {
-    depths[node] = (parents[node] ?? []).reduce((depth, parent) => Math.max(depth, (depths[parent] ?? 0) + 1), 0);
+    depths[node] = largest(parents[node] ?? [], (parent) => (depths[parent] ?? 0) + 1);
   }
   return depths;
 }

@@ -2,6 +2,9 @@
 export const ID_PATTERN: RegExp = /^[1-9]\d{0,8}(\.\w[\w-]{0,99}(\.\d{1,10})?)?$/;
 export const TASK_PATTERN: RegExp = /^\w[\w-]{0,99}$/;
 
+/** Of a stored file: its SHA-256. */
+export const HASH: RegExp = /^[0-9a-f]{64}$/;
+
 /** `whole` is a submission or a task. */
 export function jobId(whole: number | string, index?: number): string {
   return index === undefined ? `${whole}` : `${whole}.${index}`;

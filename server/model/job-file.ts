@@ -4,7 +4,7 @@ import { exactMoment, localTimeZone, parseMoment } from './calendar';
 import { checkpointFile, toCheckpointFile } from './checkpoint';
 import * as field from './fields';
 import { findClash } from './handover';
-import { ID_PATTERN } from './ids';
+import { HASH, ID_PATTERN } from './ids';
 import type { JobSpec, StoredFile } from './job';
 import { BATCH_KINDS } from './kinds';
 import { LIMITS } from './limits';
@@ -70,7 +70,7 @@ const computingFields = field.fields({
   workdir: field.scalar(remotePath).optional(),
   needs: field.listOf(field.scalar(remotePath)).optional(),
   modules: field.listOf(field.matching(/^\w[\w.@+/:-]*$/, 'a module name such as gcc/13.2')).optional(),
-  setup: field.listOf(field.shellText).optional(),
+  setup: field.shellLines.optional(),
   image: field.scalar((text) => (/^[a-z]+:\/\/[\w.@+/:-]+$/.test(text) ? text : remotePath(text))).optional(),
   origin: field
     .fields({
@@ -102,7 +102,7 @@ type Fields = z.output<typeof computingFields> & Pick<JobSpec, 'observe' | 'redu
 const OBSERVING_KEYS = 'name observe reduce after requirements resource project queue retries'.split(' ');
 
 function understand(file: Fields, context: z.RefinementCtx): JobSpec {
-  const { memory, memoryPerCpu, disk, time, acceptableWait, setup, ...same } = file;
+  const { memory, memoryPerCpu, disk, time, acceptableWait, ...same } = file;
   const spec: JobSpec = {
     ...same,
     env: file.env ?? {},
@@ -123,7 +123,6 @@ function understand(file: Fields, context: z.RefinementCtx): JobSpec {
     invitesRerun: file.rerun || undefined,
     needs: file.needs ?? [],
     modules: file.modules ?? [],
-    setup: setup?.join('\n'),
   };
   for (const [path, message] of file.observe ? misplaced(file) : contradictions(spec)) {
     context.addIssue({ code: 'custom', path: [path], message });
@@ -200,7 +199,7 @@ export function toJobFile(spec: JobSpec): JobFile {
 
 const storedFile = field.fields({
   path: field.scalar(innerPath).refine((path) => path !== '.', 'names no file'),
-  hash: field.matching(/^[0-9a-f]{64}$/, 'a SHA-256 hash'),
+  hash: field.matching(HASH, 'a SHA-256 hash'),
   size: field.wholeNumber(0, LIMITS.sizeBytes),
   executable: field.flag.default(false),
 });

@@ -62,9 +62,16 @@ export interface Marks {
   };
 }
 
+export interface Accepted {
+  result: 'accepted';
+  /** One for each slot. */
+  nativeIds: string[];
+  /** To be released once the ids are recorded. */
+  held: boolean;
+}
+
 export type SubmitResult =
-  /** One id for each slot. `held`: to be released once the ids are recorded. */
-  | { result: 'accepted'; nativeIds: string[]; held: boolean }
+  | Accepted
   /** The scheduler answered, and has no such job. */
   | { result: 'rejected'; reason: string }
   /** "Too many jobs": the same submission may succeed later, or a smaller one now. */

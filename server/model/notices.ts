@@ -1,6 +1,6 @@
 // What people are told of, and in which words.
 import { type LoginState, overallState } from './states';
-import { counted } from './units';
+import { counted, shortened } from './units';
 import type { Page, StateCounts } from './views';
 
 export const NOTICE_KINDS = ['succeeded', 'failed', 'cancelled', 'login', 'alarm'] as const;
@@ -49,8 +49,7 @@ export interface EndedWork {
 }
 
 function text(kind: NoticeKind, title: string, detail: string, path: string): NoticeText {
-  const kept = detail.length > LONGEST_DETAIL ? `${detail.slice(0, LONGEST_DETAIL)}…` : detail;
-  return { kind, title: title.replace(/[\p{Cc}\s]+/gu, ' '), detail: kept, path };
+  return { kind, title: title.replace(/[\p{Cc}\s]+/gu, ' '), detail: shortened(detail, LONGEST_DETAIL), path };
 }
 
 /** Undefined while any of its jobs is live. */

@@ -1,18 +1,10 @@
 // The `observe` part of a job, as users write it in a file, the form or the API.
-import { z } from 'zod';
+import type { z } from 'zod';
 import { parseCoordinates, parseDec, parseRa, type Span, TWILIGHTS, type Twilight } from '../sky';
 import { exactMoment, parseMoment } from './calendar';
-import { messageOf } from './errors';
 import * as field from './fields';
 import { LIMITS } from './limits';
-import {
-  DEFAULT_PRIORITY,
-  type Exposure,
-  FRAME_TYPES,
-  frameCount,
-  type Observation,
-  type SkyTarget,
-} from './observation';
+import { DEFAULT_PRIORITY, type Exposure, FRAME_TYPES, frameCount, type Observation } from './observation';
 import * as sky from './sky-fields';
 import { counted, exactDuration } from './units';
 
@@ -22,18 +14,7 @@ const targetFields = field.fields({
   dec: field.scalar(parseDec),
 });
 
-const target: z.ZodType<SkyTarget, string | z.input<typeof targetFields>> = z.preprocess(
-  (input: string | z.input<typeof targetFields>, context) => {
-    if (typeof input !== 'string') return input;
-    try {
-      return parseCoordinates(input);
-    } catch (error) {
-      context.addIssue({ code: 'custom', message: messageOf(error) });
-      return z.NEVER;
-    }
-  },
-  targetFields,
-);
+const target = field.orText(targetFields, parseCoordinates);
 
 const exposure = field
   .fields({
@@ -81,7 +62,7 @@ const observationFields = field.fields({
       visit: visits.optional(),
     })
     .optional(),
-  maxAirmass: sky.decimal(1, 40).optional(),
+  maxAirmass: field.decimal(1, 40).optional(),
   minMoonSeparation: sky.degrees(0, 180).optional(),
   maxMoonIllumination: illumination.optional(),
   twilight: field.oneOf(Object.keys(TWILIGHTS) as Twilight[]).default('astronomical'),

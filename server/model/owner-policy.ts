@@ -54,7 +54,7 @@ const policyFields = field.fields({
   gpus: field.listOf(gpu).optional(),
 
   sandbox: field.flag.optional(),
-  account: field.matching(/^\w[\w.@-]*$/, 'an account name').optional(),
+  account: field.account.optional(),
   /** For the sandbox. */
   network: field.flag.default(false),
   expose: field.listOf(path).default([]),

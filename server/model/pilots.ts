@@ -6,7 +6,7 @@ import type { Partition } from './survey';
 import type { Person } from './views';
 
 /** Of a pilot's time, this much goes to starting and leaving. */
-export const PILOT_MARGIN_SECONDS = 120;
+const PILOT_MARGIN_SECONDS = 120;
 /** Among the attributes of a pilot's entry in the registry. Its value is the pilot's token. */
 export const PILOT_ATTRIBUTE = 'Pilot';
 /** Starts the name of that entry. */
@@ -27,10 +27,7 @@ const pilotFields = field.fields({
   /** The Node.js program, on the nodes. */
   node: field.text(1000).default('node'),
   /** Shell lines run on the node first. */
-  setup: field
-    .listOf(field.shellText)
-    .transform((lines) => lines.join('\n'))
-    .optional(),
+  setup: field.shellLines.optional(),
 });
 
 export type PilotSettings = z.output<typeof pilotFields>;

@@ -6,9 +6,6 @@ import { pilotSettings } from './pilots';
 import { siteSettings } from './settings';
 import { checkTelescope, telescopeShape } from './telescope';
 
-const host = field.matching(/^[\w:][\w.:-]*$/, 'a host name or address');
-const user = field.matching(/^\w[\w.@-]*$/, 'an account name');
-const port = field.wholeNumber(1, 65_535);
 const serverPath = field.scalar(remotePath);
 
 /** It is written into directives, so it keeps to characters that every scheduler takes. */
@@ -32,10 +29,7 @@ const resourceShape = {
   kind: field.oneOf(RESOURCE_KINDS),
   description: field.text(500).optional(),
   /** Shell lines run before the scheduler's commands. */
-  setup: field
-    .listOf(field.shellText)
-    .transform((lines) => lines.join('\n'))
-    .optional(),
+  setup: field.shellLines.optional(),
   /** The partitions to use. All, when absent. */
   partitions: field.listOf(field.word).optional(),
   /** Added to the ad of each target. */
@@ -59,11 +53,11 @@ const resourceShape = {
   ...telescopeShape,
 };
 
-const sshShape = { host, port: port.optional(), knownHostsFile: serverPath.optional() };
+const sshShape = { host: field.host, port: field.port.optional(), knownHostsFile: serverPath.optional() };
 
 const loginShape = {
   /** The local account that submits, instead of ssh. */
-  runAs: user.optional(),
+  runAs: field.account.optional(),
   workdir: workdir.optional(),
   /** The allocation that jobs are charged to unless they name another. */
   account: field.word.optional(),
@@ -79,12 +73,16 @@ const resourceFields = field
   .fields({ ...resourceShape, ssh: field.fields(sshShape).optional() })
   .refine(mayHavePilots, NO_QUEUE)
   .superRefine(checkTelescope);
-const loginFields = field.fields({ ...loginShape, user: user.optional(), identityFile: serverPath.optional() });
+const loginFields = field.fields({
+  ...loginShape,
+  user: field.account.optional(),
+  identityFile: serverPath.optional(),
+});
 const fileFields = field
   .fields({
     ...resourceShape,
     ...loginShape,
-    ssh: field.fields({ ...sshShape, user: user.optional(), identityFile: serverPath.optional() }).optional(),
+    ssh: field.fields({ ...sshShape, user: field.account.optional(), identityFile: serverPath.optional() }).optional(),
   })
   .refine(mayHavePilots, NO_QUEUE)
   .superRefine(checkTelescope);

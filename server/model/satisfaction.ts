@@ -24,7 +24,7 @@ export function acceptableWait({ factor, baseSeconds }: Patience, lengthSeconds:
 }
 
 /** By how much the wait was too long. A job is late if this is above zero. */
-export function tardiness(patience: Patience, job: Waited): number {
+function tardiness(patience: Patience, job: Waited): number {
   return Math.max(0, job.waitSeconds - acceptableWait(patience, job.runSeconds, job.acceptableWaitSeconds));
 }
 

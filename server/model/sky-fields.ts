@@ -4,16 +4,7 @@ import * as field from './fields';
 import { parseDuration } from './units';
 
 export function degrees(least: number, most: number): field.Field<number> {
-  return decimal(least, most, /\s*(d|deg(rees?)?|°)$/i);
-}
-
-/** The unit may be left out. */
-export function decimal(least: number, most: number, unit: RegExp = /$/): field.Field<number> {
-  return field.scalar((text) => {
-    const value = Number(field.checkText(text, 100).trim().replace(unit, '') || NaN);
-    if (!(value >= least && value <= most)) throw new RangeError(`"${text}" is not a number from ${least} to ${most}`);
-    return value;
-  });
+  return field.decimal(least, most, /\s*(d|deg(rees?)?|°)$/i);
 }
 
 /** A number above zero with one of the units, each given by how many of it make one. */

@@ -14,6 +14,8 @@ export type JobState = (typeof JOB_STATES)[number];
 export const FINAL_STATES: readonly JobState[] = ['succeeded', 'failed', 'cancelled'];
 export const isFinal = (state: JobState): boolean => FINAL_STATES.includes(state);
 
+export const LIVE_STATES: JobState[] = JOB_STATES.filter((state) => !isFinal(state));
+
 const MOST_TELLING_FIRST: JobState[] = [
   'running',
   'suspended',
@@ -32,6 +34,8 @@ export function overallState(counts: Partial<Record<JobState, number>>): JobStat
 
 /** `collecting`: the outcome is known, and the logs and outputs are on their way back. */
 export type AttemptPhase = 'submitting' | 'pending' | 'running' | 'suspended' | 'collecting' | 'ended';
+
+export const LIVE_PHASES: AttemptPhase[] = ['submitting', 'pending', 'running', 'suspended', 'collecting'];
 
 /** Why an attempt or a job ended. */
 export const CAUSE_LABELS = {

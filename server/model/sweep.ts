@@ -1,7 +1,6 @@
 // A sweep runs a job once for each combination of some variables' values. It is an array whose index picks them.
-import { z } from 'zod';
+import type { z } from 'zod';
 import { arrayIndices, type JobArray } from './array';
-import { messageOf } from './errors';
 import * as field from './fields';
 import { LIMITS } from './limits';
 import { sum } from './lists';
@@ -53,16 +52,9 @@ function expand(item: string): string[] {
 export type WrittenValues = field.Scalar | field.Scalar[];
 
 /** A list is taken as it is. Text is read by `parseValues`. */
-export const valueList: z.ZodType<string[], WrittenValues> = z.preprocess(
-  (written: WrittenValues, context) => {
-    try {
-      return typeof written === 'string' ? parseValues(written) : written;
-    } catch (error) {
-      context.addIssue({ code: 'custom', message: messageOf(error) });
-      return z.NEVER;
-    }
-  },
+export const valueList: z.ZodType<string[], WrittenValues> = field.orText(
   field.listOf(field.text(), LIMITS.sweepValues).refine(({ length }) => length, 'has no values'),
+  parseValues,
 );
 
 export const sweepSize = (sweep: Sweep): number => sweep.reduce((size, { values }) => size * values.length, 1);

@@ -1,12 +1,12 @@
 // A telescope in the registry. What is left out is read from its devices, where they can say.
+
 import { z } from 'zod';
 import * as field from './fields';
 import { isTelescope, TELESCOPE_KINDS } from './kinds';
+import { isUrl } from './origins';
 import * as sky from './sky-fields';
 
 const device = field.matching(/^[ -~]+$/, 'the name of an INDI device');
-
-export const isUrl = (text: string): boolean => /^https?:\/\//.test(text) && URL.canParse(text);
 
 const place = field
   .text(2000)
@@ -35,7 +35,7 @@ const telescopeFields = field.fields({
       latitude: sky.bearing('N', 'S', 90),
       longitude: sky.bearing('E', 'W', 360).transform(signedLongitude),
       /** Metres. */
-      elevation: sky.decimal(-500, 9000, /\s*m$/).default(0),
+      elevation: field.decimal(-500, 9000, /\s*m$/).default(0),
     })
     .optional(),
   aperture: sky.aperture.optional(),
@@ -48,7 +48,7 @@ const telescopeFields = field.fields({
     .transform((seconds) => seconds / 3600)
     .optional(),
   /** Degrees a second. */
-  slewRate: sky.decimal(0.01, 100).default(2),
+  slewRate: field.decimal(0.01, 100).default(2),
   /** After each slew. */
   settle: sky.seconds.default(10),
   /** After each frame. */
@@ -58,8 +58,8 @@ const telescopeFields = field.fields({
 });
 
 const indiFields = field.fields({
-  host: field.matching(/^[\w:][\w.:-]*$/, 'a host name or address'),
-  port: field.wholeNumber(1, 65_535).default(7624),
+  host: field.host,
+  port: field.port.default(7624),
   /** Each is needed only where the server has more than one of its kind. */
   mount: device.optional(),
   camera: device.optional(),

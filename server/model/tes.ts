@@ -1,8 +1,10 @@
 // A task of the GA4GH Task Execution Service, version 1.1, as clients send it.
+
 import { z } from 'zod';
 import * as field from './fields';
 import { LIMITS } from './limits';
 import { LONGEST_PATH } from './paths';
+import { VARIABLE, VARIABLE_NAME } from './variables';
 
 export const TES_STATES = [
   'UNKNOWN',
@@ -86,7 +88,7 @@ const executor = field.fields({
   stdin: optional(filePath),
   stdout: optional(filePath),
   stderr: optional(filePath),
-  env: optional(field.mappingOf(/^[A-Za-z_]\w*$/, 'a variable name of letters, digits and _', field.text())),
+  env: optional(field.mappingOf(VARIABLE, VARIABLE_NAME, field.text())),
   ignore_error: optional(z.boolean()),
 });
 

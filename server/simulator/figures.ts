@@ -13,7 +13,7 @@ export const FORMATS = {
     ABSENT,
 };
 
-export function formatEstimate(measure: Measure, { mean, margin }: Estimate): string {
+function formatEstimate(measure: Measure, { mean, margin }: Estimate): string {
   const format = FORMATS[MEASURES[measure].unit];
   return margin === null ? format(mean) : `${format(mean)} ± ${format(margin)}`;
 }

@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import type { Archive } from '../model/checkpoint';
 import type { Need, StoredFile } from '../model/job';
 import type { Launch, SpentTask, Task } from '../model/launch';
-import type { Marks, NativeStatus, Order, SubmitResult } from '../model/native';
+import type { Accepted, Marks, NativeStatus, Order, SubmitResult } from '../model/native';
 import type { LoginConfig, ResourceConfig } from '../model/resource';
 import type { SiteSettings } from '../model/settings';
 import type { LogStream } from '../model/states';
@@ -76,7 +76,7 @@ export interface Site {
   /** Sends the inputs that the resource lacks. */
   stage(launch: Launch, files: Files): Promise<void>;
   submit(launch: Launch): Promise<SubmitResult>;
-  find(launch: Launch): Promise<Extract<SubmitResult, { result: 'accepted' }> | undefined>;
+  find(launch: Launch): Promise<Accepted | undefined>;
   status(tasks: SubmittedTask[], settings: SiteSettings): Promise<Map<string, NativeStatus>>;
   /** Cheap, and never asks the scheduler. */
   marks(tasks: Task[]): Promise<Map<string, Marks>>;

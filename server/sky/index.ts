@@ -1,7 +1,6 @@
 export { formatDec, formatRa, parseCoordinates, parseDec, parseDegrees, parseRa } from './angles';
 export { altitudeCurve, type CurvePoint, darkSpans, nightAt, type Span } from './night';
 export {
-  airmassAt,
   altitudeAtAirmass,
   type Coordinates,
   type Position,

@@ -132,7 +132,7 @@ export function zenithAt(site: Site, time: number): Coordinates {
 
 export const separation = (a: Coordinates, b: Coordinates): number => angle(directionOf(a), directionOf(b));
 
-export const airmassAt = (altitude: number): number | null => (altitude > 0 ? 1 / Math.sin(altitude * RADIANS) : null);
+const airmassAt = (altitude: number): number | null => (altitude > 0 ? 1 / Math.sin(altitude * RADIANS) : null);
 
 export const altitudeAtAirmass = (airmass: number): number => Math.asin(Math.min(1, 1 / airmass)) / RADIANS;
 

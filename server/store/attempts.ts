@@ -1,12 +1,10 @@
 import type { StoredFile } from '../model/job';
-import type { AttemptPhase, LogStream, Outcome } from '../model/states';
+import { type AttemptPhase, LIVE_PHASES, type LogStream, type Outcome } from '../model/states';
 import type { AttemptView, Script } from '../model/views';
 import { all, epoch } from './columns';
 import { type Database, Prisma, type Transaction } from './database';
 import type { Content } from './file-store';
 import { namedBy } from './jobs';
-
-const LIVE_PHASES: AttemptPhase[] = ['submitting', 'pending', 'running', 'suspended', 'collecting'];
 
 export async function attemptsOf(db: Database, jobId: string): Promise<AttemptView[]> {
   const rows = await db.attempt.findMany({

@@ -1,10 +1,10 @@
 import { submissionOf } from '../model/ids';
 import { type JobSpec, jobName } from '../model/job';
+import { LIVE_STATES } from '../model/states';
 import type { TaskDefinition, WorkflowSettings } from '../model/workflow';
 import { json } from './columns';
 import { addCommand } from './commands';
 import type { Database } from './database';
-import { LIVE_STATES } from './jobs';
 import { loadCommands } from './live';
 import { write } from './rows';
 import { taskRow } from './workflows';

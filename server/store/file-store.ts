@@ -4,14 +4,13 @@ import { mkdir, open, readdir, rename, rm, stat, statfs, writeFile } from 'node:
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { HASH } from '../model/ids';
 import { type StorageLimits, storageLimits } from '../model/storage';
 import { formatSize } from '../model/units';
 
 const CHUNK_BYTES = 1024 * 1024;
 const ABANDONED_AFTER_MILLISECONDS = 24 * 3600 * 1000;
 const HOLD = 'hold-';
-
-export const HASH: RegExp = /^[0-9a-f]{64}$/;
 
 /** Nothing was stored. Trying again works once there is room. */
 export class DiskLow extends Error {

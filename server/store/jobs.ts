@@ -1,12 +1,10 @@
 // Finding jobs by the ids that users type, each of which names one job, a task or a whole submission.
 import { submissionOf } from '../model/ids';
-import { FINAL_STATES, JOB_STATES, type JobState } from '../model/states';
+import { type JobState, LIVE_STATES } from '../model/states';
 import type { StateCounts } from '../model/views';
 import { among } from './columns';
 import { type Database, Prisma } from './database';
 import { inParts } from './rows';
-
-export const LIVE_STATES: JobState[] = JOB_STATES.filter((state) => !FINAL_STATES.includes(state));
 
 /** Holds for the rows of "Job" AS j that the ids name. There must be at least one. */
 export function namedBy(ids: string[]): Prisma.Sql {

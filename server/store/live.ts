@@ -4,15 +4,13 @@ import type { Command } from '../model/commands';
 import { taskName } from '../model/ids';
 import { type JobSpec, type StoredFile, withOverrides } from '../model/job';
 import { withCheckpoints } from '../model/launch';
-import { type AttemptPhase, type Cause, isFinal, JOB_STATES, type JobState, type Outcome } from '../model/states';
+import { type AttemptPhase, type Cause, type JobState, LIVE_PHASES, LIVE_STATES, type Outcome } from '../model/states';
 import type { WorkflowSettings } from '../model/workflow';
 import type { Database, Prisma, Transaction } from './database';
 import type { JobRecord, LaunchDetails, LaunchRecord, Progress, SubmissionRecord } from './records';
 import { inputsOf, workOf } from './records';
 import { inParts } from './rows';
 import { loadWorkflow } from './workflows';
-
-const LIVE_STATES = JOB_STATES.filter((state) => !isFinal(state));
 
 async function toRecords(db: Database, rows: Prisma.JobModel[]): Promise<JobRecord[]> {
   const ids = [...new Set(rows.map((row) => row.submissionId))];
@@ -53,8 +51,8 @@ async function toRecords(db: Database, rows: Prisma.JobModel[]): Promise<JobReco
 export async function loadLive(db: Database): Promise<JobRecord[]> {
   const jobs = await toRecords(db, await db.job.findMany({ where: { state: { in: LIVE_STATES } } }));
   const byId = new Map(jobs.map((job) => [job.id, job]));
-  const phases: AttemptPhase[] = ['submitting', 'pending', 'running', 'suspended', 'collecting'];
-  const attempts = await db.attempt.findMany({ where: { phase: { in: phases } } });
+
+  const attempts = await db.attempt.findMany({ where: { phase: { in: LIVE_PHASES } } });
   const tokens = [...new Set(attempts.map(({ token }) => token))];
   const stored = await inParts(tokens, (part) =>
     db.launch.findMany({ where: { token: { in: part } }, omit: { scripts: true } }),

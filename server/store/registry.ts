@@ -1,4 +1,5 @@
 // Resources and logins as people enter them. Every change comes with the command that tells the engine.
+import { sum } from '../model/lists';
 import type { HostKey, LoginInput, ResourceInput, Sharing } from '../model/resource';
 import type { LoginState } from '../model/states';
 import type { LoginSurvey } from '../model/survey';
@@ -115,7 +116,7 @@ export async function updateResource(
 
 export async function countLiveAttempts(db: Transaction, logins: { id: number }[]): Promise<number> {
   const counts = await liveAttempts(db);
-  return logins.reduce((sum, { id }) => sum + (counts.get(id) ?? 0), 0);
+  return sum(logins, ({ id }) => counts.get(id));
 }
 
 /** Removes nothing while attempts there are live, and returns their number. */

@@ -127,8 +127,3 @@ export function renumbered(array: JobArray, position: string): { range: string; 
       : `$(set -- ${arrayIndices(array).join(' ')}; shift $((${position} - 1)); echo "$1")`;
   return { range: `1-${arraySize(array)}`, index };
 }
-
-/** The directives that are present. */
-export function present(...directives: (string | false | 0 | undefined)[]): string[] {
-  return directives.filter((directive): directive is string => Boolean(directive));
-}

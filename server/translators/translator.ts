@@ -1,7 +1,7 @@
 import type { Feature } from '../model/abilities';
 import type { JobSpec } from '../model/job';
 import type { Launch, Task } from '../model/launch';
-import type { NativeStatus, Order, SubmitResult } from '../model/native';
+import type { Accepted, NativeStatus, Order, SubmitResult } from '../model/native';
 import type { SiteSettings } from '../model/settings';
 import type { Survey } from '../model/survey';
 
@@ -33,7 +33,7 @@ export interface Translator {
   /** Runs once the files, the inputs and each slot's empty directory are there. Throws when the result is unknown. */
   submit(launch: Launch): Conversation<SubmitResult>;
   /** After a lost reply: the launch as `submit` would have reported it, or undefined if the scheduler has none. */
-  find(launch: Launch): Conversation<Extract<SubmitResult, { result: 'accepted' }> | undefined>;
+  find(launch: Launch): Conversation<Accepted | undefined>;
   /** One query for all, and one of the history for those that left the queue. By task id; an absent task has no news. */
   status(tasks: SubmittedTask[], settings: SiteSettings): Conversation<Map<string, NativeStatus>>;
   /** These three may be repeated, and succeed for a job that has already ended. */

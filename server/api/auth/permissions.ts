@@ -5,8 +5,6 @@ import type { Database } from '../../store/database';
 import { ownersOf } from '../../store/jobs';
 import { forbidden, notFound } from '../errors';
 
-export { isAdmin };
-
 /** Whether the viewer may see and change what belongs to this owner. */
 export const actsFor = (viewer: Viewer, ownerId: string): boolean => viewer.id === ownerId || isAdmin(viewer);
 

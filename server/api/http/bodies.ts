@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { invalid, messageOf } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
+import { isMapping } from '../../model/lists';
 import { formatSize, MiB } from '../../model/units';
 import { limitedBody } from './streams';
 
@@ -21,6 +22,6 @@ export async function jsonBody(request: Request, procedure: string): Promise<Rec
   } catch (error) {
     throw invalid('', `The body is not JSON: ${messageOf(error)}`);
   }
-  if (!(value instanceof Object) || Array.isArray(value)) throw invalid('', 'The body must be a JSON object.');
-  return value as Record<string, unknown>;
+  if (!isMapping(value)) throw invalid('', 'The body must be a JSON object.');
+  return value;
 }

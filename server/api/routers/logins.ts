@@ -3,6 +3,7 @@ import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { isTelescope } from '../../model/kinds';
 import { type LoginInput, resourceConfig, type SignInStep, type TestStep } from '../../model/resource';
+import { isAdmin } from '../../model/rights';
 import { counted } from '../../model/units';
 import type { LoginView, Viewer } from '../../model/views';
 import { addCommand } from '../../store/commands';
@@ -19,7 +20,7 @@ import {
   updateLogin,
 } from '../../store/registry';
 import { listUsers } from '../../store/users';
-import { actsFor, isAdmin } from '../auth/permissions';
+import { actsFor } from '../auth/permissions';
 import { conflict, forbidden, fromResource, notFound } from '../errors';
 import * as inputs from '../inputs';
 import { checkAccountChange, checkLogin } from '../login-rules';

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import * as field from '../../model/fields';
 import type { MachineRow } from '../../model/machines';
+import { isAdmin } from '../../model/rights';
 import type { Viewer } from '../../model/views';
 import type { Database } from '../../store/database';
 import { findMachines } from '../../store/machines';
 import { type ResourceRecord, updateResource } from '../../store/registry';
-import { isAdmin } from '../auth/permissions';
 import { forbidden, notFound } from '../errors';
 import { RegistryViews } from '../registry-views';
 import { userProcedure } from '../trpc';

@@ -1,6 +1,6 @@
 import * as field from '../../model/fields';
 import type { FleetView } from '../../model/pilots';
-import { isAdmin } from '../auth/permissions';
+import { isAdmin } from '../../model/rights';
 import { unlessAway } from '../errors';
 import { RegistryViews } from '../registry-views';
 import { userProcedure } from '../trpc';

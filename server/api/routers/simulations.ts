@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { LIMITS } from '../../model/limits';
+import { isAdmin } from '../../model/rights';
 import { formatSize } from '../../model/units';
 import type { Viewer } from '../../model/views';
 import { isUnfinished, type Study, type StudyView, studyPlan } from '../../simulator/study';
@@ -17,7 +18,7 @@ import {
   simulationResult,
 } from '../../store/simulations';
 import { addUpload, uploadedSizes } from '../../store/uploads';
-import { actsFor, isAdmin } from '../auth/permissions';
+import { actsFor } from '../auth/permissions';
 import { conflict, forbidden, notFound } from '../errors';
 import * as inputs from '../inputs';
 import type { Services } from '../services';

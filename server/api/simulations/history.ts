@@ -5,6 +5,7 @@ import { localTimeZone } from '../../model/calendar';
 import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { LIMITS } from '../../model/limits';
+import { largest } from '../../model/lists';
 import { isOperator } from '../../model/rights';
 import { counted } from '../../model/units';
 import type { Viewer } from '../../model/views';
@@ -36,14 +37,13 @@ export async function historySwf(db: Database, viewer: Viewer, period: Period): 
   const [first] = runs.sort((a, b) => a.queuedAt - b.queuedAt);
   if (!first) throw invalid('', 'No job that you may see has run to its end in this period.');
 
-  const most = (amount: (run: PastRun) => number): number => runs.reduce((top, run) => Math.max(top, amount(run)), 0);
   const processors = Math.max(
     await cpusOf(db, new Set(runs.map(({ resource }) => resource))),
-    most(({ cpus }) => cpus),
+    largest(runs, ({ cpus }) => cpus),
   );
   const startTime = seconds(first.queuedAt);
   // A job's own run time in place of a missing request would tell policies what they must not know.
-  const longest = most(lengthOf);
+  const longest = largest(runs, lengthOf);
   const users = new Map<string, number>();
 
   function jobOf(run: PastRun, id: number): Omit<TraceJob, 'run'> {

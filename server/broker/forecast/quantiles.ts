@@ -2,7 +2,7 @@
 
 const LEVELS = [0.1, 0.5, 0.9];
 /** The share of values that a range is meant to hold. */
-export const COVERAGE = 0.8;
+const COVERAGE = 0.8;
 /** Steps shrink with experience, but never so far that a changed site is not followed. */
 const STEP = { first: 0.6, least: 0.005 };
 const MARGIN_STEP = 0.01;

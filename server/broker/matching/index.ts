@@ -1,4 +1,4 @@
-export { type Analysis, analyse, type Suggestion } from './analyse';
+export { type Analysis, analyse } from './analyse';
 export { clausesOf } from './clauses';
 export type { JobGroup } from './lens';
 export { type Match, Matchmaker } from './matchmaker';

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { parseMoment } from '../../model/calendar';
 import * as field from '../../model/fields';
 import { LIMITS } from '../../model/limits';
-import { bearing, decimal } from '../../model/sky-fields';
+import { bearing } from '../../model/sky-fields';
 import { type Coordinates, parseDec, parseRa, type Site, type Span, TWILIGHTS, type Twilight } from '../../sky';
 import type { NightProblem, NightRequest } from './types';
 
@@ -18,7 +18,7 @@ const site = field.fields({
   name,
   latitude: bearing('N', 'S', 90),
   longitude: bearing('E', 'W', 360),
-  elevation: decimal(-500, 9000).default(0),
+  elevation: field.decimal(-500, 9000).default(0),
 });
 const target = field.fields({ name, ra: field.scalar(parseRa), dec: field.scalar(parseDec) });
 
@@ -43,9 +43,9 @@ const telescope = field.fields({
   id,
   name,
   site,
-  aperture: decimal(0, 100),
+  aperture: field.decimal(0, 100),
   filters,
-  minAltitude: decimal(-90, 90).default(0),
+  minAltitude: field.decimal(-90, 90).default(0),
 });
 
 const request = field
@@ -53,13 +53,13 @@ const request = field
     id,
     name,
     target,
-    duration: decimal(0.001, LIMITS.timeSeconds),
-    priority: decimal(0.001, 1e6).default(1),
+    duration: field.decimal(0.001, LIMITS.timeSeconds),
+    priority: field.decimal(0.001, 1e6).default(1),
     filters,
-    minAperture: decimal(0, 100).optional(),
+    minAperture: field.decimal(0, 100).optional(),
     windows: field.listOf(field.fields({ start: moment, end: moment }).refine(isInOrder, BACKWARDS)).default([]),
-    maxAirmass: decimal(1, Infinity).optional(),
-    minMoonSeparation: decimal(0, 180).optional(),
+    maxAirmass: field.decimal(1, Infinity).optional(),
+    minMoonSeparation: field.decimal(0, 180).optional(),
     twilight: field.oneOf(Object.keys(TWILIGHTS) as Twilight[]).default('astronomical'),
   })
   .transform(({ duration, twilight, ...same }): NightRequest => ({ ...same, seconds: duration, light: twilight }));

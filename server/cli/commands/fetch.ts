@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { sum } from '../../model/lists';
 import { isFinal } from '../../model/states';
 import { counted, formatSize } from '../../model/units';
 import { api, contentOf, send } from '../client';
@@ -19,7 +20,7 @@ export async function fetchOutputs(id: string, into: string, options: JsonOption
   }
 
   const directory = resolve(into);
-  const bytes = rows.reduce((sum, { size }) => sum + size, 0);
+  const bytes = sum(rows, ({ size }) => size);
   const files = await withProgress('Fetching', bytes, async (counter) => {
     const response = await send(`/api/jobs/${job.id}/archive${logs ? '?logs=true' : ''}`);
     return unpack(contentOf(response), directory, counter);

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { sum } from '../../model/lists';
 import { counted, formatDuration } from '../../model/units';
 import { combine, combineWorkloads, originOf } from '../../simulator/combine';
 import { type Metrics, measure } from '../../simulator/metrics';
@@ -85,6 +86,6 @@ export async function simulateCommand(files: string[], options: Options): Promis
       '--submitted',
     );
   }
-  const processors = sites.reduce((all, site) => all + site.processors, 0);
+  const processors = sum(sites, (site) => site.processors);
   print(options, { policy, processors, ...measure(runs, sites), skipped: whole.skipped }, describe);
 }

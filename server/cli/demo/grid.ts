@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isFinal, JOB_STATES } from '../../model/states';
+import { LIVE_STATES } from '../../model/states';
 import { api } from '../client';
 
 const PATIENCE_MILLISECONDS = 15_000;
@@ -104,9 +104,8 @@ async function stop({ process: child, exited }: Child): Promise<void> {
 }
 
 async function cancelAll(): Promise<void> {
-  const states = JOB_STATES.filter((state) => !isFinal(state));
   for (const deadline = Date.now() + PATIENCE_MILLISECONDS; Date.now() < deadline; await sleep(200)) {
-    const { rows } = await api.jobs.list.query({ states, limit: 1000 });
+    const { rows } = await api.jobs.list.query({ states: LIVE_STATES, limit: 1000 });
     if (!rows.length) return;
     await api.jobs.cancel.mutate({ ids: rows.map(({ id }) => id) });
   }

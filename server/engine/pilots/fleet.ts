@@ -4,7 +4,7 @@ import type { PilotWork } from '../../broker/types';
 import { messageOf } from '../../model/errors';
 import type { StoredFile } from '../../model/job';
 import { type Task, tasksOf } from '../../model/launch';
-import type { NativeStatus, SubmitResult } from '../../model/native';
+import type { Accepted, NativeStatus } from '../../model/native';
 import { PILOT_ATTRIBUTE, PILOT_PREFIX, type PilotSettings } from '../../model/pilots';
 import { addPilot, barPilot, type PilotRecord, removePilot, updatePilot } from '../../store/pilots';
 import type { SubmittedTask } from '../../translators/translator';
@@ -143,10 +143,7 @@ export class Fleet {
   }
 
   /** The id is stored last, so that a restart finds, and releases, a pilot that is still held. */
-  private async accept(
-    pilot: Pilot,
-    { nativeIds, held }: Extract<SubmitResult, { result: 'accepted' }>,
-  ): Promise<void> {
+  private async accept(pilot: Pilot, { nativeIds, held }: Accepted): Promise<void> {
     const [nativeId] = nativeIds;
     if (held)
       await this.connection.call((site) => site.release([taskOf({ ...pilot, nativeId })], pilot.launch.settings));

@@ -1,16 +1,19 @@
 // Hands observations to an observatory that schedules for itself, and follows what it says of them.
+
 import { posix } from 'node:path';
 import type { NightBooking } from '../../broker/nights';
 import { filterNamed } from '../../broker/observing';
 import { formatUtc } from '../../model/calendar';
 import { messageOf } from '../../model/errors';
 import { jobName } from '../../model/job';
-import { isUrl, type RtmlSettings } from '../../model/telescope';
+import { isUrl } from '../../model/origins';
+import type { RtmlSettings } from '../../model/telescope';
 import type { Instrument } from '../../model/telescope-views';
+import { decodeXml } from '../../model/xml-text';
 import { Refused, RtmlLink, Undelivered } from '../../sites/telescopes/rtml';
 import { type AttemptRecord, type JobRecord, workOf } from '../../store/records';
 import type { RegisteredLogin } from '../../store/registry-snapshot';
-import { decodeXml, type RtmlReply, readRtmlReply, writeRtml, writeRtmlAbort } from '../../translators/rtml';
+import { type RtmlReply, readRtmlReply, writeRtml, writeRtmlAbort } from '../../translators/rtml';
 import { backOff } from '../loop';
 import { remainderOf, successOf } from './logbook';
 import { type Availability, type Standing, TelescopeStation } from './station';

@@ -1,7 +1,9 @@
 // Puts a file that holds any part of the configuration over what is in force, and tells what that changes.
+
 import { z } from 'zod';
 import * as field from '../fields';
 import { LIMITS } from '../limits';
+import { isMapping } from '../lists';
 import type { ResourceFile } from '../resource';
 import { type ConfigurationFile, SECTION_NAMES, SECTIONS, settingsFile } from './schema';
 
@@ -43,7 +45,6 @@ export const partFile: z.ZodType<Tree, Tree> = field.fields({
   resources: namedList(z.looseObject(named, { error: 'expected a mapping of keys to values' })),
 });
 
-const isTree = (value: unknown): value is Tree => typeof value === 'object' && value !== null && !Array.isArray(value);
 const entriesOf = (file: Tree, list: string): Entry[] => (file[list] ?? []) as Entry[];
 const byName = (file: Tree, list: string): Map<string, Entry> =>
   new Map(entriesOf(file, list).map((entry) => [entry.name, entry]));
@@ -52,10 +53,10 @@ const byName = (file: Tree, list: string): Map<string, Entry> =>
 const isUnset = (value: unknown): boolean => value == null || ['', '~', 'null'].includes(value as string);
 
 function mergeKeys(old: unknown, given: Tree): Tree {
-  const kept = isTree(old) ? old : {};
+  const kept = isMapping(old) ? old : {};
   const pairs = Object.entries({ ...kept, ...given }).map(([key, value]): [string, unknown] => [
     key,
-    GROUPS.includes(key) && isTree(value) ? mergeKeys(kept[key], value) : value,
+    GROUPS.includes(key) && isMapping(value) ? mergeKeys(kept[key], value) : value,
   ]);
   return Object.fromEntries(pairs.filter(([key, value]) => key === 'name' || !isUnset(value)));
 }
@@ -82,7 +83,7 @@ export function pathIn(part: Tree, merged: Tree, path: string): string {
 /** Files give every scalar as text. This turns back into numbers and booleans those that the schema read as such. */
 export function withTypes<Written>(written: Written, read: unknown): Written {
   if (Array.isArray(written)) return written.map((item, at) => withTypes(item, (read as unknown[])?.[at])) as Written;
-  if (!isTree(written)) return typeof read !== 'object' && String(read) === written ? (read as Written) : written;
+  if (!isMapping(written)) return typeof read !== 'object' && String(read) === written ? (read as Written) : written;
   const pairs = Object.entries(written).map(([key, value]) => [key, withTypes(value, (read as Tree)?.[key])]);
   return Object.fromEntries(pairs);
 }
@@ -90,7 +91,7 @@ export function withTypes<Written>(written: Written, read: unknown): Written {
 function show(value: unknown): string {
   if (value === undefined) return 'none';
   if (Array.isArray(value)) return `[${value.map(show).join(', ')}]`;
-  if (!isTree(value)) return String(value);
+  if (!isMapping(value)) return String(value);
   const pairs = Object.entries(value).filter(([, item]) => item !== undefined);
   // PostgreSQL stores keys in an order of its own.
   return `{${pairs

@@ -7,7 +7,7 @@ import { histogram, mean, median, shares, spearman } from './statistics';
 import { type ThinkTimes, thinkTimes } from './think-times';
 
 export const BATCH_SIZES: number[] = [1, 2, 4, 8, 16, 32, 64];
-export const ACCURACIES: number[] = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
+const ACCURACIES: number[] = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
 
 /** Times are seconds, and shares run from 0 to 1. A figure that the trace cannot give is null. */
 export interface Analysis {

@@ -49,7 +49,7 @@ export const workingRhythm: Layer = ({ weekly, site }, { presence }) => {
 export const jobCharacteristics: Layer = ({ jobs }) => ({ batches: batchesOf(jobs) });
 
 /** A batch reacts to the last one that ended since the batch before it began, unless that was too long ago. */
-export const feedback: Layer = ({ site }, { presence, batches }) => {
+const feedback: Layer = ({ site }, { presence, batches }) => {
   const clock = new WorkingClock(site.clock, presence);
   const running = new TinyQueue<Batch>([], (a, b) => a.end - b.end);
   const awaited = new Map<Batch, Batch>();

@@ -6,6 +6,7 @@ import { text } from 'node:stream/consumers';
 import pLimit from 'p-limit';
 import type { StoredFile } from '../../model/job';
 import { inputDirectory, type Launch } from '../../model/launch';
+import { sum } from '../../model/lists';
 import { MiB } from '../../model/units';
 import { quote } from '../../translators/shell';
 import { outputOf } from '../shell/program';
@@ -64,7 +65,7 @@ export class Inputs {
     try {
       const unpacked = await this.shells.run('transfer', {
         script: `unset TAR_OPTIONS; umask 077; mkdir ${incoming} && tar -xmoB -b ${RECORD_BLOCKS} -f - -C ${incoming}`,
-        extraSeconds: inputs.reduce((sum, { size }) => sum + Math.floor(size / MiB) * SECONDS_PER_MEBIBYTE, 0),
+        extraSeconds: sum(inputs, ({ size }) => Math.floor(size / MiB) * SECONDS_PER_MEBIBYTE),
         feed: async (stdin) => {
           // A failure at the far end says more, so it is looked at first.
           packing = pack(inputs, stdin);

@@ -1,5 +1,6 @@
 import { chown, mkdir } from 'node:fs/promises';
 import { homedir, userInfo } from 'node:os';
+import pLimit from 'p-limit';
 import { messageOf } from '../../model/errors';
 import { LoginError } from '../site';
 import { lastWords, runProgram } from './program';
@@ -22,7 +23,7 @@ interface Account {
 /** An account on the server's machine. */
 export class LocalRoute implements Route {
   private refusal?: LoginError;
-  private asking: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(private readonly runAs?: string) {}
 
@@ -49,15 +50,14 @@ export class LocalRoute implements Route {
   /** Asks sudo one at a time and never after a refusal, since it reports each one to the administrator. */
   private async throughSudo(account: Account): Promise<ShellCommand> {
     const command = shellOf(account, ['sudo', '-n', '-H', '-u', account.name, '--']);
-    const asked = this.asking.then(async () => {
+    await this.inTurn(async () => {
       if (this.refusal) throw this.refusal;
       const { status, stderr } = await runProgram(command.argv);
       if (status === 0) return;
       this.refusal = new LoginError('refused', `sudo may not run /bin/sh as ${account.name}: ${lastWords(stderr)}`);
       throw this.refusal;
     });
-    this.asking = asked.catch(() => {});
-    await asked;
+
     return command;
   }
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { quote } from '../../translators/shell';
+import { quoteAll } from '../../translators/shell';
 import type { Environment } from '../shell/route';
 
 /** Sends its prompt to the socket and prints what comes back. */
@@ -26,7 +26,7 @@ export async function openAskpass(directory: string, ask: Ask, abandon: (reason:
   const scratch = await mkdtemp('/tmp/gridbroker-');
   const path = join(scratch, 'askpass');
   const program = join(directory, 'askpass');
-  const script = `#!/bin/sh\nexec ${[process.execPath, '-e', CLIENT, '--', path].map(quote).join(' ')} "$1"\n`;
+  const script = `#!/bin/sh\nexec ${quoteAll([process.execPath, '-e', CLIENT, '--', path])} "$1"\n`;
   await writeFile(program, script, { mode: 0o700 });
 
   const sockets: Socket[] = [];

@@ -1,7 +1,9 @@
 // A site's own commands for cooling, focus and centring. Only admins write them; what users wrote comes in variables.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Hook } from '../../model/telescope';
+import { killGroup } from '../shell/program';
 
 const LONGEST_MILLISECONDS = 15 * 60_000;
 const KEPT_CHARACTERS = 2000;
@@ -24,9 +26,7 @@ export async function runHook(
       output = (output + text).slice(-KEPT_CHARACTERS);
     });
   }
-  const kill = (): void => {
-    if (child.pid && child.exitCode === null && !child.signalCode) process.kill(-child.pid, 'SIGKILL');
-  };
+  const kill = (): void => killGroup(child);
   const timer = setTimeout(kill, LONGEST_MILLISECONDS);
   signal.addEventListener('abort', kill);
   try {

@@ -1,5 +1,6 @@
 // Carries documents to an observatory that schedules for itself, and its replies and images back. It goes only where
 // the registry says, never where a document does.
+
 import { randomUUID } from 'node:crypto';
 import { access, constants, mkdir, open, readdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
@@ -7,8 +8,9 @@ import { Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
 import { messageOf } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
-import { isUrl, type RtmlSettings } from '../../model/telescope';
-import { formatSize } from '../../model/units';
+import { isUrl } from '../../model/origins';
+import type { RtmlSettings } from '../../model/telescope';
+import { gather } from '../shell/frames';
 
 const REPLY_MILLISECONDS = 30_000;
 const IMAGE_MILLISECONDS = 30 * 60_000;
@@ -26,16 +28,7 @@ export class Refused extends Error {}
 /** The document certainly did not arrive. */
 export class Undelivered extends Error {}
 
-async function document(content: Readable): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of content) {
-    size += chunk.length;
-    if (size > LIMITS.documentBytes) throw new Error(`A reply is larger than ${formatSize(LIMITS.documentBytes)}.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
+const document = (content: Readable): Promise<Buffer> => gather(content, LIMITS.documentBytes);
 
 const bodyOf = ({ body }: Response): Readable => (body ? Readable.fromWeb(body as ReadableStream) : Readable.from([]));
 

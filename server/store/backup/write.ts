@@ -3,7 +3,8 @@ import { basename, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { pack } from 'tar-stream';
-import { FileStore, HASH } from '../file-store';
+import { HASH } from '../../model/ids';
+import { FileStore } from '../file-store';
 import { type Session, withSession } from '../session';
 import { type Contents, DATA, FORMAT, MANIFEST, type Manifest, ROWS, SEAL, Seal } from './archive';
 

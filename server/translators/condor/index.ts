@@ -1,5 +1,5 @@
 import { type Launch, launchDirectory, type Task } from '../../model/launch';
-import type { Order, SubmitResult } from '../../model/native';
+import type { Accepted, Order, SubmitResult } from '../../model/native';
 import type { SiteSettings } from '../../model/settings';
 import { quote, siteWords, unreadable } from '../shell';
 import type { BatchTranslator, Conversation } from '../translator';
@@ -8,8 +8,6 @@ import { FEATURES, launchFiles, SUBMIT_FILE } from './description';
 import { translate } from './standalone';
 import { type JobAd, jobAds, keyOf, PLAIN_HOLDS, STATUS, selections, status } from './status';
 import { survey } from './survey';
-
-type Accepted = Extract<SubmitResult, { result: 'accepted' }>;
 
 const TOO_MANY = /MAX_JOBS_(PER_OWNER|PER_SUBMISSION|SUBMITTED)/;
 /** The schedd may have queued the job all the same. */

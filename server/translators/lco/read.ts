@@ -87,7 +87,7 @@ export function readLco(text: string, now: number): ImportedRequests {
     throwIfAny(error ? problemsOf(error).map(locate) : []);
     return data as Value;
   };
-  const top = (isMapping(written) ? written : {}) as Record<string, unknown>;
+  const top = isMapping(written) ? written : {};
   if (top.instrument_configs) {
     parse(singleConfiguration);
     throw invalid('', 'is one configuration, not a request group: it needs "requests" with their windows around it');

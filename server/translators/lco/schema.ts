@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import * as field from '../../model/fields';
 import { LIMITS } from '../../model/limits';
-import { decimal } from '../../model/sky-fields';
+import { isMapping } from '../../model/lists';
 import { parseDec, parseRa } from '../../sky';
 import { NOT_HONOURED } from '../requests/jobs';
 
@@ -24,10 +24,7 @@ function mapping<Shape extends z.ZodRawShape>(shape: Shape, described = ''): z.Z
   });
   const relevant = (input: object): object =>
     Object.fromEntries(Object.entries(input).filter(([key, value]) => !isUnset(value) && !ignored.includes(key)));
-  return z.preprocess(
-    (input) => (input && typeof input === 'object' && !Array.isArray(input) ? relevant(input) : input),
-    strict,
-  );
+  return z.preprocess((input) => (isMapping(input) ? relevant(input) : input), strict);
 }
 
 const list = <Item>(item: z.ZodType<Item>): z.ZodType<Item[]> =>
@@ -50,7 +47,7 @@ const noExtras = mapping({}).optional();
 
 const instrumentConfig = mapping(
   {
-    exposure_time: decimal(0, 86_400),
+    exposure_time: field.decimal(0, 86_400),
     exposure_count: field.wholeNumber(1, LIMITS.frames),
     optical_elements: mapping({ filter: text.optional() }).optional(),
     rois: z.array(z.unknown()).max(0, NOT_HONOURED).optional(),
@@ -93,9 +90,9 @@ const configuration = mapping(
     type: only('EXPOSE', 'STANDARD', 'BIAS', 'DARK', 'SKY_FLAT'),
     target: target.optional(),
     constraints: mapping({
-      max_airmass: decimal(1, 25).default(1.6),
-      min_lunar_distance: decimal(0, 180).default(30),
-      max_lunar_phase: decimal(0, 1).default(1),
+      max_airmass: field.decimal(1, 25).default(1.6),
+      min_lunar_distance: field.decimal(0, 180).default(30),
+      max_lunar_phase: field.decimal(0, 1).default(1),
       extra_params: noExtras,
     }).prefault({}),
     instrument_configs: list(instrumentConfig),
@@ -107,7 +104,7 @@ const configuration = mapping(
   'id instrument_type priority',
 );
 
-const hours = decimal(0.01, 366 * 24);
+const hours = field.decimal(0.01, 366 * 24);
 
 const request = mapping(
   {
@@ -133,7 +130,7 @@ export const requestGroup = mapping(
     proposal: text.optional(),
     observation_type: only('NORMAL', 'RAPID_RESPONSE', 'TIME_CRITICAL').default('NORMAL'),
     operator: only('SINGLE', 'MANY').optional(),
-    ipp_value: decimal(0, 100).default(1),
+    ipp_value: field.decimal(0, 100).default(1),
     requests: list(request),
   },
   'id submitter submitter_id created modified state',

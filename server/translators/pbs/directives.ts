@@ -1,9 +1,10 @@
 import { arrayIndices, formatArray, type JobArray } from '../../model/array';
 import { invalid } from '../../model/errors';
 import { type JobSpec, rankCount } from '../../model/job';
+import { present } from '../../model/lists';
 import type { SiteSettings } from '../../model/settings';
 import { extraDirectives } from '../directives';
-import { clock, type Placement, present, renumbered, wholeSize } from '../qsub';
+import { clock, type Placement, renumbered, wholeSize } from '../qsub';
 import { fixedNodes, type Group, groupsOf, splitPartItems } from './shape';
 
 export const pbsSize = (bytes: number): string => `${wholeSize(bytes).toLowerCase()}b`;

@@ -1,9 +1,11 @@
 // OpenPBS and PBS Professional.
+
 import type { Feature } from '../../model/abilities';
-import { type JobSpec, rankCount } from '../../model/job';
+import type { JobSpec } from '../../model/job';
 import { launchDirectory } from '../../model/launch';
-import { nativeName, placementOf, refuseUnsupported } from '../directives';
-import { type Control, control, joinRanges, keepPath, present, type Refusals, refusalOf } from '../qsub';
+import { present } from '../../model/lists';
+import { cpusPerRank, nativeName, placementOf, refuseUnsupported } from '../directives';
+import { type Control, control, joinRanges, keepPath, type Refusals, refusalOf } from '../qsub';
 import { quote, siteWords } from '../shell';
 import type { BatchTranslator, Conversation, SubmittedTask } from '../translator';
 import { type Dialect, JOB_FILE, withdrawByClaim, wrapperFiles } from '../wrapper';
@@ -30,7 +32,7 @@ const CONTROL: Control = {
 const dialect = (spec: JobSpec, index = '$PBS_ARRAY_INDEX'): Dialect => ({
   index,
   mpiLauncher: 'mpiexec -n {ranks}',
-  hosts: `sed 's/$/ ${Math.ceil(spec.cpus / rankCount(spec))}/' "$PBS_NODEFILE"`,
+  hosts: `sed 's/$/ ${cpusPerRank(spec)}/' "$PBS_NODEFILE"`,
 });
 
 export const pbs: BatchTranslator = {

@@ -1,6 +1,6 @@
 // Ids and job records, as far as PBS and Torque agree on them.
 import type { Launch } from '../../model/launch';
-import type { NativeStatus, SubmitResult, Verdict } from '../../model/native';
+import type { Accepted, NativeStatus, Verdict } from '../../model/native';
 import { exitOf, secondsOf } from '../qsub';
 import { lines } from '../shell';
 import type { Reply, SubmittedTask } from '../translator';
@@ -21,7 +21,7 @@ export function printedId({ status, stdout }: Reply): string | undefined {
   return status === 0 ? lines(stdout).findLast((line) => /^\d+(\[\])?(\.[\w.-]+)?$/.test(line)) : undefined;
 }
 
-export function accepted(id: string, { jobs }: Launch): Extract<SubmitResult, { result: 'accepted' }> {
+export function accepted(id: string, { jobs }: Launch): Accepted {
   return { result: 'accepted', nativeIds: jobs.map((_, at) => id.replace('[]', `[${at + 1}]`)), held: false };
 }
 

@@ -1,4 +1,5 @@
 // The three ways to ask for cpus and memory: chunks (select), nodes (nodes, procs), and totals (ncpus, mem).
+import { largest, sum } from '../../model/lists';
 import { assignment, quoteWord } from '../read/directives';
 import { type Directive, LEFT_OUT, type Reading, refusal } from '../read/reading';
 import * as value from '../read/values';
@@ -21,10 +22,9 @@ interface Shape {
 
 const size = (text: string): number => value.binarySize(text, 1);
 const total = (groups: Group[], key: 'cpus' | 'ranks' | 'gpus' | 'memory'): number =>
-  groups.reduce((sum, group) => sum + group.count * group[key], 0);
-const most = (groups: Group[], key: 'cpus' | 'gpus' | 'memory'): number =>
-  groups.reduce((largest, group) => Math.max(largest, group[key]), 0);
-const countOf = (groups: Group[]): number => groups.reduce((sum, { count }) => sum + count, 0);
+  sum(groups, (group) => group.count * group[key]);
+const most = (groups: Group[], key: 'cpus' | 'gpus' | 'memory'): number => largest(groups, (group) => group[key]);
+const countOf = (groups: Group[]): number => sum(groups, ({ count }) => count);
 
 export function takeResources(reading: Reading): void {
   const [select, nodes] = ['-l select', '-l nodes'].map((name) => reading.remaining.find((one) => one.name === name));

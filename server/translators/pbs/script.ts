@@ -1,8 +1,10 @@
 // The frame of a job script, which is the same for PBS and Torque.
+
 import type { JobSpec } from '../../model/job';
+import { present } from '../../model/lists';
 import type { SiteSettings } from '../../model/settings';
 import { brokerOnlyNote } from '../directives';
-import { plainName, present } from '../qsub';
+import { plainName } from '../qsub';
 import { script } from '../shell';
 import { type Dialect, standaloneBody } from '../wrapper';
 

@@ -11,7 +11,7 @@ import { calledPrograms } from './programs';
 import { READERS } from './readers';
 import { plainText, Reading, refusal, type Surroundings } from './reading';
 
-export { detectFormat, type Format, type ScriptKind } from './detect';
+export { detectFormat } from './detect';
 
 export interface ReadOptions extends Surroundings {
   /** The file's name, for messages and for the job's default name. */

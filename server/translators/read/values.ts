@@ -1,8 +1,10 @@
 // Values and fields that several systems write alike.
+
 import { wholeNumber, word } from '../../model/fields';
 import type { JobFile } from '../../model/job-file';
 import { LIMITS } from '../../model/limits';
 import { exactDuration, exactSize } from '../../model/units';
+import { VARIABLE } from '../../model/variables';
 import { assignment, commaList, quoteWord } from './directives';
 import { at, type Directive, type Reading } from './reading';
 
@@ -115,7 +117,7 @@ export function addVariables(reading: Reading, from: Directive, items: string[] 
 }
 
 export function checkVariableName(name: string): void {
-  if (!/^[A-Za-z_]\w*$/.test(name)) throw new RangeError(`"${name}" is not a variable name`);
+  if (!VARIABLE.test(name)) throw new RangeError(`"${name}" is not a variable name`);
 }
 
 export function submittersValue(reading: Reading, name: string, from: { line: number }): string | undefined {

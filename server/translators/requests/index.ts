@@ -6,7 +6,7 @@ import { readLco } from '../lco/read';
 import { readRtml } from '../rtml/read';
 import type { ImportedRequests } from './types';
 
-export type { Envelope, ImportedRequests } from './types';
+export type { ImportedRequests } from './types';
 
 const READERS = { rtml: readRtml, lco: readLco };
 

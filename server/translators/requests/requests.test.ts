@@ -3,9 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { requestFormatOf } from '../../model/formats';
 import type { Observation } from '../../model/observation';
 import { observationFile } from '../../model/observation-file';
+import { decodeXml } from '../../model/xml-text';
 import { separation } from '../../sky';
 import { writeLco } from '../lco/write';
-import { decodeXml, readRtmlReply, writeRtml, writeRtmlAbort } from '../rtml';
+import { readRtmlReply, writeRtml, writeRtmlAbort } from '../rtml';
 import { readRequests } from '.';
 
 const NOW = Date.UTC(2027, 2, 1);

@@ -1,3 +1,2 @@
-export { decodeXml } from '../../model/xml-text';
 export { type RtmlReply, readRtmlReply } from './reply';
-export { type RtmlEnvelope, writeRtml, writeRtmlAbort } from './write';
+export { writeRtml, writeRtmlAbort } from './write';

@@ -16,7 +16,7 @@ export interface Element {
 }
 
 /** Fetches nothing that the document names, and expands no entity but XML's own five. */
-export function parseXml(text: string): Element {
+function parseXml(text: string): Element {
   const refuse = (message: string, line?: number): never => {
     throw invalid('', message, { line });
   };

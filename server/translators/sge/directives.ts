@@ -1,8 +1,9 @@
 import { formatArray, type JobArray } from '../../model/array';
 import { type JobSpec, nodeCount, totalMemory } from '../../model/job';
+import { present } from '../../model/lists';
 import type { SiteSettings } from '../../model/settings';
 import { extraDirectives } from '../directives';
-import { clock, type Placement, present, renumbered, wholeSize } from '../qsub';
+import { clock, type Placement, renumbered, wholeSize } from '../qsub';
 
 /** What most sites call these. They serve where no site has been asked. */
 export const USUAL_NAMES = {

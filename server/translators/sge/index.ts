@@ -1,10 +1,12 @@
 // Grid Engine: Sun's, and its descendants.
+
 import type { Feature } from '../../model/abilities';
 import { type Launch, launchDirectory } from '../../model/launch';
-import type { SubmitResult } from '../../model/native';
+import { present } from '../../model/lists';
+import type { Accepted } from '../../model/native';
 import type { SiteSettings } from '../../model/settings';
 import { brokerOnlyNote, extraDirectives, nativeName, placementOf, refuseUnsupported } from '../directives';
-import { type Control, control, joinRanges, keepPath, plainName, present, type Refusals, refusalOf } from '../qsub';
+import { type Control, control, joinRanges, keepPath, plainName, type Refusals, refusalOf } from '../qsub';
 import { lines, quote, script } from '../shell';
 import type { BatchTranslator, Conversation, SubmittedTask } from '../translator';
 import { type Dialect, JOB_FILE, standaloneBody, withdrawByClaim, wrapperFiles } from '../wrapper';
@@ -41,7 +43,7 @@ function features({ parallelEnvironment, mpiEnvironment, gpuAttribute }: SiteSet
   ];
 }
 
-function accepted(number: string, { jobs }: Launch): Extract<SubmitResult, { result: 'accepted' }> {
+function accepted(number: string, { jobs }: Launch): Accepted {
   const nativeIds = jobs.length > 1 ? jobs.map((_, at) => `${number}.${at + 1}`) : [number];
   return { result: 'accepted', nativeIds, held: false };
 }

@@ -1,7 +1,7 @@
-import { groupBy, sum } from '../../model/lists';
+import { groupBy, largest, present, sum } from '../../model/lists';
 import type { SiteSettings } from '../../model/settings';
 import type { Partition, SiteNode, Survey } from '../../model/survey';
-import { present, secondsOf } from '../qsub';
+import { secondsOf } from '../qsub';
 import { lines, siteWords, unreadable } from '../shell';
 import type { Conversation } from '../translator';
 import { askConfiguration, type Configuration } from './configuration';
@@ -49,9 +49,6 @@ function* askAllowed(): Conversation<Set<string>> {
 
 const find = (amounts: Amount[] | undefined, name: string | undefined): Amount | undefined =>
   amounts?.find((amount) => amount.name === name);
-
-const largest = <Item>(items: Item[], amount: (item: Item) => number): number =>
-  items.reduce((most, item) => Math.max(most, amount(item)), 0);
 
 /** What is left of the queue's slots and of its host's, whichever is less. */
 function slotsLeft({ resource, slots_total, slots_used }: QueueInstance): number {

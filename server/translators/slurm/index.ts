@@ -1,6 +1,6 @@
 import { ALL_FEATURES } from '../../model/abilities';
 import { type Launch, launchDirectory } from '../../model/launch';
-import type { SubmitResult } from '../../model/native';
+import type { Accepted, SubmitResult } from '../../model/native';
 import { brokerOnlyNote, nativeName, refuseUnsupported } from '../directives';
 import { ask, lines, quote, quoteAll, script, siteWords, unreadable } from '../shell';
 import type { BatchTranslator, Conversation } from '../translator';
@@ -10,8 +10,6 @@ import { PLAIN_OUTPUT, rowsUnder } from './replies';
 import { directives, launchOptions, standaloneOptions } from './request';
 import { status } from './status';
 import { survey } from './survey';
-
-type Accepted = Extract<SubmitResult, { result: 'accepted' }>;
 
 /** From Slurm 22.05, srun does not take the cpus of each task from the job. */
 const SRUN = `srun --ntasks={ranks} --cpus-per-task="\${SLURM_CPUS_PER_TASK:-1}"`;

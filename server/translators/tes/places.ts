@@ -1,5 +1,7 @@
 // Where a task's images and files are: on the resource, on the web, and inside the container.
+
 import { invalid } from '../../model/errors';
+import { isUrl } from '../../model/origins';
 import { partsOf, type TesOutput, type TesTask } from '../../model/tes';
 
 /** The folder of the job's directory that holds the container's files, each under its path there. */
@@ -19,7 +21,7 @@ export function locationOf(url: string, field: string): Location {
   const [, file] = /^file:(?:\/\/(?:localhost)?|(?!\/\/))(\/.*)$/is.exec(url) ?? [];
   // Some clients escape a path and some do not, so a % that starts no escape stands for itself.
   if (file) return { file: file.replace(/(%(?!00)[0-9a-f]{2})+/gi, unescaped) };
-  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return { web: new URL(url).href };
+  if (isUrl(url)) return { web: new URL(url).href };
   throw invalid(field, `"${url}" is not an absolute path, or a URL that starts with ${STORAGE.join(', ')}`);
 }
 

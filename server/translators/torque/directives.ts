@@ -1,10 +1,11 @@
 import { formatArray, type JobArray } from '../../model/array';
 import { type JobSpec, rankCount, totalMemory } from '../../model/job';
+import { present } from '../../model/lists';
 import type { SiteSettings } from '../../model/settings';
 import { extraDirectives, placementOf } from '../directives';
 import { pbsSize } from '../pbs/directives';
 import { fixedNodes, groupsOf, splitPartItems } from '../pbs/shape';
-import { clock, type Placement, present, renumbered, wholeSize } from '../qsub';
+import { clock, type Placement, renumbered, wholeSize } from '../qsub';
 
 /** Slurm's qsub sets only its own variable. */
 export const ARRAY_INDEX: string = `\${PBS_ARRAYID:-$SLURM_ARRAY_TASK_ID}`;

@@ -1,11 +1,13 @@
 // Torque, and the commands with which Slurm imitates it.
+
 import type { Feature } from '../../model/abilities';
 import { launchDirectory } from '../../model/launch';
+import { present } from '../../model/lists';
 import { nativeName, placementOf, refuseUnsupported } from '../directives';
 import { accepted, parentOf, printedId } from '../pbs/jobs';
 import { askAccount } from '../pbs/queues';
 import { NO_OUTPUT, prefixed, standalone } from '../pbs/script';
-import { type Control, control, keepPath, present, type Refusals, refusalOf } from '../qsub';
+import { type Control, control, keepPath, type Refusals, refusalOf } from '../qsub';
 import { quote } from '../shell';
 import type { BatchTranslator, Conversation, SubmittedTask } from '../translator';
 import { type Dialect, JOB_FILE, withdrawByClaim, wrapperFiles } from '../wrapper';

@@ -1,7 +1,7 @@
 // How the broker speaks to a job that runs, and how the wrapper answers. It needs nothing of the scheduler.
 import { type Task, taskDirectory } from '../../model/launch';
 import type { Order } from '../../model/native';
-import { ask, quote, script } from '../shell';
+import { ask, quoteAll, script } from '../shell';
 import type { Conversation } from '../translator';
 
 /** Vitals are written once in a tenth of the job's age, and at least this often. */
@@ -14,7 +14,7 @@ const REPORT_SECONDS = 60;
 export function* instruct(tasks: Task[], order: Order): Conversation<void> {
   yield* ask(
     script(
-      `for task in ${tasks.map((task) => quote(taskDirectory(task))).join(' ')}; do`,
+      `for task in ${quoteAll(tasks.map(taskDirectory))}; do`,
       order !== 'report' && `  echo ${order} >"$task/order.new" && mv -f "$task/order.new" "$task/order" || failed=1`,
       '  { read -r wrapper rest <"$task/claim/owner" && kill -URG "$wrapper"; } 2>/dev/null',
       'done',

@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import { inflate } from 'node:zlib';
 import type { Frame } from '../../../model/observation';
-import { Device } from './client';
+import { Device } from './device';
 import { writeImagesWanted } from './protocol';
 
 const DOWNLOAD_SECONDS = 180;

@@ -1,4 +1,4 @@
-import { Device } from './client';
+import { Device } from './device';
 
 const MOTION_SECONDS = 300;
 const AZIMUTH = 'ABS_DOME_POSITION';

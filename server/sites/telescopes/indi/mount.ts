@@ -1,6 +1,6 @@
 import { signedLongitude } from '../../../model/telescope';
 import { type Coordinates, type Site, separation, toJ2000, toOfDate } from '../../../sky';
-import { Device } from './client';
+import { Device } from './device';
 
 const POSITION = 'EQUATORIAL_EOD_COORD';
 const MOTION_SECONDS = 300;

@@ -1,11 +1,13 @@
 // A telescope that we drive through INDI: what it is doing, whether it is safe, and how it is made safe.
+
 import { LIGHTS } from '../../../broker/nights';
 import { messageOf } from '../../../model/errors';
 import type { Hook, IndiSettings, TelescopeSettings } from '../../../model/telescope';
 import type { Instrument, Weather } from '../../../model/telescope-views';
 import { skyAt } from '../../../sky';
 import { runHook } from '../hooks';
-import { Device, type IndiClient } from './client';
+import type { IndiClient } from './client';
+import { Device } from './device';
 import { Dome } from './dome';
 import { Mount } from './mount';
 import { candidates, connectDevice, findDevice, findRig, instrumentOf, type Rig } from './rig';

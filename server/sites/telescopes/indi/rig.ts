@@ -1,9 +1,11 @@
 // Finds a telescope's devices on its server, connects them and reads what they say of it. Nothing here moves.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { IndiSettings, TelescopeSettings } from '../../../model/telescope';
 import type { Instrument } from '../../../model/telescope-views';
 import { Camera, Wheel } from './camera';
-import { Device, type IndiClient, REPLY_SECONDS } from './client';
+import type { IndiClient } from './client';
+import { Device, REPLY_SECONDS } from './device';
 import { Dome } from './dome';
 import { Mount } from './mount';
 import { Watchdog } from './watchdog';

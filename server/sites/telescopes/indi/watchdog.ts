@@ -1,4 +1,4 @@
-import { Device } from './client';
+import { Device } from './device';
 
 const BEATS_PER_PERIOD = 4;
 

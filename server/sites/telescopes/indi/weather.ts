@@ -1,5 +1,5 @@
 import type { Weather } from '../../../model/telescope-views';
-import { Device } from './client';
+import { Device } from './device';
 import { readNumber } from './protocol';
 
 export const NO_WEATHER: Weather = { state: 'stale', alerts: [], readings: [] };
