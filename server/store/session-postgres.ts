@@ -63,7 +63,9 @@ export async function postgresSession(url: string): Promise<Session> {
       return Object.fromEntries(used.map(({ name, last }) => [name, Number(last)]));
     },
     async setCounter(table, last) {
-      if (last) await client.query("SELECT setval(pg_get_serial_sequence($1, 'id'), $2)", [quoted(table), last]);
+      // SQLite also counts for a table whose key is another table's id.
+      if (!last || !types.get(table)?.id) return;
+      await client.query("SELECT setval(pg_get_serial_sequence($1, 'id'), $2)", [quoted(table), last]);
     },
     async withKeysDeferred(work) {
       const keys = await rows<{ owner: string; name: string; definition: string }>(FOREIGN_KEYS);

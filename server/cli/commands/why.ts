@@ -13,7 +13,7 @@ export async function why(id: string, options: JsonOption & { all?: boolean }): 
       describeStart(explanation),
       rows.length && table([HEADER, ...rows.flatMap((row) => lines(row, options.all))]),
       omitted && `Not shown: ${counted(omitted, 'other machine')}`,
-      analysis?.clauses.length && clauseTable(analysis),
+      analysis?.targets && analysis.clauses.length && clauseTable(analysis),
       analysis?.suggestions.map((text) => `${text}.`).join('\n'),
     ]
       .filter(Boolean)

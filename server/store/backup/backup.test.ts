@@ -46,9 +46,9 @@ afterEach(async () => {
 
 const save = (content: string) => files.save(Readable.from([content]));
 
-async function backUp(): Promise<Buffer> {
+async function backUp(url = store.url, name = 'data'): Promise<Buffer> {
   const archive = new PassThrough();
-  return (await Promise.all([buffer(archive), writeBackup(store.url, `${root}/data`, archive)]))[0];
+  return (await Promise.all([buffer(archive), writeBackup(url, join(root, name), archive)]))[0];
 }
 
 const restore = (archive: Buffer, url: string, name: string) =>
@@ -60,12 +60,14 @@ const contentsOf = (db: Database) =>
     db.submission.findMany(),
     db.job.findMany({ orderBy: { position: 'asc' } }),
     db.upload.findMany(),
+    db.tesTask.findMany(),
   ]);
 
 test('a backup comes back the same in either database, and ids go on from where they were', async () => {
   await someJob(store.db, ada, { array: '1-450', env: { ODD: 'ü"\'\\\n😀' } });
   const { hash } = await save('content');
   await addUpload(store.db, ada, { hash, size: 2 ** 45 + 1 });
+  await store.db.tesTask.create({ data: { submissionId: 1, ownerId: ada, record: {} } });
   const { id: lastCommand } = await store.db.command.findFirstOrThrow({ orderBy: { id: 'desc' } });
   await store.db.command.deleteMany();
   const archive = await backUp();
@@ -84,6 +86,13 @@ test('a backup comes back the same in either database, and ids go on from where 
     expect(statSync(join(root, name, 'keys/1')).mode & 0o777).toBe(0o600);
   }
   await expect(checkInstallation(store.db, `${root}/same`)).rejects.toThrow('holds the files of another');
+
+  const moved = await emptyDatabase();
+  onTestFinished(moved.close);
+  await restore(await backUp(`file:${root}/sqlite/gridbroker.db`, 'sqlite'), moved.url, 'moved');
+  const db = connect(moved.url);
+  expect(await contentsOf(db)).toEqual(await contentsOf(store.db));
+  await db.$disconnect();
 });
 
 test('nothing is overwritten, and nothing is left of a damaged or newer backup', async () => {
