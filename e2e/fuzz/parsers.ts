@@ -15,7 +15,7 @@ import {
   toJson,
 } from '../../server/classad';
 import { parseArray } from '../../server/model/array';
-import { parseMoment, parseHours as parseOpeningHours } from '../../server/model/calendar';
+import { parseMoment } from '../../server/model/calendar';
 import { configurationFile } from '../../server/model/configuration/schema';
 import { readDocument } from '../../server/model/document';
 import { InputError } from '../../server/model/errors';
@@ -140,8 +140,8 @@ export const PARSERS: Record<string, Parser> = {
   arrays: ofValues(parseArray, '1-100:3,200%5'),
   'lists of values': ofValues(parseValues, '1..10', 'g, r, "a, b"'),
   moments: ofValues((text) => parseMoment(text, ZONE), '2027-03-01 19:00', '2027-03-01T19:00:05+01:00'),
-  'opening hours': ofValues((text) => parseOpeningHours(text, ZONE), 'Mon-Fri 18:00-08:00 UTC', '9am to 5pm'),
-  "owners' hours": ofValues(parseHours, 'Mon-Fri 19:00-07:00'),
+  'opening hours': ofValues((text) => parseHours(text, ZONE), 'Mon-Fri 18:00-08:00 UTC', '9am to 5pm'),
+
   'right ascensions': ofValues(parseRa, '05:35:17.3', '5h35m17s', '83.8'),
   declinations: ofValues(parseDec, '-05 23 28', '+42°47\'04"'),
   degrees: ofValues(parseDegrees, '17 52 45', '-70.8'),

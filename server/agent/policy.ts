@@ -12,7 +12,7 @@ import {
   references,
 } from '../classad';
 import type { Joined, MachineAd } from '../model/agent';
-import { type Hours, isWithin, parseHours } from '../model/hours';
+import { type Hours, isWithin, parseLocalHours } from '../model/hours';
 import type { Preset } from '../model/kinds';
 import { present } from '../model/lists';
 import { EVERYONE, type OwnerPolicy } from '../model/owner-policy';
@@ -21,7 +21,7 @@ import { formatDuration } from '../model/units';
 
 const PRESET_TERMS: Record<Preset, { hours?: Hours[]; idle?: number }> = {
   always: {},
-  'nights-and-weekends': { hours: ['19:00-07:00', 'Sat,Sun', 'Mon 00:00-07:00'].map(parseHours) },
+  'nights-and-weekends': { hours: ['19:00-07:00', 'Sat,Sun', 'Mon 00:00-07:00'].map(parseLocalHours) },
   'when-idle': { idle: 15 * 60 },
 };
 

@@ -1,4 +1,5 @@
 // The whole grid as it stands: what each target offers a job, and whether the job may be sent there.
+import { isOpenAt } from '../model/hours';
 import { suitsPilot } from '../model/pilots';
 import { DEFAULT_ALLOWANCE, type QueueRule } from '../model/policy';
 import { counted, formatDuration } from '../model/units';
@@ -11,7 +12,6 @@ import { type Entry, Ledger, type Placed } from './ledger';
 import { Load } from './load';
 import { Vacancies } from './matching';
 import type { Space } from './packing';
-import { isWithin } from './rules';
 import type { Shape } from './shape';
 import { keeperOf, siteOf, type Target } from './target';
 import type { Login } from './types';
@@ -145,7 +145,7 @@ export class Grid {
 
   isClosed({ queue }: Shape): boolean {
     if (!queue?.hours) return false;
-    const isClosed = this.closed.get(queue) ?? !queue.hours.some((hours) => isWithin(hours, this.now));
+    const isClosed = this.closed.get(queue) ?? !queue.hours.some((hours) => isOpenAt(hours, this.now));
     this.closed.set(queue, isClosed);
     return isClosed;
   }

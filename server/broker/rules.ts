@@ -6,7 +6,6 @@ import {
   LIMIT_SCOPES,
   type LimitRule,
   type LimitScope,
-  type OpeningHours,
   type Policy,
   type QueueRule,
 } from '../model/policy';
@@ -16,18 +15,6 @@ import type { Claim } from './queueing/types';
 import type { Demand, Place, User } from './types';
 
 const allows = (list: string[] | undefined, name: string | undefined): boolean => !list || list.includes(name ?? '');
-const clocks = new Map<string, Intl.DateTimeFormat>();
-const DAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
-
-export function isWithin({ days, from, to, timeZone }: OpeningHours, now: number): boolean {
-  const format = { timeZone, weekday: 'short', hour: 'numeric', minute: 'numeric', hourCycle: 'h23' } as const;
-  const clock = clocks.get(timeZone) ?? new Intl.DateTimeFormat('en', format);
-  clocks.set(timeZone, clock);
-  const parts = Object.fromEntries(clock.formatToParts(now).map(({ type, value }) => [type, value]));
-  const [day, minute] = [DAYS.indexOf(parts.weekday ?? ''), 60 * Number(parts.hour) + Number(parts.minute)];
-  if (from < to) return days.includes(day) && minute >= from && minute < to;
-  return minute >= from ? days.includes(day) : minute < to && days.includes((day + 6) % 7);
-}
 
 export class Rules {
   readonly users: Map<string, User>;

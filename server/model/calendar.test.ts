@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { exactMoment, parseHours, parseMoment } from './calendar';
+import { exactMoment, parseMoment } from './calendar';
 
 const BERLIN = 'Europe/Berlin';
 
@@ -42,36 +42,4 @@ describe('a moment', () => {
     fc.assert(
       fc.property(fc.integer({ min: 0, max: Date.UTC(9999, 0) }), (at) => parseMoment(exactMoment(at), BERLIN) === at),
     ));
-});
-
-describe('opening hours', () => {
-  it.each([
-    ['Mon-Fri 18:00-08:00', '12345', 18, 8],
-    ['monday to friday, 6pm – 8am', '12345', 18, 8],
-    ['weekdays: 9-17', '12345', 9, 17],
-    ['Fri-Mon', '0156', 0, 24],
-    ['Sat, Sun', '06', 0, 24],
-    ['Tuesdays and Thursdays 12:30-24:00', '24', 12.5, 24],
-    ['22:00-00:00', '0123456', 22, 24],
-    ['every day 22-6', '0123456', 22, 6],
-  ])('are read from %j', (text, days, from, to) =>
-    expect(parseHours(text, BERLIN)).toEqual({
-      days: [...days].map(Number),
-      from: from * 60,
-      to: to * 60,
-      timeZone: BERLIN,
-    }),
-  );
-
-  it.each(['weekends Asia/Tokyo', 'Sat-Sun 00:00-24:00 Asia/Tokyo'])('take the zone of %j', (text) =>
-    expect(parseHours(text, BERLIN)).toEqual({ days: [0, 6], from: 0, to: 1440, timeZone: 'Asia/Tokyo' }),
-  );
-
-  it.each([
-    ['9-5', 'morning or evening'],
-    ['Mon 08:00-08:00', 'ends when it starts'],
-    ['Mon-Fry 8-17', 'not a day'],
-    ['Mon 08:00', 'not a span'],
-    ['', 'not a span'],
-  ])('are refused as %j', (text, cause) => expect(() => parseHours(text, BERLIN)).toThrow(cause));
 });

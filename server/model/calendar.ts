@@ -1,19 +1,11 @@
-// Dates, opening hours and time zones, as people type them.
-import type { OpeningHours } from './policy';
+// Dates, times of day and time zones, as people type them.
 
 const MINUTE = 60_000;
-const DAY_MINUTES = 24 * 60;
+export const DAY_MINUTES = 24 * 60;
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
-const DAYS = 'sunday monday tuesday wednesday thursday friday saturday'.split(' ');
-const DAY_GROUPS = new Map([
-  ['daily', 'sun-sat'],
-  ['weekdays', 'mon-fri'],
-  ['weekend', 'sat-sun'],
-  ['weekends', 'sat-sun'],
-]);
 
-const CLOCK = String.raw`\d\d?(?::\d\d(?::\d\d(?:\.\d+)?)?)?(?: ?[ap]m)?`;
-const ZONE = String.raw`utc|gmt|[a-z]+(?:/[\w+-]+){1,2}`;
+export const CLOCK = String.raw`\d\d?(?::\d\d(?::\d\d(?:\.\d+)?)?)?(?: ?[ap]m)?`;
+export const ZONE = String.raw`utc|gmt|[a-z]+(?:/[\w+-]+){1,2}`;
 const DATES = [
   String.raw`(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)`,
   String.raw`(?<day>\d\d?)\.?[ -](?<month>[a-z]+),?[ -](?<year>\d{4})`,
@@ -25,11 +17,8 @@ const MOMENTS = DATES.map(
       String.raw`^${date}(?:(?:t|,? | at )(?<clock>${CLOCK}) ?(?<offset>z|[+-]\d\d(?::?\d\d)?)?)?(?: (?<zone>${ZONE}))?$`,
     ),
 );
-const HOURS = new RegExp(
-  `^(?<days>[a-z][a-z ,-]*?)??:? ?(?:(?<from>${CLOCK})-(?<to>${CLOCK}))?(?: (?<zone>${ZONE}))?$`,
-);
 
-const tidy = (text: string): string => text.trim().toLowerCase().replace(/\s+/g, ' ');
+export const tidy = (text: string): string => text.trim().toLowerCase().replace(/\s+/g, ' ');
 
 export const localTimeZone = (): string => new Intl.DateTimeFormat().resolvedOptions().timeZone;
 
@@ -45,7 +34,7 @@ export function parseTimeZone(text: string): string {
 }
 
 /** Reads `18:30`, `18` or `6:30pm` as minutes from midnight. */
-function parseClock(text: string): number {
+export function parseClock(text: string): number {
   const [hours = 0, minutes = 0, seconds = 0] = text
     .replace(/ ?[ap]m$/, '')
     .split(':')
@@ -78,9 +67,6 @@ function momentOf(reading: number, timeZone: string): number | undefined {
     .find((at) => at + offsetAt(at) === reading);
 }
 
-const indexIn = (names: string[], word: string): number =>
-  word.length < 2 ? -1 : names.findIndex((name) => name.startsWith(word) && (names === DAYS || word.length > 2));
-
 /** Reads `2027-03-01 08:00`, `1 Mar 2027 8am` or ISO 8601. A date alone means that `edge` of the day. */
 export function parseMoment(text: string, timeZone: string, edge: 'start' | 'end' = 'start'): number {
   const parts = MOMENTS.map((pattern) => pattern.exec(tidy(text))?.groups).find(Boolean);
@@ -89,7 +75,9 @@ export function parseMoment(text: string, timeZone: string, edge: 'start' | 'end
     throw new RangeError(`"${text}" ${complaint}: write for example 2027-03-01 08:00`);
   }
   const { year, month = '', day, clock, offset, zone } = parts;
-  const monthIndex = /\d/.test(month) ? Number(month) - 1 : indexIn(MONTHS, month);
+  const monthIndex = /\d/.test(month)
+    ? Number(month) - 1
+    : MONTHS.findIndex((name) => month.length > 2 && name.startsWith(month));
   const date = new Date(Date.UTC(Number(year), monthIndex, Number(day)));
   if (date.getUTCMonth() !== monthIndex || Number(year) < 1970)
     throw new RangeError(`"${text}" is not in the calendar`);
@@ -107,39 +95,3 @@ export const exactMoment = (at: number): string => new Date(at).toISOString().re
 
 /** For people, to the minute. */
 export const formatUtc = (at: number): string => `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
-
-function parseDays(text: string): number[] {
-  const days = text
-    .split(/[ ,]+/)
-    .filter((term) => term && term !== 'and')
-    .flatMap((term) => {
-      const ends = (DAY_GROUPS.get(term) ?? term).split('-').map((name) => indexIn(DAYS, name.replace(/days$/, 'day')));
-      const [first = -1, last = first] = ends;
-      if (ends.includes(-1) || ends.length > 2)
-        throw new RangeError(`"${term}" is not a day or a span such as Mon-Fri`);
-      return Array.from({ length: ((last - first + 7) % 7) + 1 }, (_, step) => (first + step) % 7);
-    });
-  return [...new Set(days)].sort();
-}
-
-/** Reads `Mon-Fri 18:00-08:00`, `weekends` or `9am to 5pm`, with a time zone at the end or without. */
-export function parseHours(text: string, timeZone: string): OpeningHours {
-  const typed = tidy(text)
-    .replace(/ ?[-–—] ?| to /g, '-')
-    .replace('every day', 'daily');
-  const { days, from, to, zone } = HOURS.exec(typed)?.groups ?? {};
-  if (!days && !from) throw new RangeError(`"${text}" is not a span such as Mon-Fri 18:00-08:00 or weekends`);
-  const span = {
-    from: Math.floor(parseClock(from ?? '0')) % DAY_MINUTES,
-    to: Math.floor(parseClock(to ?? '24')) || DAY_MINUTES,
-  };
-  if (span.from === span.to) throw new RangeError(`"${text}" ends when it starts; for whole days, name the days alone`);
-  const isUnclear =
-    from &&
-    to &&
-    !from.includes(':') &&
-    !from.endsWith('m') &&
-    (to.endsWith('m') || (span.to < span.from && span.from <= 720));
-  if (isUnclear) throw new RangeError(`"${text}" may mean morning or evening: write for example 09:00-17:00`);
-  return { days: parseDays(days ?? 'daily'), ...span, timeZone: zone ? parseTimeZone(zone) : timeZone };
-}

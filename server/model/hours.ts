@@ -1,51 +1,89 @@
-// Hours of the week, as owners write them: "Mon-Fri 19:00-07:00", "Sat,Sun", "12:00-13:30".
-const DAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
-const DAY_MINUTES = 1440;
-const EXAMPLE = 'write hours as in "Mon-Fri 19:00-07:00" or "Sat,Sun"';
+// Hours of the week, as admins write them for a queue and owners for a machine.
+import { CLOCK, DAY_MINUTES, parseClock, parseTimeZone, tidy, ZONE } from './calendar';
 
-/** Sunday is 0. Hours that pass midnight belong to the day on which they begin, and end after 1440. */
+/** Minutes from midnight on these days, with 0 for Sunday. A span that ends before it starts runs into the next day. */
 export interface Hours {
   days: number[];
   from: number;
   to: number;
 }
 
-export function parseHours(text: string): Hours {
-  const tidy = text
-    .trim()
-    .toLowerCase()
-    .replace(/\s+/g, ' ')
-    .replace(/ ?[-–] ?/g, '-')
-    .replace(/ ?, ?/g, ',');
-  const [, days, from = '0', to = '24'] = /^([a-z][a-z,-]*)? ?(?:([\d:]+)-([\d:]+))?$/.exec(tidy) ?? [];
-  if (!days && !/^[\d:]+-[\d:]+$/.test(tidy)) throw new RangeError(`cannot read "${text}": ${EXAMPLE}`);
-  const [start, end] = [minuteOf(from), minuteOf(to)];
-  if (start === end) throw new RangeError(`"${text}" ends when it begins; leave the times out for whole days`);
-  return {
-    days: (days ?? 'sun-sat').split(',').flatMap(daysOf),
-    from: start,
-    to: end < start ? end + DAY_MINUTES : end,
+export interface OpeningHours extends Hours {
+  timeZone: string;
+}
+
+const DAYS = 'sunday monday tuesday wednesday thursday friday saturday'.split(' ');
+const DAY_GROUPS = new Map([
+  ['daily', 'sun-sat'],
+  ['weekdays', 'mon-fri'],
+  ['weekend', 'sat-sun'],
+  ['weekends', 'sat-sun'],
+]);
+const HOURS = new RegExp(
+  `^(?<days>[a-z][a-z ,-]*?)??:? ?(?:(?<from>${CLOCK})-(?<to>${CLOCK}))?(?: (?<zone>${ZONE}))?$`,
+);
+
+const dayOf = (word: string): number => DAYS.findIndex((name) => word.length > 1 && name.startsWith(word));
+
+function parseDays(text: string): number[] {
+  const days = text
+    .split(/[ ,]+/)
+    .filter((term) => term && term !== 'and')
+    .flatMap((term) => {
+      const ends = (DAY_GROUPS.get(term) ?? term).split('-').map((name) => dayOf(name.replace(/days$/, 'day')));
+      const [first = -1, last = first] = ends;
+      if (ends.includes(-1) || ends.length > 2)
+        throw new RangeError(`"${term}" is not a day or a span such as Mon-Fri`);
+      return Array.from({ length: ((last - first + 7) % 7) + 1 }, (_, step) => (first + step) % 7);
+    });
+  return [...new Set(days)].sort();
+}
+
+/** Reads `Mon-Fri 18:00-08:00`, `weekends` or `9am to 5pm`, with a time zone at the end or without. */
+export function parseHours(text: string, timeZone: string): OpeningHours {
+  const typed = tidy(text)
+    .replace(/ ?[-–—] ?| to /g, '-')
+    .replace('every day', 'daily');
+  const { days, from, to, zone } = HOURS.exec(typed)?.groups ?? {};
+  if (!days && !from) throw new RangeError(`"${text}" is not a span such as Mon-Fri 18:00-08:00 or weekends`);
+  const span = {
+    from: Math.floor(parseClock(from ?? '0')) % DAY_MINUTES,
+    to: Math.floor(parseClock(to ?? '24')) || DAY_MINUTES,
   };
+  if (span.from === span.to) throw new RangeError(`"${text}" ends when it starts; for whole days, name the days alone`);
+  const isUnclear =
+    from &&
+    to &&
+    !from.includes(':') &&
+    !from.endsWith('m') &&
+    (to.endsWith('m') || (span.to < span.from && span.from <= 720));
+  if (isUnclear) throw new RangeError(`"${text}" may mean morning or evening: write for example 09:00-17:00`);
+  return { days: parseDays(days ?? 'daily'), ...span, timeZone: zone ? parseTimeZone(zone) : timeZone };
 }
 
-function minuteOf(time: string): number {
-  const [, hours, minutes = '0'] = /^(\d\d?)(?::([0-5]\d))?$/.exec(time) ?? [];
-  const minute = Number(hours) * 60 + Number(minutes);
-  if (!(minute <= DAY_MINUTES)) throw new RangeError(`"${time}" is not a time from 00:00 to 24:00`);
-  return minute;
-}
-
-function daysOf(range: string): number[] {
-  const [first = 0, last = first, ...more] = range.split('-').map((name) => {
-    const day = DAYS.findIndex((full) => name.length > 1 && full.startsWith(name));
-    if (day < 0) throw new RangeError(`"${name}" is not a day: ${EXAMPLE}`);
-    return day;
-  });
-  if (more.length) throw new RangeError(`cannot read "${range}": ${EXAMPLE}`);
-  return Array.from({ length: ((last - first + 7) % 7) + 1 }, (_, at) => (first + at) % 7);
+/** On a machine's own clock. */
+export function parseLocalHours(text: string): Hours {
+  const { timeZone, ...hours } = parseHours(text, '');
+  if (timeZone) throw new RangeError(`"${text}" names a time zone, but hours go by the machine's own clock`);
+  return hours;
 }
 
 export function isWithin({ days, from, to }: Hours, day: number, minute: number): boolean {
-  const beganToday = days.includes(day) && minute >= from && minute < to;
-  return beganToday || (days.includes((day + 6) % 7) && minute + DAY_MINUTES < to);
+  if (from < to) return days.includes(day) && minute >= from && minute < to;
+  return minute >= from ? days.includes(day) : minute < to && days.includes((day + 6) % 7);
+}
+
+const clocks = new Map<string, Intl.DateTimeFormat>();
+
+export function isOpenAt(hours: OpeningHours, now: number): boolean {
+  const { timeZone } = hours;
+  const format = { timeZone, weekday: 'short', hour: 'numeric', minute: 'numeric', hourCycle: 'h23' } as const;
+  const clock = clocks.get(timeZone) ?? new Intl.DateTimeFormat('en', format);
+  clocks.set(timeZone, clock);
+  const {
+    weekday = '',
+    hour,
+    minute,
+  } = Object.fromEntries(clock.formatToParts(now).map(({ type, value }) => [type, value]));
+  return isWithin(hours, dayOf(weekday.toLowerCase()), 60 * Number(hour) + Number(minute));
 }

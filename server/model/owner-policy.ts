@@ -1,7 +1,7 @@
 // The file in which a machine's owner says on what terms it is offered. It never leaves the machine.
 import type { z } from 'zod';
 import * as field from './fields';
-import { parseHours } from './hours';
+import { parseLocalHours } from './hours';
 import { PRESETS } from './kinds';
 import { remotePath } from './paths';
 import { attributes } from './resource';
@@ -33,7 +33,7 @@ const policyFields = field.fields({
   /** The first is preferred most, after the owner. */
   prefer: emails.default([]),
 
-  hours: field.listOf(field.scalar(parseHours)).optional(),
+  hours: field.listOf(field.scalar(parseLocalHours)).optional(),
   idle: field.duration.optional(),
   onReturn: field.oneOf(['suspend', 'evict', 'continue']).default('suspend'),
   evictAfter: field.duration.prefault('10m'),

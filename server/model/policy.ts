@@ -1,17 +1,10 @@
 // How the grid is shared, as the broker reads it: users are ids, sizes are bytes and times are epoch milliseconds.
 // A list that is absent restricts nothing.
+import type { OpeningHours } from './hours';
 import { DEFAULT_PATIENCE, type Objective, type Patience } from './satisfaction';
 
 export const ORDERINGS = ['balanced', 'tickets', 'priority', 'fifo'] as const;
 export type Ordering = (typeof ORDERINGS)[number];
-
-/** Minutes from midnight on these days, with 0 for Sunday. A span that ends before it starts runs into the next day. */
-export interface OpeningHours {
-  days: number[];
-  from: number;
-  to: number;
-  timeZone: string;
-}
 
 export interface QueueRule {
   name: string;

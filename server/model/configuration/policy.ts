@@ -1,4 +1,5 @@
-import { localTimeZone, parseHours, parseMoment } from '../calendar';
+import { localTimeZone, parseMoment } from '../calendar';
+import { parseHours } from '../hours';
 import { DEFAULT_POLICY, type Policy } from '../policy';
 import { DEFAULT_PATIENCE, type Patience } from '../satisfaction';
 import type { Configuration } from './schema';

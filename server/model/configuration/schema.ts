@@ -1,8 +1,9 @@
 // How the grid is shared, as admins write it. The store keeps it as written; this schema reads it.
 
 import { z } from 'zod';
-import { parseHours, parseMoment, parseTimeZone } from '../calendar';
+import { parseMoment, parseTimeZone } from '../calendar';
 import * as field from '../fields';
+import { parseHours } from '../hours';
 import { LIMITS } from '../limits';
 import { LIMIT_SCOPES, ORDERINGS } from '../policy';
 import { ruleFile } from '../rules';
