@@ -113,8 +113,10 @@ function matched(stored: TaskDefinition[], corrected: TaskDefinition[]): TaskDef
 
 /** What decides a task's result, unlike where it runs, or with how much memory and time. */
 function effect(task: TaskDefinition | undefined): unknown {
-  const { command, script, env, sweep, outputs, mpi, ranks, modules, setup, image, workdir } = task?.spec ?? {};
+  const { command, script, env, sweep, outputs, mpi, ranks, modules, setup, image, workdir, observe } =
+    task?.spec ?? {};
   const work = { command, script, env, sweep, outputs, mpi, ranks, modules, setup, image, workdir };
   const inputs = Object.fromEntries(task?.inputs.map((file) => [file.path, file]) ?? []);
-  return JSON.parse(JSON.stringify({ ...work, after: task?.after.toSorted(), inputs }));
+  const { target, exposures } = observe ?? {};
+  return JSON.parse(JSON.stringify({ ...work, target, exposures, after: task?.after.toSorted(), inputs }));
 }
