@@ -44,6 +44,12 @@ export function brokerOnlyNote(spec: JobSpec, settings: SiteSettings, expressed:
     resource: spec.resource,
     retries: spec.retries,
     escalate: spec.escalate,
+    checkpoint: spec.checkpoint,
+    licences: spec.licences,
+    deadline: spec.deadline,
+    priority: spec.priority,
+    queue: spec.queue,
+    project: spec.project,
     needs: spec.needs.length,
     disk: !settings.diskAttribute && spec.diskBytes,
   };
