@@ -24,7 +24,7 @@ export const runLine = ({ run = 'exec $gb_shell' }: Dialect): string =>
 
 /** For a job with a checkpoint, a mode may follow the arguments: `again` for a restart in place, `ask` or `pack`. */
 export function runScript(launch: Launch, dialect: Dialect): string {
-  const { spec, inputs, jobs, settings, submission } = launch;
+  const { spec, inputs, jobs, settings } = launch;
   const { checkpoint } = spec;
   const indices = jobs.flatMap(({ index }) => index ?? []);
   const lineOf = (work: JobSpec): string =>
@@ -44,7 +44,7 @@ export function runScript(launch: Launch, dialect: Dialect): string {
     ),
     checkpoint && packing(spec, checkpoint),
     checkpoint && placing ? `if [ -z "$gb_mode" ]; then\n${placing}\nfi` : placing,
-    step('set the variables', script(checkpoint && CHECKPOINT_VARIABLES, variables(spec, dialect, `${submission}`))),
+    step('set the variables', script(checkpoint && CHECKPOINT_VARIABLES, variables(spec, dialect, launch))),
     step('load the modules', loadModules(spec)),
     step('run the setup lines', spec.setup && `eval ${quote(spec.setup)}`),
     checkpoint?.command && asking(lineOf({ ...spec, mpi: false, command: ['sh', '-c', checkpoint.command] })),

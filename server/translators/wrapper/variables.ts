@@ -1,7 +1,9 @@
 // A job's environment. The text reads the shell variables gb_index (in an array), gb_node and gb_task.
+
 import { arrayIndices } from '../../model/array';
 import { type JobSpec, jobName, nodeCount, rankCount } from '../../model/job';
 import type { BatchKind } from '../../model/kinds';
+import type { Launch } from '../../model/launch';
 import { type Sweep, strideOf } from '../../model/sweep';
 import { MiB } from '../../model/units';
 import { isShellOwn } from '../../model/variables';
@@ -164,15 +166,20 @@ function swept(sweep: Sweep): string {
     .join('\n');
 }
 
-/** `submission` is absent in a stand-alone script, where a process id stands in for the job's. */
-export function variables(spec: JobSpec, dialect: Dialect, submission?: string): string {
+/** A word that expands to the job's id, which in a workflow holds its task's name. */
+function idOf({ jobs: [first] }: Launch): string | undefined {
+  return first && (first.index === undefined ? quote(first.id) : `${quote(first.id.replace(/\d+$/, ''))}"$gb_index"`);
+}
+
+/** `launch` is absent in a stand-alone script, where a process id stands in for the job's. */
+export function variables(spec: JobSpec, dialect: Dialect, launch?: Launch): string {
   return script(
     set({
-      GRIDBROKER_JOB: submission && (spec.array ? `"${submission}.$gb_index"` : submission),
+      GRIDBROKER_JOB: launch && idOf(launch),
       GRIDBROKER_INDEX: spec.array && '"$gb_index"',
       GRIDBROKER_CPUS: spec.cpus,
     }),
-    spec.origin && ORIGINS[spec.origin.kind](factsOf(spec, dialect, submission ?? '$$')),
+    spec.origin && ORIGINS[spec.origin.kind](factsOf(spec, dialect, `${launch?.submission ?? '$$'}`)),
     ...Object.entries(spec.env).map(([name, value]) => !isShellOwn(name) && `export ${name}=${quote(value)}`),
     spec.sweep && swept(spec.sweep),
   );

@@ -223,3 +223,11 @@ test.each<[NonNullable<JobFile['origin']>['kind'], JobFile, string, string]>([
   );
   expect(stdout).toBe(`${expected}\n`);
 });
+
+test.each([
+  [{}, { id: '41.add' }],
+  [{ array: '7-8' }, { id: '41.add2.7', index: 7 }],
+])('a task of a workflow is told its own id', async (file, job) => {
+  const { stdout } = await run({ ...file, script: 'echo $GRIDBROKER_JOB' }, { jobs: [job] });
+  expect(stdout).toBe(`${job.id}\n`);
+});
