@@ -28,6 +28,9 @@ const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
   matchmaking: () => import('./matchmaking'),
 };
 
+// With this set, every Node.js process parses all certificates as it starts, which takes longer than a short command.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const rows: Row[] = [];
 for (const name of names) {

@@ -63,7 +63,10 @@ function add(row: UsageRow, sum: UsageSum): void {
   row.usedMemoryBytes += sum.usedMemoryBytes;
 }
 
-export async function* usageTable(db: Database, period: Period, grouping: Grouping): AsyncGenerator<CsvCell[]> {
+/** A table, some rows at a time. */
+export type Table = AsyncGenerator<CsvCell[][]>;
+
+export async function* usageTable(db: Database, period: Period, grouping: Grouping): Table {
   const columns = [
     'attempts',
     'cpuHours',
@@ -73,26 +76,27 @@ export async function* usageTable(db: Database, period: Period, grouping: Groupi
     'requestedMemoryBytes',
     'usedMemoryBytes',
   ] as const;
-  yield [grouping, ...columns];
-  for (const row of await usageBy(db, period, grouping)) yield [row.name, ...columns.map((key) => rounded(row[key]))];
+  const rows = await usageBy(db, period, grouping);
+  yield [[grouping, ...columns], ...rows.map((row) => [row.name, ...columns.map((key) => rounded(row[key]))])];
 }
 
 const ATTEMPT_COLUMNS =
   'job name user email departments project queue resource started ended cause cpus gpus cpuHours ' +
   'requestedSeconds usedSeconds usedCpuSeconds requestedMemoryBytes usedMemoryBytes';
 
-export async function* attemptTable(db: Database, period: Period, ownerId?: string): AsyncGenerator<CsvCell[]> {
+export async function* attemptTable(db: Database, period: Period, ownerId?: string): Table {
   const owners = await loadOwners(db);
-  yield ATTEMPT_COLUMNS.split(' ');
-  for await (const record of usageRecords(db, period, ownerId)) {
+  const cellsOf = (record: UsageRecord): CsvCell[] => {
     const { job, name, project, queue, resource, startedAt, endedAt, cpus, gpus, outcome } = record;
     const owner = owners.get(record.ownerId);
     const { wallSeconds, cpuSeconds, maxMemoryBytes } = outcome?.usage ?? {};
-    yield [
+    return [
       ...[job, name, owner?.name, owner?.email, owner?.departments.join(' '), project, queue, resource],
       ...[exactMoment(startedAt), endedAt && exactMoment(endedAt), outcome?.cause],
       ...[cpus, gpus, rounded(cpus * hoursWithin(period, record))],
       ...[record.timeSeconds, wallSeconds, cpuSeconds, record.memoryBytes, maxMemoryBytes],
     ];
-  }
+  };
+  yield [ATTEMPT_COLUMNS.split(' ')];
+  for await (const page of usageRecords(db, period, ownerId)) yield page.map(cellsOf);
 }

@@ -1,11 +1,12 @@
 // Who used what, read from the attempts.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Share } from '../model/policy';
 import type { SharePoint } from '../model/sharing-views';
 import type { Outcome } from '../model/states';
 import { all, epoch, moment, timeOf } from './columns';
 import { type Database, Prisma } from './database';
 
-const ROWS_PER_QUERY = 5000;
+const ROWS_PER_QUERY = 2000;
 
 export interface Period {
   from: number;
@@ -31,15 +32,19 @@ export interface UsageRecord {
 }
 
 /** The attempts that ran in the period, a page at a time. */
-export async function* usageRecords(db: Database, { from, to }: Period, ownerId?: string): AsyncGenerator<UsageRecord> {
-  const find = async (end: Prisma.Sql, limit: Prisma.Sql): Promise<UsageRecord[]> => {
+export async function* usageRecords(
+  db: Database,
+  { from, to }: Period,
+  ownerId?: string,
+): AsyncGenerator<UsageRecord[]> {
+  const find = async (end: Prisma.Sql, order: Prisma.Sql): Promise<UsageRecord[]> => {
     const rows = await db.$queryRaw<UsageRecord[]>`
       SELECT a.id, a."jobId" AS job, s.name, s."ownerId", l.project, l.queue, l.resource, a."startedAt", a."endedAt",
         l.cpus, l.gpus, l."memoryBytes", l."timeSeconds", a.outcome
       FROM "Attempt" a JOIN "Launch" l ON l.token = a.token JOIN "Job" j ON j.id = a."jobId"
         JOIN "Submission" s ON s.id = j."submissionId"
       WHERE ${all(end, Prisma.sql`a."startedAt" < ${new Date(to)}`, ownerId && Prisma.sql`j."ownerId" = ${ownerId}`)}
-      ORDER BY a."endedAt", a.id ${limit}`;
+      ${order}`;
     return rows.map((row) => ({
       ...row,
       startedAt: Number(row.startedAt),
@@ -49,14 +54,22 @@ export async function* usageRecords(db: Database, { from, to }: Period, ownerId?
   };
 
   // Those that run come first, so that one that ends meanwhile is neither missed nor counted twice.
-  const running = await find(Prisma.sql`a."endedAt" IS NULL`, Prisma.empty);
+  const running = await find(Prisma.sql`a."endedAt" IS NULL`, Prisma.sql`ORDER BY a.id`);
   const seen = new Set(running.map(({ id }) => id));
-  yield* running;
-  for (let last: Pick<UsageRecord, 'id' | 'endedAt'> | undefined = { id: '', endedAt: from }; last; ) {
+  yield running;
+  for await (const page of pagesByEnd(from, find)) yield page.filter(({ id }) => !seen.has(id));
+}
+
+/** The attempts that ended from then on. `find` selects from "Attempt" as `a`, with the condition and the order. */
+export async function* pagesByEnd<Row extends { id: string; endedAt: number | null }>(
+  from: number,
+  find: (end: Prisma.Sql, order: Prisma.Sql) => Promise<Row[]>,
+): AsyncGenerator<Row[]> {
+  for (let last: Pick<Row, 'id' | 'endedAt'> | undefined = { id: '', endedAt: from }; last; await nextTurn()) {
     const since = new Date(last.endedAt ?? from);
     const beyond = Prisma.sql`a."endedAt" >= ${since} AND (a."endedAt" > ${since} OR a.id > ${last.id})`;
-    const page = await find(beyond, Prisma.sql`LIMIT ${ROWS_PER_QUERY}`);
-    yield* page.filter(({ id }) => !seen.has(id));
+    const page = await find(beyond, Prisma.sql`ORDER BY a."endedAt", a.id LIMIT ${ROWS_PER_QUERY}`);
+    yield page;
     last = page[ROWS_PER_QUERY - 1];
   }
 }

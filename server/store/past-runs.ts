@@ -1,9 +1,7 @@
 // The attempts that have computed here, as far as a trace needs them.
-import type { Period } from './accounting';
+import { type Period, pagesByEnd } from './accounting';
 import { all } from './columns';
 import { type Database, Prisma } from './database';
-
-const ROWS_PER_QUERY = 2000;
 
 /** Times are epoch milliseconds. */
 export interface PastRun {
@@ -17,9 +15,9 @@ export interface PastRun {
   timeSeconds: number | null;
 }
 
-/** Those that ended in the period, a page at a time and in no particular order. */
-export async function* pastRuns(db: Database, { from, to }: Period, ownerId?: string): AsyncGenerator<PastRun[]> {
-  for (let last: string | undefined = ''; last !== undefined; ) {
+/** Those that ended in the period, a page at a time. */
+export function pastRuns(db: Database, { from, to }: Period, ownerId?: string): AsyncGenerator<PastRun[]> {
+  return pagesByEnd(from, async (end, order) => {
     const rows: (PastRun & { id: string; createdAt: Date })[] = await db.$queryRaw`
       SELECT a.id, j."ownerId", l.resource, s."createdAt", a."startedAt", a."endedAt", l.cpus, l."timeSeconds",
         (SELECT e.at FROM "Event" e
@@ -28,21 +26,18 @@ export async function* pastRuns(db: Database, { from, to }: Period, ownerId?: st
       FROM "Attempt" a JOIN "Launch" l ON l.token = a.token JOIN "Job" j ON j.id = a."jobId"
         JOIN "Submission" s ON s.id = j."submissionId" LEFT JOIN "Task" t ON t.id = j."taskId"
       WHERE ${all(
-        Prisma.sql`a.id > ${last} AND a."startedAt" IS NOT NULL AND a."endedAt" IS NOT NULL`,
+        Prisma.sql`${end} AND a."endedAt" < ${new Date(to)} AND a."startedAt" IS NOT NULL`,
         Prisma.sql`coalesce(t.definition -> 'spec', s.spec) -> 'observe' IS NULL`,
         ownerId && Prisma.sql`j."ownerId" = ${ownerId}`,
       )}
-      ORDER BY a.id LIMIT ${ROWS_PER_QUERY}`;
-    yield rows
-      .map((row) => ({
-        ...row,
-        queuedAt: Number(row.queuedAt ?? row.createdAt),
-        startedAt: Number(row.startedAt),
-        endedAt: Number(row.endedAt),
-      }))
-      .filter(({ endedAt }) => endedAt >= from && endedAt < to);
-    last = rows[ROWS_PER_QUERY - 1]?.id;
-  }
+      ${order}`;
+    return rows.map((row) => ({
+      ...row,
+      queuedAt: Number(row.queuedAt ?? row.createdAt),
+      startedAt: Number(row.startedAt),
+      endedAt: Number(row.endedAt),
+    }));
+  });
 }
 
 /** By the latest sample in which each had any. */

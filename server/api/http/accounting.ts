@@ -1,12 +1,12 @@
 import { exactMoment } from '../../model/calendar';
-import { type CsvCell, csvLine } from '../../model/csv';
+import { csvLine } from '../../model/csv';
 import { invalid } from '../../model/errors';
 import * as field from '../../model/fields';
 import { isOperator } from '../../model/rights';
 import { REPORTS } from '../../model/sharing-views';
 import { type Period, sharesOver } from '../../store/accounting';
 import type { Database } from '../../store/database';
-import { attemptTable, usageTable } from '../accounting';
+import { attemptTable, type Table, usageTable } from '../accounting';
 import type { Call } from './route';
 import { download } from './streams';
 
@@ -28,13 +28,13 @@ export function accountingCsv({ db, viewer, query }: Call): Response {
   return download(`accounting-by-${by}.csv`, encoded(rows), { 'content-type': 'text/csv; charset=utf-8' });
 }
 
-async function* shareTable(db: Database, period: Period): AsyncGenerator<CsvCell[]> {
-  yield ['time', 'project', 'entitled', 'used'];
+async function* shareTable(db: Database, period: Period): Table {
+  yield [['time', 'project', 'entitled', 'used']];
   for (const { at, shares } of await sharesOver(db, period, SHARE_POINTS)) {
-    yield* shares.map(({ project, entitled, used }) => [exactMoment(at), project, entitled, used]);
+    yield shares.map(({ project, entitled, used }) => [exactMoment(at), project, entitled, used]);
   }
 }
 
-async function* encoded(rows: AsyncIterable<CsvCell[]>): AsyncGenerator<Uint8Array> {
-  for await (const row of rows) yield Buffer.from(csvLine(row));
+async function* encoded(table: Table): AsyncGenerator<Uint8Array> {
+  for await (const rows of table) yield Buffer.from(rows.map(csvLine).join(''));
 }

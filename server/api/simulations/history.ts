@@ -32,7 +32,6 @@ export async function historySwf(db: Database, viewer: Viewer, period: Period): 
     if (runs.push(...page) > LIMITS.simulationJobs) {
       throw invalid('from', `more than ${counted(LIMITS.simulationJobs, 'job')} ran since then: choose a later date`);
     }
-    await nextTurn();
   }
   const [first] = runs.sort((a, b) => a.queuedAt - b.queuedAt);
   if (!first) throw invalid('', 'No job that you may see has run to its end in this period.');
