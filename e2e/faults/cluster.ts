@@ -37,6 +37,8 @@ export interface NativeJob {
   status: number;
   /** Whether it has ended, but stays in the queue until it is cancelled. */
   lingers: boolean;
+  /** As given with its cancellation. */
+  reason?: string;
 }
 
 export interface Folder {

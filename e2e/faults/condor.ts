@@ -3,7 +3,7 @@ import { attemptId } from '../../server/model/ids';
 import { ATTEMPT } from '../../server/translators/condor/description';
 import { STATUS } from '../../server/translators/condor/status';
 import type { Cluster, Ending, NativeJob } from './cluster';
-import { type Program, type Scheduler, tokenIn } from './scheduler';
+import { type Program, type Scheduler, table, tokenIn } from './scheduler';
 
 const ENDED: Partial<Record<Ending, object>> = {
   memory: { JobStatus: STATUS.held, HoldReasonCode: 34, HoldReason: 'Job has gone over memory limit' },
@@ -20,7 +20,8 @@ function adOf(job: NativeJob): object {
   const { state, ending = 'exit', lingers } = job;
   const ad = { [ATTEMPT]: keyOf(job), ClusterId: job.number, NumJobStarts: job.run ? 1 : 0 };
   if (state !== 'ended') return { ...ad, JobStatus: STATUS[state === 'pending' ? 'idle' : state], HoldReasonCode: 1 };
-  if (ending === 'cancelled' || (LINGERING.includes(ending) && !lingers)) return { ...ad, JobStatus: STATUS.removed };
+  if (ending === 'cancelled' || (LINGERING.includes(ending) && !lingers))
+    return { ...ad, JobStatus: STATUS.removed, RemoveReason: job.reason };
   return { ...ad, JobStatus: STATUS.completed, ExitCode: job.status, ...ENDED[ending] };
 }
 
@@ -37,8 +38,12 @@ function controlling(name: string, action: Parameters<Cluster['control']>[0]): P
       const jobs = selected(cluster.queue, script).filter(
         ({ state }) => state === 'pending' || state === 'held' || !script.includes('NumJobStarts == 0'),
       );
-      for (const job of jobs) cluster.control(action, job);
-      return jobs.length ? '' : { status: 1, stderr: `Couldn't find/${action} all jobs matching constraint\n` };
+      const reason = / -reason (\S+)/.exec(script)?.[1];
+      for (const job of jobs) cluster.control(action, Object.assign(job, { reason }));
+      const results = script.includes(' -long ') ? jobs.map(({ number, slot }) => `job_${number}_${slot - 1} = 1`) : [];
+      return jobs.length
+        ? table(results)
+        : { status: 1, stderr: `Couldn't find/${action} all jobs matching constraint\n` };
     },
   };
 }

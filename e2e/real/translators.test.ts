@@ -148,7 +148,10 @@ describe.concurrent('HTCondor alone', () => {
       { inputs: [{ path: 'a', hash: 'absent', size: 1, executable: false }] },
     )[0][0]!;
     expect(await at.reaches(task, 'stuck')).toMatchObject({ reason: expect.stringMatching(/absent/) });
-    expect(at.talk(condor.withdraw([task], at.settings))).toEqual([task]);
+    const withdrawal = condor.withdraw([task], at.settings);
+    // The answer of condor_rm is enough, and the history tells it from a person's cancellation.
+    expect(withdrawal.next(at.run(withdrawal.next().value))).toEqual({ done: true, value: [task] });
+    expect(await at.reaches(task, 'ended')).toMatchObject({ exitCode: CLAIM_TAKEN });
   });
 
   test('rejects a description that it cannot read', () => {

@@ -1,6 +1,7 @@
 // Listings that are old or incomplete.
 import { expect, test } from 'vitest';
 import { afterQueries, becomes, latest, pending, rig, running, site, started, until } from '../../e2e/faults/scripted';
+import { CLAIM_TAKEN } from '../model/native';
 
 /** The next queries get these answers, each after its own side effect. */
 function listing(...answers: (() => object)[]) {
@@ -48,5 +49,13 @@ test('our own hold that arrives after its release is not held against the site',
   await rig.engine.stop();
   latest().status = { state: 'held' };
   await rig.start();
+  await becomes(id, { attempts: [{ outcome: { cause: 'withdrawn' } }, { phase: 'pending' }] });
+});
+
+test('a job that was listed as running, but met our own withdrawal, has not run', async () => {
+  const id = await pending({ rerun: false });
+  latest().status = { state: 'running' };
+  await becomes(id, { state: 'running' });
+  latest().status = { state: 'ended', verdict: 'finished', exitCode: CLAIM_TAKEN };
   await becomes(id, { attempts: [{ outcome: { cause: 'withdrawn' } }, { phase: 'pending' }] });
 });

@@ -13,6 +13,7 @@ import type { Launcher } from './launcher';
 import { backOff, clamp, Loop } from './loop';
 import { onOurClock } from './node-clock';
 import { Steering, submittedTask } from './steering';
+import { remedyFor, type Start, type Trouble, troubleOf, type Waiting } from './troubles';
 import { judge } from './verdict';
 
 /** Both kinds of look grow rarer while nothing happens. */
@@ -27,19 +28,8 @@ interface Sighting {
   absentSince?: number;
   /** What was amiss in the last query's answer. */
   trouble?: Trouble;
-}
-
-/** What showed, before a query began, that a job had started. Anything learnt since is newer than the answer. */
-type Start = 'marked' | 'listed' | undefined;
-
-/** Why a job that is listed as waiting must be taken away. */
-type Trouble = 'heldBySite' | 'notStarted' | 'requeued';
-
-function troubleOf({ state }: NativeStatus, isHeldByUs: boolean, start: Start): Trouble | undefined {
-  if (state === 'held' && !isHeldByUs) return 'heldBySite';
-  if ((state !== 'held' && state !== 'pending') || !start) return undefined;
-  // A scheduler calls a job running while it is still trying to start it.
-  return start === 'marked' ? 'requeued' : 'notStarted';
+  /** Whether we have looked whose claim it found taken. */
+  isClaimChecked?: boolean;
 }
 
 export class Watcher {
@@ -190,7 +180,7 @@ export class Watcher {
     // Only the withdrawal itself can tell whether the job has started.
     if (attempt.job.progress.stop?.unlessStarted) return;
     const sighting = this.sighting(attempt);
-    const [before, trouble] = [sighting.trouble, troubleOf(status, attempt.held, start)];
+    const [before, trouble] = [sighting.trouble, troubleOf(status, attempt, start)];
     sighting.trouble = trouble;
     if (status.state === 'ended' || status.state === 'gone') {
       this.conclude(attempt, status);
@@ -198,7 +188,7 @@ export class Watcher {
     }
     sighting.absentSince = undefined;
     // A site may answer from a cache, and no job is stopped on the word of one old listing.
-    if (trouble && trouble !== before) return;
+    if (trouble && trouble !== before && trouble !== 'stuck') return;
     if (status.state === 'pending' || status.state === 'held' || status.state === 'stuck')
       this.observeWait(attempt, status, trouble);
     else this.observeRun(attempt, status);
@@ -216,26 +206,11 @@ export class Watcher {
     this.context.attempts.run(attempt, attempt.vitals?.isSuspended ? 'suspended' : state, node);
   }
 
-  private observeWait(attempt: AttemptRecord, status: { state: string; reason?: string }, trouble?: Trouble): void {
+  private observeWait(attempt: AttemptRecord, status: Waiting, trouble: Trouble | undefined): void {
     const { attempts } = this.context;
-    const { resource } = attempt.launch;
-    if (trouble === 'heldBySite' && attempt.job.progress.heldAttempt === attempt.id) {
-      // Our own hold may have arrived after its release, and then the site is not to blame.
-      attempts.stop(attempt, { cause: 'withdrawn', message: `${resource} still held it after its release.` }, true);
-    } else if (status.state === 'stuck' || trouble === 'heldBySite') {
-      const message = `${resource} ${status.state === 'held' ? 'held it' : 'cannot start it'}: ${status.reason ?? 'no reason given'}`;
-      attempts.stop(attempt, { cause: 'siteError', message }, attempt.startedAt === undefined);
-    } else if (trouble === 'notStarted') {
-      attempts.stop(attempt, { cause: 'withdrawn', message: `${resource} tried to start it, and could not.` }, true);
-    } else if (trouble === 'requeued') {
-      attempts.stop(
-        attempt,
-        { cause: 'preempted', message: `${resource} stopped it and put it back in its queue.` },
-        false,
-      );
-    } else if (attempt.job.state === 'pending' && status.state === 'pending') {
-      attempts.note(attempt, status.reason && `${resource} says: ${status.reason}`);
-    }
+    if (trouble) attempts.stop(attempt, ...remedyFor(trouble, attempt, status));
+    else if (attempt.job.state === 'pending' && status.state === 'pending')
+      attempts.note(attempt, status.reason && `${attempt.launch.resource} says: ${status.reason}`);
   }
 
   private conclude(attempt: AttemptRecord, status: Extract<NativeStatus, { state: 'ended' | 'gone' }>): void {
@@ -251,7 +226,9 @@ export class Watcher {
     if (status.state === 'gone' && listsEndedJobs && absentSince === this.queriedAt) return;
     const hasStarted = attempt.startedAt !== undefined;
     // The claim may be ours, from a withdrawal whose answer was lost. Taking it again tells.
-    if (!stop && !hasStarted && status.state === 'ended' && status.exitCode === CLAIM_TAKEN) {
+    const foundClaimTaken = status.state === 'ended' && status.exitCode === CLAIM_TAKEN;
+    if (!stop && foundClaimTaken && !sighting.marks.started && !sighting.isClaimChecked) {
+      sighting.isClaimChecked = true;
       attempts.stop(
         attempt,
         { cause: 'withdrawn', message: 'It reached the scheduler after it had been withdrawn.' },

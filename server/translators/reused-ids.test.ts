@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { converse, launchOf, shell, tasksOf } from '../../e2e/support/conversation';
+import { converse, launchOf, replay, shell, tasksOf } from '../../e2e/support/conversation';
 import { translators } from '.';
 
 const task = { ...tasksOf(launchOf('/w', { script: 'true' }, { token: 'ours' }))[0], nativeId: '7' };
@@ -46,4 +46,12 @@ scancel() { echo "$@"; }; qdel() { echo "$@"; }`);
   const site = vi.fn(run);
   converse(translators[kind].cancel(tasks, {}), site);
   expect(site.mock.results).toMatchObject([{ value: { stdout: expected } }]);
+});
+
+test('sge: two ended jobs that had the same id each keep their own record', () => {
+  const tasks = ['a', 'b'].map((token) => ({ ...task, id: token, token }));
+  const ended = (token, status) => `qname q\njobname gb-${token}\njobnumber 7\nfailed 0\nexit_status ${status}\n`;
+  const empty = '<job_info><job_info></job_info></job_info>';
+  const statuses = replay(translators.sge.status(tasks, {}), empty, ended('a', 1) + ended('b', 0));
+  expect([...statuses.values()]).toMatchObject([{ exitCode: 1 }, { exitCode: 0 }]);
 });

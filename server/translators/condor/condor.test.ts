@@ -113,3 +113,9 @@ describe('translate', () => {
     expect(() => translate(file)).toThrow(message);
   });
 });
+
+test("without a history, a job that has vanished was withdrawn only on condor_rm's word", () => {
+  const withdrawn = (said: string) =>
+    replay(condor.withdraw([task], {}), said, '', failure('Error: HISTORY is unset'), '');
+  expect(['ActionResult = 1\njob_9_0 = 1\n', 'ActionResult = 0\n'].map(withdrawn)).toEqual([[task], []]);
+});

@@ -1,4 +1,5 @@
 import { type Launch, launchDirectory, type Task } from '../../model/launch';
+import { groupBy } from '../../model/lists';
 import type { Accepted, Order, SubmitResult } from '../../model/native';
 import type { SiteSettings } from '../../model/settings';
 import { quote, siteWords, unreadable } from '../shell';
@@ -6,13 +7,15 @@ import type { BatchTranslator, Conversation } from '../translator';
 import { instruct as instructByFile, readMarks, withdrawByClaim } from '../wrapper';
 import { FEATURES, launchFiles, SUBMIT_FILE } from './description';
 import { translate } from './standalone';
-import { type JobAd, jobAds, keyOf, PLAIN_HOLDS, STATUS, selections, status } from './status';
+import { type JobAd, jobAds, keyOf, PLAIN_HOLDS, STATUS, selections, status, WITHDRAWAL } from './status';
 import { survey } from './survey';
 
 const TOO_MANY = /MAX_JOBS_(PER_OWNER|PER_SUBMISSION|SUBMITTED)/;
 /** The schedd may have queued the job all the same. */
 const NO_ANSWER = /connect|can't find address|timed? ?out|CEDAR|SECMAN|commit job submission into the queue\.?$/i;
 const NONE_MATCHED = /^\s*Couldn't find\/\w+ all jobs matching constraint.*\s*$/;
+/** A line of `condor_rm -long`. */
+const REMOVED = /^job_(\d+)_(\d+) = 1$/gm;
 
 const NEVER_STARTED = `NumJobStarts == 0 && member(JobStatus, {${STATUS.idle}, ${STATUS.held}})`;
 
@@ -44,25 +47,37 @@ function* find(launch: Launch): Conversation<Accepted | undefined> {
   return ad && !wasWithdrawn(ad) ? accepted(ad.ClusterId, launch) : undefined;
 }
 
-function* control(program: string, condition: string, tasks: Task[]): Conversation<void> {
+/** Returns what the program printed. */
+function* act(program: string, condition: string, tasks: Task[]): Conversation<string> {
+  let printed = '';
   for (const { constraint } of selections(tasks)) {
     const reply = yield `${program} -constraint ${quote(`${constraint} && ${condition}`)}`;
     if (reply.status !== 0 && !NONE_MATCHED.test(reply.stderr)) throw new Error(siteWords(reply));
+    printed += reply.stdout;
   }
+  return printed;
 }
 
-/** The schedd tests the condition and removes the job in one step, and its records then show which way it went. */
+function* control(program: string, condition: string, tasks: Task[]): Conversation<void> {
+  yield* act(program, condition, tasks);
+}
+
+/** The schedd tests the condition and removes the job in one step. Its answer or its records show which way it went. */
 function* withdraw(tasks: Task[], settings: SiteSettings): Conversation<Task[]> {
   if (settings.sharedFilesystem) return yield* withdrawByClaim(tasks);
-  const before = (yield* jobAds(tasks)).queued;
-  yield* control('condor_rm', NEVER_STARTED, tasks);
+  const results = yield* act(`condor_rm -long -reason ${WITHDRAWAL}`, NEVER_STARTED, tasks);
+  const removed = new Set(Array.from(results.matchAll(REMOVED), ([, cluster, process]) => `${cluster}.${process}`));
+  // After a schedd has lost its state, two tasks may have the same id.
+  const byId = groupBy(tasks, ({ nativeId }) => nativeId);
+  const isRemoved = ({ nativeId = '' }: Task): boolean => removed.has(nativeId) && byId.get(nativeId)?.length === 1;
+  if (tasks.every(isRemoved)) return tasks;
   const { queued, past } = yield* jobAds(tasks);
   const marks = yield* readMarks(tasks);
   return tasks.filter((task) => {
-    const key = keyOf(task);
-    const ad = queued.get(key) ?? past.get(key);
+    if (isRemoved(task)) return true;
+    const ad = queued.get(keyOf(task)) ?? past.get(keyOf(task));
     // A job whose id was never recorded was never released. Of any other that has vanished, nothing is known.
-    if (!ad) return !marks.get(task.id)?.started && (!task.nativeId || before.get(key)?.NumJobStarts === 0);
+    if (!ad) return !task.nativeId && !marks.get(task.id)?.started;
     const isWaiting = !ad.NumJobStarts && (ad.JobStatus === STATUS.idle || ad.JobStatus === STATUS.held);
     if (isWaiting) throw new Error(`HTCondor has not yet removed job ${ad.ClusterId}`);
     return wasWithdrawn(ad);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { attemptId } from '../../model/ids';
 import type { Task } from '../../model/launch';
-import type { NativeStatus, Verdict } from '../../model/native';
+import { CLAIM_TAKEN, type NativeStatus, type Verdict } from '../../model/native';
 import { KiB } from '../../model/units';
 import { ask, batches, quote, siteWords } from '../shell';
 import type { Conversation } from '../translator';
@@ -33,6 +33,9 @@ export const STATUS = { idle: 1, running: 2, removed: 3, completed: 4, held: 5, 
 /** By condor_hold, and by `hold = true`. Any other hold is HTCondor's way to report a failure. */
 export const PLAIN_HOLDS: number[] = [1, 15];
 const HOLD_VERDICTS: Record<number, Verdict> = { 1: 'cancelled', 12: 'siteError', 46: 'walltime', 47: 'walltime' };
+
+/** The reason that a withdrawal leaves in the ad, so that it is not taken for a person's cancellation. */
+export const WITHDRAWAL = 'gridbroker-withdrawal';
 
 const FORMAT = `-json -attributes ${Object.keys(jobAd.shape).join(',')}`;
 
@@ -100,9 +103,9 @@ function statusOf(ad: JobAd, isQueued: boolean): NativeStatus | undefined {
         : { state: 'stuck', reason: reason ?? `hold ${code}` };
     case STATUS.removed:
       // Until it leaves the queue, its files may still be on their way back.
-      return isQueued
-        ? undefined
-        : { ...ended, verdict: verdictOf(ad.RemoveReason, 'cancelled'), message: ad.RemoveReason };
+      if (isQueued) return undefined;
+      if (ad.RemoveReason?.includes(WITHDRAWAL)) return { ...ended, verdict: 'finished', exitCode: CLAIM_TAKEN };
+      return { ...ended, verdict: verdictOf(ad.RemoveReason, 'cancelled'), message: ad.RemoveReason };
     case STATUS.completed:
       return {
         ...ended,

@@ -24,8 +24,8 @@ const RESCHEDULED = [24, 25];
 const OVER_A_LIMIT = 37;
 
 /**
- * The last record of each job of these launches, by native id. Many login hosts cannot read the accounting file, so a
- * failure here only means that nothing is known.
+ * The last record of each job of these launches, by name and native id, since an id may come again. Many login hosts
+ * cannot read the accounting file, so a failure here only means that nothing is known.
  */
 export function* askAccounting(tokens: string[]): Conversation<Map<string, Settings>> {
   if (!tokens.length) return new Map();
@@ -35,7 +35,7 @@ export function* askAccounting(tokens: string[]): Conversation<Map<string, Setti
   const records = parseSettings(stdout, 'qname').filter((record) => record.failed && record.exit_status);
   return new Map(
     records.map((record) => [
-      `${record.jobnumber}${/^\d/.test(record.taskid ?? '') ? `.${record.taskid}` : ''}`,
+      `${record.jobname} ${record.jobnumber}${/^\d/.test(record.taskid ?? '') ? `.${record.taskid}` : ''}`,
       record,
     ]),
   );

@@ -3,7 +3,7 @@ import { nativeName } from '../directives';
 import { filtered, ifNamedFor } from '../qsub';
 import type { Conversation, SubmittedTask } from '../translator';
 import { askAccounting, askTimeLimits, ending } from './accounting';
-import { askQstat, idsOf, type Job, parseSettings } from './replies';
+import { askQstat, idsOf, type Job, parseSettings, type Settings } from './replies';
 
 /** The account's jobs that have not ended. */
 export function* listJobs(): Conversation<Job[]> {
@@ -18,12 +18,15 @@ export function* status(tasks: SubmittedTask[]): Conversation<Map<string, Native
   const errors = yield* askErrors(tasks.flatMap(({ id }) => live.get(id) ?? []));
   const left = tasks.filter(({ id }) => !live.get(id));
   const records = yield* askAccounting(left.map(({ token }) => token));
-  const timeLimits = yield* askTimeLimits(left.map(({ nativeId }) => records.get(nativeId) ?? {}));
+  const recordOf = ({ token, nativeId }: SubmittedTask): Settings | undefined =>
+    records.get(`${nativeName(token)} ${nativeId}`);
+  const timeLimits = yield* askTimeLimits(left.map((task) => recordOf(task) ?? {}));
   const statuses = new Map<string, NativeStatus>();
-  for (const { id, nativeId, token } of tasks) {
-    const [job, record] = [live.get(id), records.get(nativeId)];
+  for (const task of tasks) {
+    const { id } = task;
+    const [job, record] = [live.get(id), recordOf(task)];
     if (job) statuses.set(id, statusOf(job, errors.get(job.JB_job_number)));
-    else if (record?.jobname === nativeName(token)) statuses.set(id, ending(record, timeLimits.get(record.qname)));
+    else if (record) statuses.set(id, ending(record, timeLimits.get(record.qname)));
     else statuses.set(id, { state: 'gone' });
   }
   return statuses;
