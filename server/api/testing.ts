@@ -11,10 +11,9 @@ import { testDatabase } from '../store/testing';
 import { addToken } from '../store/tokens';
 import { hashOf, newToken } from './auth/secrets';
 import { type Bootstrapped, bootstrap } from './bootstrap';
-import { handleRequest } from './http/handler';
+import { handlerFor } from './paths';
 import type { AppRouter } from './router';
 import { createServices, type Services } from './services';
-import { handleTes } from './tes/handler';
 
 const HOST = 'localhost:7470';
 
@@ -103,7 +102,8 @@ function clientOf(services: Services, token?: string): Client {
     const headers = new Headers({ host: HOST, cookie: [...cookies].map((pair) => pair.join('=')).join('; ') });
     if (token) headers.set('authorization', `Bearer ${token}`);
     for (const [name, value] of new Headers(init.headers)) headers.set(name, value);
-    const handle = /^\/(api\/|metrics)/.test(path) ? handleRequest : handleTes;
+    const handle = handlerFor(path);
+    if (!handle) throw new Error(`${path} is not the API's.`);
     const response = await handle(services, new Request(`http://${HOST}${path}`, { ...init, headers }));
     for (const cookie of response.headers.getSetCookie()) {
       const [, name = '', value = ''] = /^([^=]*)=([^;]*)/.exec(cookie) ?? [];

@@ -54,11 +54,12 @@ export class Line {
   }
 
   private async post({ url, agent }: Leader, method: string, input: unknown): Promise<unknown> {
-    const options = { method: 'POST', agent, signal: AbortSignal.timeout(TIME_OUT_MILLISECONDS) };
+    const options = { method: 'POST', agent, timeout: TIME_OUT_MILLISECONDS };
     // A paused engine, or one whose machine is gone, neither answers nor hangs up.
     if (!this.calls++) this.check = setInterval(() => Promise.allSettled([this.find()]), CHECK_MILLISECONDS);
     try {
       const call = request(`${url}/${method}`, options).end(JSON.stringify(input ?? {}));
+      call.on('timeout', () => call.destroy(new Error('The engine did not answer.')));
       const [response] = (await once(call, 'response')) as [IncomingMessage];
       return await json(response);
     } finally {

@@ -1,7 +1,7 @@
 import type { Command } from '../model/commands';
-import { json } from './columns';
 import type { Transaction } from './database';
+import { write } from './rows';
 
 export async function addCommand(db: Transaction, command: Command): Promise<void> {
-  await db.command.createMany({ data: { body: json(command) } });
+  await write(db, 'Command', [{ body: JSON.stringify(command) }]);
 }

@@ -4,6 +4,7 @@ import { type Configuration, type ConfigurationFile, configurationFile } from '.
 import { validate } from '../model/fields';
 import type { Policy } from '../model/policy';
 import type { ResourceInput } from '../model/resource';
+import type { Viewer } from '../model/views';
 import { json } from './columns';
 import type { Database, Transaction } from './database';
 import { changeRegistry, insertResource, type NewLogin } from './registry';
@@ -59,6 +60,16 @@ export async function loadConfiguration(db: Transaction): Promise<{ configuratio
   const configuration = validate(configurationFile, await storedConfiguration(db));
   const users = await db.user.findMany({ select: { id: true, email: true } });
   return { configuration, policy: toPolicy(configuration, new Map(users.map(({ id, email }) => [email, id]))) };
+}
+
+let lastRead: { text: string; configuration: Configuration } | undefined;
+
+/** A policy that knows only this user, and so costs the same however many there are. Every submission reads one. */
+export async function policyFor(db: Database, { id, email }: Viewer): Promise<Policy> {
+  const rows = await db.$queryRaw<{ text: string }[]>`SELECT CAST(file AS text) AS text FROM "Configuration"`;
+  const text = rows[0]?.text ?? '{}';
+  if (lastRead?.text !== text) lastRead = { text, configuration: validate(configurationFile, JSON.parse(text)) };
+  return toPolicy(lastRead.configuration, new Map([[email, id]]));
 }
 
 /** The first admin chooses an address at the setup, and stays who they were in every list. */

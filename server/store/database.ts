@@ -12,17 +12,18 @@ export type Database = PrismaClient;
 /** On SQLite a transaction holds the only connection: a query on the Database itself, made inside one, never returns. */
 export type Transaction = Prisma.TransactionClient;
 
-const transactionOptions = { maxWait: 60_000, timeout: 60_000 };
+/** The other error formats take a stack trace at every query. */
+const options = { transactionOptions: { maxWait: 60_000, timeout: 60_000 }, errorFormat: 'minimal' } as const;
 
 /** `url` is `file:PATH` or `postgresql://...`. */
 export function connect(url: string): Database {
   const file = sqliteFile(url);
-  if (file) return new PrismaClient({ adapter: new SqliteAdapter(file), transactionOptions });
+  if (file) return new PrismaClient({ adapter: new SqliteAdapter(file), ...options });
   const adapter = new PrismaPg({
     connectionString: url,
-    connectionTimeoutMillis: transactionOptions.maxWait,
+    connectionTimeoutMillis: options.transactionOptions.maxWait,
     keepAlive: true,
     keepAliveInitialDelayMillis: 5000,
   });
-  return new PostgresClient({ adapter, transactionOptions }) as unknown as Database;
+  return new PostgresClient({ adapter, ...options }) as unknown as Database;
 }

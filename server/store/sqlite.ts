@@ -9,6 +9,8 @@ const LOCK_MILLISECONDS = 60_000;
 const KEPT_STATEMENTS = 500;
 const LONGEST_KEPT_STATEMENT = 4000;
 
+type Statement = ReturnType<Connection['prepare']>;
+
 const needsNoLock = (sql: string): boolean =>
   /^\s*(select|pragma|vacuum|explain)\b/i.test(sql) ||
   (/^\s*with\b/i.test(sql) && !/\b(insert|update|delete)\b/i.test(sql));
@@ -26,14 +28,20 @@ export class SqliteAdapter extends PrismaLibSql {
 /** Compiling a statement takes longer than most take to run, and only the garbage collector frees it. */
 function keepingStatements(connection: Connection): Connection {
   const compile = connection.prepare.bind(connection);
-  const kept = new Map<string, ReturnType<typeof compile>>();
-  const prepare = (sql: string): ReturnType<typeof compile> => {
-    const statement = kept.get(sql) ?? compile(sql);
+  const kept = new Map<string, Statement>();
+  const prepare = (sql: string): Statement => {
+    const statement = kept.get(sql) ?? keepingColumns(compile(sql));
     if (kept.size >= KEPT_STATEMENTS) kept.clear();
     if (sql.length <= LONGEST_KEPT_STATEMENT) kept.set(sql, statement);
     return statement;
   };
   return Object.assign(connection, { prepare });
+}
+
+/** The client asks for them twice at every run. */
+function keepingColumns(statement: Statement): Statement {
+  const columns = statement.columns();
+  return Object.assign(statement, { columns: () => columns });
 }
 
 /** Builds on constructors that @libsql/client calls private: its version is pinned, and sqlite.test.ts guards this. */

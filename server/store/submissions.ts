@@ -8,6 +8,7 @@ import { jobCountOf, type TaskDefinition, type WorkflowSettings } from '../model
 import { isDuplicate, json } from './columns';
 import { addCommand } from './commands';
 import { type Database, Prisma, type Transaction } from './database';
+import { commitInGroup } from './group-commit';
 import { addTasks, tasksOf } from './workflows';
 
 const JOBS_PER_STATEMENT = 5000;
@@ -43,13 +44,15 @@ export async function addSubmission(db: Database, submission: NewSubmission): Pr
     createdAt: new Date(),
     tes: tes && { create: { ownerId, record: json(tes) } },
   };
+  const store = async (tx: Transaction): Promise<number> => {
+    const { id } = await tx.submission.create({ data, select: { id: true } });
+    await (workflow ? addTasks(tx, id, ownerId, workflow.tasks) : addJobs(tx, id, submission, indices));
+    await addCommand(tx, { kind: 'admit', submission: id });
+    return id;
+  };
   try {
-    return await db.$transaction(async (tx) => {
-      const { id } = await tx.submission.create({ data, select: { id: true } });
-      await (workflow ? addTasks(tx, id, ownerId, workflow.tasks) : addJobs(tx, id, submission, indices));
-      await addCommand(tx, { kind: 'admit', submission: id });
-      return id;
-    });
+    // A large one would hold up its group.
+    return await (data.jobCount > JOBS_PER_STATEMENT ? db.$transaction(store) : commitInGroup(db, store));
   } catch (error) {
     if (idempotencyKey !== undefined && isDuplicate(error)) return undefined;
     throw error;

@@ -7,10 +7,11 @@ import { jobFile } from '../../model/job-file';
 import { addSubmission } from '../../store/submissions';
 import { hashOf } from '../auth/secrets';
 import { AGENT_ROUTES } from '../http/agents';
-import { JOB_ROUTES, USER_ROUTES } from '../http/handler';
+import { handleRequest, JOB_ROUTES, USER_ROUTES } from '../http/handler';
 import { OIDC_PATHS } from '../http/oidc';
+import { HANDLERS } from '../paths';
 import { FILE_ROUTES } from '../rest/files';
-import { TES_ROUTES } from '../tes/handler';
+import { handleTes, TES_ROUTES } from '../tes/handler';
 import { ALLOWED, allowedToChange, CALLERS, type Caller, mayLearnSecret, SECRET, scene } from './testing';
 
 const { anyone, users, ownerAndAdmins, agent } = ALLOWED;
@@ -56,17 +57,6 @@ const ROUTES: Record<string, [admitted: readonly Caller[], sent?: { query?: stri
     'POST /v1/tasks/{id}:cancel': [allowedToChange('ownerAndAdmins', true)],
   };
 
-/** The handlers that Next serves. `metrics` and those that end in `[...path]` have the rows above, and the others are public. */
-const HANDLERS = [
-  'api/[...path]',
-  'ga4gh/tes/v1/[...path]',
-  'v1/[...path]',
-  'metrics',
-  'api/v1/openapi.json',
-  'healthz',
-  'readyz',
-];
-
 const server = await scene();
 afterAll(() => server.close());
 server.engine.agentIsWorking = async () => true;
@@ -90,7 +80,10 @@ it('has a row for every route', () => {
     ...TES_ROUTES.map(({ method, path }) => `${method} /v1${path}`),
   ];
   expect(Object.keys(ROUTES).sort()).toEqual(served.sort());
-  expect(globSync('app/**/route.*').sort()).toEqual(HANDLERS.map((path) => `app/${path}/route.ts`).sort());
+  // The others are public, and tell nothing of anyone's work.
+  const others = HANDLERS.filter(([, handler]) => handler !== handleRequest && handler !== handleTes);
+  expect(others.map(([path]) => path)).toEqual([/^\/healthz$/, /^\/readyz$/]);
+  expect(globSync('app/**/route.*')).toEqual(['app/api/v1/openapi.json/route.ts']);
 });
 
 it.each(Object.entries(ROUTES))('%s admits only whom it should, and never gives a page', async (line, [allowed]) => {

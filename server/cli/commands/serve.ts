@@ -4,8 +4,12 @@ import { rmSync, statSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { dirname, join } from 'node:path';
 import { bootstrap } from '../../api/bootstrap';
+import { createServices } from '../../api/services';
+import { engineClient } from '../../engine/client';
 import { openLog } from '../../engine/log';
 import { messageOf } from '../../model/errors';
+import { parseOrigins } from '../../model/origins';
+import { providerSettings } from '../../model/provider';
 import { databaseUrl, dataDirectory } from '../../store/data-directory';
 import { connect } from '../../store/database';
 import { lockDataDirectory, makeDataDirectory } from '../../store/lock';
@@ -14,6 +18,7 @@ import { sqliteFile } from '../../store/sqlite-file';
 import { MIGRATIONS } from '../migrations';
 import { type JsonOption, print } from '../output';
 import { badInput } from '../problems';
+import { withApi } from '../serve/api';
 import { EngineProcess } from '../serve/engine-process';
 import { checkEnvironment } from '../serve/environment';
 import { logConsole, withRequestLog } from '../serve/web-log';
@@ -61,16 +66,29 @@ async function run({ host, port, peerAddress = '', peerPort = 0, json }: Options
   const engine = new EngineProcess(join(DIST, 'engine.js'), log);
   try {
     const url = await web.listen(host, port);
-    const { adminToken, setupPath } = await prepareDatabase(database, data);
+    await migrate(database, MIGRATIONS).catch((error) => {
+      throw new Error(`Cannot prepare the database: ${messageOf(error)}`);
+    });
+    const db = connect(database);
+    const { adminToken, setupPath } = await bootstrap(db, data);
     const origins = [process.env.GRIDBROKER_ORIGIN, !isIP(host) && url].filter(Boolean).join(',');
     Object.assign(process.env, { GRIDBROKER_DATA: data, DATABASE_URL: database, GRIDBROKER_ORIGIN: origins });
     process.env.GRIDBROKER_SIMULATOR = join(DIST, 'simulator.js');
 
+    const services = createServices({
+      db,
+      url: database,
+      directory: data,
+      engine: engineClient(db),
+      origins: parseOrigins(origins),
+      oidc: providerSettings(process.env),
+    });
+
     const starting = Promise.all([web.load(join(DIST, 'web')), engine.start()]);
-    const [handler] = await Promise.race([starting, stopRequested.then(() => [])]);
-    if (!handler) return;
+    const [pages] = await Promise.race([starting, stopRequested.then(() => [])]);
+    if (!pages) return;
     writeServerFile(serverFile, { url, token: adminToken });
-    web.open(withRequestLog(log, handler));
+    web.open(withRequestLog(log, withApi(services, pages)));
     log.info({ url, data }, 'The server is ready.');
     const setupLink = setupPath ? url + setupPath : null;
     print({ json }, { url, data, setupLink }, () => greeting(url, data, setupLink));
@@ -88,14 +106,6 @@ function refuseUnfit(data: string): void {
   const existing = statSync(data, { throwIfNoEntry: false });
   if (existing && !existing.isDirectory()) throw badInput('is not a directory', data);
   if (existing && existing.mode & STICKY) throw badInput('is shared by all users: name a folder inside it', data);
-}
-
-async function prepareDatabase(url: string, data: string): ReturnType<typeof bootstrap> {
-  await migrate(url, MIGRATIONS).catch((error) => {
-    throw new Error(`Cannot prepare the database: ${messageOf(error)}`);
-  });
-  const db = connect(url);
-  return bootstrap(db, data).finally(() => db.$disconnect());
 }
 
 function greeting(url: string, data: string, setupLink: string | null): string {

@@ -3,25 +3,23 @@ import type { RequestListener } from 'node:http';
 
 const HEADER = 'content-security-policy';
 
-/** Lets pages run only our own scripts, and keeps them out of frames. The routes under /api have their own policy. */
+/** Lets pages run only our own scripts, and keeps them out of frames. */
 export function withPagePolicy(handle: RequestListener): RequestListener {
   return (request, response) => {
-    if (!request.url?.startsWith('/api/')) {
-      const nonce = randomBytes(16).toString('base64');
-      const policy = [
-        "default-src 'self'",
-        `script-src 'self' 'nonce-${nonce}'`,
-        "style-src 'self' 'unsafe-inline'",
-        "img-src 'self' data:",
-        "object-src 'none'",
-        "base-uri 'none'",
-        "form-action 'self'",
-        "frame-ancestors 'none'",
-      ].join('; ');
-      // Next reads the first of these for its own scripts, and the root layout the second for the theme's.
-      Object.assign(request.headers, { [HEADER]: policy, 'x-nonce': nonce });
-      response.setHeader(HEADER, policy);
-    }
+    const nonce = randomBytes(16).toString('base64');
+    const policy = [
+      "default-src 'self'",
+      `script-src 'self' 'nonce-${nonce}'`,
+      "style-src 'self' 'unsafe-inline'",
+      "img-src 'self' data:",
+      "object-src 'none'",
+      "base-uri 'none'",
+      "form-action 'self'",
+      "frame-ancestors 'none'",
+    ].join('; ');
+    // Next reads the first of these for its own scripts, and the root layout the second for the theme's.
+    Object.assign(request.headers, { [HEADER]: policy, 'x-nonce': nonce });
+    response.setHeader(HEADER, policy);
     handle(request, response);
   };
 }

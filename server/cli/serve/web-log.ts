@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 
 const LEVELS = { debug: 'debug', log: 'info', info: 'info', warn: 'warn', error: 'error' } as const;
 
-/** Next and the routes that it bundles write to the console. Standard output is kept for the command's own result. */
+/** Next and the API write to the console. Standard output is kept for the command's own result. */
 export function logConsole(log: Logger): void {
   for (const [method, level] of Object.entries(LEVELS)) {
     console[method as keyof typeof LEVELS] = (...parts: unknown[]) => {

@@ -6,7 +6,6 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type next from 'next';
-import { CLIENT_ADDRESS, clientAddress } from '../../api/http/client-address';
 import { withPagePolicy } from './page-policy';
 
 const DRAIN_MILLISECONDS = 500;
@@ -20,11 +19,7 @@ export class WebServer {
   private handle = starting;
   private readonly server = createServer(
     { requestTimeout: 0, headersTimeout: 60_000, keepAliveTimeout: KEEP_ALIVE_MILLISECONDS },
-    (request, response) => {
-      const { headers, socket } = request;
-      headers[CLIENT_ADDRESS] = clientAddress(socket.remoteAddress, headers['x-forwarded-for']?.toString());
-      this.handle(request, response);
-    },
+    (request, response) => this.handle(request, response),
   );
 
   /** Answers 503 until `open`. Resolves with the URL at which this machine reaches it. */

@@ -6,7 +6,13 @@ import type { Configuration } from './schema';
 
 export const DEFAULT_TICKETS: number = DEFAULT_POLICY.defaultTickets;
 
-export const timeZoneOf = ({ timeZone }: Configuration): string => timeZone ?? localTimeZone();
+/** Looking it up takes longer than all the rest of a policy. */
+let ownTimeZone: string | undefined;
+
+export function timeZoneOf({ timeZone }: Configuration): string {
+  ownTimeZone ??= localTimeZone();
+  return timeZone ?? ownTimeZone;
+}
 
 export function toPatience({ base = DEFAULT_PATIENCE.baseSeconds, ...same }: Configuration['patience'] = {}): Patience {
   const { factor = DEFAULT_PATIENCE.factor, steepness = DEFAULT_PATIENCE.steepness } = same;

@@ -1,3 +1,0 @@
-export { GET } from '../api/[...path]/route';
-
-export const dynamic = 'force-dynamic';
