@@ -8,7 +8,8 @@ export async function* limitedBody(
 ): AsyncGenerator<Uint8Array> {
   if (Number(request.headers.get('content-length')) > limit) throw tooLarge(complaint);
   let size = 0;
-  for await (const chunk of (request.body ?? []) as AsyncIterable<Uint8Array>) {
+  // Cancelling a request would hang up before the reply says why.
+  for await (const chunk of request.body?.values({ preventCancel: request instanceof Request }) ?? []) {
     size += chunk.length;
     if (size > limit) throw tooLarge(complaint);
     yield chunk;

@@ -14,6 +14,8 @@ export function withApi(services: Services, pages: RequestListener): RequestList
     headers.set(CLIENT_ADDRESS, clientAddress(req.socket.remoteAddress, headers.get('x-forwarded-for') ?? ''));
     handle(services, request)
       .then((response) => sendNodeResponse(res, response))
+      // Some clients read no reply until they have sent all.
+      .then(() => req.removeAllListeners('data').resume())
       .catch((error: unknown) => {
         console.error(error);
         res.destroy();

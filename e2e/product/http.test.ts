@@ -1,0 +1,51 @@
+// What only a real connection shows.
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { request } from 'node:http';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { afterAll, expect, test, vi } from 'vitest';
+import { startServer } from '../support/server';
+
+const server = await startServer();
+afterAll(() => server.stop());
+
+function post(path: string, headers = {}) {
+  const all = { authorization: `Bearer ${server.token}`, 'content-type': 'application/json', ...headers };
+  return request(server.url + path, { method: 'POST', headers: all, agent: false }).on('error', () => {});
+}
+
+test.each([
+  ['declared', { 'content-length': 3e7 }],
+  ['not declared', {}],
+])('a call that is too large is refused with the limit, when its size is %s', async (_, headers) => {
+  const call = post('/api/v1/jobs', { ...headers, connection: 'keep-alive' });
+  call.write(Buffer.alloc(3e7, ' '));
+  const [[response]] = await Promise.all([once(call, 'response'), once(call.end(), 'finish')]);
+  expect([response.statusCode, await json(response)]).toMatchObject([413, { message: expect.stringContaining('8') }]);
+  call.destroy();
+});
+
+test('an upload that is broken off leaves no file and no error', async () => {
+  const files = () =>
+    readdirSync(join(server.data, 'files'), { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const call = post('/api/uploads', { 'content-length': 1e7 });
+  call.write(Buffer.alloc(1e6));
+  await vi.waitFor(() => expect(files()).toHaveLength(1), 60_000);
+  call.destroy();
+  await expect.poll(files).toEqual([]);
+  expect((await fetch(`${server.url}/healthz`, { method: 'HEAD' })).status).toBe(200);
+  expect(server.log()).not.toContain('error');
+});
+
+test('a client cannot name its own address to get more tries at a password', async () => {
+  const body = JSON.stringify({ email: 'nobody@example.org', password: 'not the password' });
+  const tries = Array.from({ length: 30 }, (_, at) =>
+    fetch(`${server.url}/api/v1/accounts/sign-in`, {
+      method: 'POST',
+      body,
+      headers: { 'x-client-address': `192.0.2.${at}` },
+    }),
+  );
+  expect(new Set((await Promise.all(tries)).map(({ status }) => status))).toEqual(new Set([401, 429]));
+});
