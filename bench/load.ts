@@ -1,6 +1,7 @@
 // Submissions and mixed requests on each database, while the grid is full.
 import { startPostgres } from '../e2e/support/postgres';
 import { startServer } from '../e2e/support/server';
+import { runAs, SETUP } from '../e2e/support/testbed';
 import { addGroup, occupy, vacate } from './group';
 import { logCost } from './processes';
 import { millisecondsOf, percentile, type Row } from './report';
@@ -23,7 +24,19 @@ async function perSecond(clients: Call[], each: number, send: (call: Call) => Pr
   return (clients.length * each * 1000) / (await millisecondsOf(() => Promise.all(clients.map(repeat))));
 }
 
-async function measure(database: string, env = {}): Promise<Row[]> {
+/** Jobs a second that Slurm takes, held. It answers before they are on disk, and keeps 10,000 at most. */
+function slurmRate(clients: number, calls: number, jobsEach: number): number {
+  const name = `load${process.pid}`;
+  const array = jobsEach > 1 ? `--array=1-${jobsEach}` : '';
+  const submit = `seq ${calls} | xargs -P${clients} -I{} sbatch --hold -J ${name} -o /dev/null ${array} --wrap true`;
+  const script = `trap 'scancel --me -n ${name}' EXIT; date +%s.%N; ${submit} >/dev/null && date +%s.%N`;
+  const [from = NaN, to = NaN] = runAs('griduser', `${SETUP.slurm}; ${script}`).split('\n').map(Number);
+  return (calls * jobsEach) / (to - from);
+}
+
+type Peers = Record<'batches' | 'singles', Row['peer']>;
+
+async function measure(database: string, peers: Peers, env = {}): Promise<Row[]> {
   const server = await startServer({ env });
   const users = await addGroup(server, USERS);
   const clients = (count: number): Call[] =>
@@ -48,12 +61,14 @@ async function measure(database: string, env = {}): Promise<Row[]> {
       {
         measure: `${database}: durable jobs in arrays of 1,000`,
         ours: batches * BATCH_JOBS,
+        peer: peers.batches,
         unit: 'jobs/s',
         target: 'at least 5,000',
       },
       {
         measure: `${database}: single submissions from ${SUBMITTERS} clients`,
         ours: singles,
+        peer: peers.singles,
         unit: 'jobs/s',
         target: 'at least 200',
       },
@@ -71,7 +86,11 @@ async function measure(database: string, env = {}): Promise<Row[]> {
 }
 
 export async function run(): Promise<Row[]> {
-  const rows = await measure('SQLite');
+  const peers = {
+    batches: { name: 'sbatch', value: slurmRate(1, 5, BATCH_JOBS) },
+    singles: { name: 'sbatch', value: slurmRate(SUBMITTERS, SUBMITTERS * SUBMISSIONS_EACH, 1) },
+  };
+  const rows = await measure('SQLite', peers);
   const postgres = await startPostgres({ fsync: 'on' });
-  return [...rows, ...(await measure('PostgreSQL', { DATABASE_URL: postgres.url }).finally(postgres.stop))];
+  return [...rows, ...(await measure('PostgreSQL', peers, { DATABASE_URL: postgres.url }).finally(postgres.stop))];
 }

@@ -32,13 +32,13 @@ const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<Row[]> }>> = {
 delete process.env.NODE_EXTRA_CA_CERTS;
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
-const rows: Row[] = [];
+const rows: Parameters<typeof markdownTable>[0] = [];
 for (const name of names) {
   console.error(`Measuring ${name}`);
   try {
     const load = BENCHMARKS[name];
     if (!load) throw new Error(`choose from ${Object.keys(BENCHMARKS).join(', ')}`);
-    rows.push(...(await (await load()).run()));
+    for (const row of await (await load()).run()) rows.push({ benchmark: name, ...row });
   } catch (error) {
     console.error(`${name} was not measured:`, error);
     process.exitCode = 1;

@@ -9,15 +9,16 @@ export interface Row {
 
 const figure = (value: number): string => Number(value.toPrecision(3)).toLocaleString('en');
 
-export function markdownTable(rows: Row[]): string {
-  const lines = rows.map(({ measure, ours, peer, unit, target }) => [
+export function markdownTable(rows: (Row & { benchmark: string })[]): string {
+  const lines = rows.map(({ benchmark, measure, ours, peer, unit, target }) => [
+    benchmark,
     measure,
     `${figure(ours)} ${unit}`,
     peer ? `${figure(peer.value)} ${unit} (${peer.name})` : '',
     peer ? figure(ours / peer.value) : '',
     target ?? '',
   ]);
-  return [['Measure', 'gridbroker', 'Peer', 'Ratio', 'Target'], Array(5).fill('---'), ...lines]
+  return [['Benchmark', 'Measure', 'gridbroker', 'Peer', 'Ratio', 'Target'], Array(6).fill('---'), ...lines]
     .map((cells) => `| ${cells.join(' | ')} |`)
     .join('\n');
 }
