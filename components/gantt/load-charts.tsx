@@ -22,7 +22,8 @@ function Charts({ view }: { view: TimeWindow }): ReactNode {
       { ...ownPace(10_000), placeholderData: keepPreviousData, gcTime: 0 },
     ),
   );
-  const resources = load.data?.resources.map((series, at) => ({ ...series, colour: seriesColour(at) })) ?? [];
+  const measured = load.data?.resources.filter(({ points }) => points.length) ?? [];
+  const resources = measured.map((series, at) => ({ ...series, colour: seriesColour(at) }));
   return (
     <div className="grid gap-5 xl:grid-cols-2">
       <Card title="Load" actions={<span className="text-xs text-muted">Cpus in use, by anyone</span>}>

@@ -6,7 +6,7 @@ import { Table } from '../ui/table';
 
 /** For a job that matches nothing: what would help, and where the targets drop out. */
 export function Analysis({ analysis }: Pick<Explanation, 'analysis'>): ReactNode {
-  if (!analysis?.clauses.length) return null;
+  if (!analysis?.targets || !analysis.clauses.length) return null;
   const { targets, clauses, suggestions } = analysis;
   return (
     <div className="space-y-3 px-4 pb-3">

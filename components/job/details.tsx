@@ -1,4 +1,3 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { submissionOf } from '@/server/model/ids';
 import { describePoint } from '@/server/model/sweep';
@@ -9,13 +8,8 @@ import { formatPosition } from '../telescopes/parts';
 import { Card } from '../ui/card';
 import { Facts } from '../ui/facts';
 import { Elapsed, Moment } from '../ui/time';
+import { jobLinks } from './job-links';
 import { TargetName } from './targets';
-
-const jobLink = (id: string | number): ReactNode => (
-  <Link key={id} href={`/jobs/${id}`} className="link mr-2">
-    {id}
-  </Link>
-);
 
 export function Details({ job, attempt }: { job: JobDetail; attempt?: AttemptView }): ReactNode {
   const { startedAt, endedAt } = attempt ?? job;
@@ -27,13 +21,13 @@ export function Details({ job, attempt }: { job: JobDetail; attempt?: AttemptVie
       <Facts
         facts={{
           Owner: job.owner.name,
-          Workflow: job.taskId && jobLink(submissionOf(job.id)),
-          Array: job.arrayIndex !== null && jobLink(job.taskId ?? submissionOf(job.id)),
+          Workflow: job.taskId && jobLinks([submissionOf(job.id)]),
+          Array: job.arrayIndex !== null && jobLinks([job.taskId ?? submissionOf(job.id)]),
           Values: sweep && job.arrayIndex !== null && (
             <code className="text-[13px]">{describePoint(sweep, job.arrayIndex)}</code>
           ),
           Target: observe?.target && [observe.target.name, formatPosition(observe.target)].join(' '),
-          After: Boolean(after?.length) && after?.map(jobLink),
+          After: jobLinks(after),
           Queue: standing ? standing.queue : job.definition?.spec.queue,
           Project: standing?.project ?? job.definition?.spec.project,
           Priority: observe ? observe.priority : standing && <PriorityParts standing={standing} />,

@@ -20,13 +20,7 @@ export function Why({ id }: { id: string }): ReactNode {
             <ExpectedStart explanation={forecast} />
             <div className="px-4 py-3">{runnable ? summary : <Notice tone="warn">{summary}</Notice>}</div>
             <Analysis analysis={analysis} />
-            {rows.length > 0 && (
-              <Table label="Targets" columns={['Target', 'Needed', 'Offered', 'Verdict', 'Score']}>
-                {rows.map((row) => (
-                  <Target key={targetKey(row)} row={row} />
-                ))}
-              </Table>
-            )}
+            {rows.length > 0 && <Targets rows={rows} />}
             <Omitted omitted={omitted} />
           </>
         )}
@@ -35,8 +29,19 @@ export function Why({ id }: { id: string }): ReactNode {
   );
 }
 
+function Targets({ rows }: { rows: TargetRow[] }): ReactNode {
+  const hasChecks = rows.some(({ checks }) => checks.length);
+  return (
+    <Table label="Targets" columns={['Target', ...(hasChecks ? ['Needed', 'Offered'] : []), 'Verdict', 'Score']}>
+      {rows.map((row) => (
+        <Target key={targetKey(row)} row={row} hasChecks={hasChecks} />
+      ))}
+    </Table>
+  );
+}
+
 /** A line for each check that fails, or for all when none does. */
-function Target({ row }: { row: TargetRow }): ReactNode {
+function Target({ row, hasChecks }: { row: TargetRow; hasChecks: boolean }): ReactNode {
   const failed = row.checks.filter(({ ok }) => !ok);
   const [first, ...others] = failed.length ? failed : row.checks;
   const rowSpan = others.length + 1;
@@ -46,7 +51,7 @@ function Target({ row }: { row: TargetRow }): ReactNode {
         <th rowSpan={rowSpan} scope="rowgroup" className="min-w-28">
           <TargetName {...row} />
         </th>
-        {first ? <CheckCells check={first} /> : <td colSpan={2} />}
+        {first ? <CheckCells check={first} /> : hasChecks && <td colSpan={2} />}
         <td rowSpan={rowSpan} className="min-w-40">
           <VerdictBadge verdict={row.verdict} />
           {!failed.length && <p className="mt-1 text-xs text-muted">{row.reason}</p>}

@@ -52,3 +52,15 @@ export function AudienceFields({ label, ownerId, value: { sharing, grants }, onC
     </>
   );
 }
+
+/** For the login of a resource that is being added. The form reads it as "sharing". */
+export function OpenToField({ hint }: { hint?: string }): ReactNode {
+  return (
+    <Select
+      label="Open to"
+      name="sharing"
+      hint={hint}
+      choices={Object.entries({ ...SHARING_LABELS, private: 'Only me' })}
+    />
+  );
+}

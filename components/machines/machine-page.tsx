@@ -61,7 +61,7 @@ function Machine({ machine, resource }: { machine: MachineRow; resource: Resourc
       )}
       <WithAside aside={<LoadCard resource={resource} />}>
         {partition && node && <Ad partition={partition} node={node} />}
-        {partition && <Policy partition={partition} />}
+        {partition && <Policy partition={partition} owner={owner} />}
       </WithAside>
       {isRemoving && <RemoveDialog resource={resource} onClose={() => setRemoving(false)} />}
     </>
@@ -86,7 +86,8 @@ function Ad({ partition, node }: { partition: Partition; node: SiteNode }): Reac
 
 const tidy = (text: string): string => printExpression(withoutParentheses(parseExpression(text)));
 
-function Policy({ partition: { requirements = 'true', rank } }: { partition: Partition }): ReactNode {
+function Policy({ partition, owner }: { partition: Partition } & Pick<MachineRow, 'owner'>): ReactNode {
+  const { requirements = 'true', rank } = partition;
   return (
     <Card title="Its owner's policy">
       <p className="text-muted">It is kept on the machine, and can be changed only there. A job must satisfy:</p>
@@ -97,6 +98,9 @@ function Policy({ partition: { requirements = 'true', rank } }: { partition: Par
           <Code wrap label="its rank" text={tidy(rank)} />
         </>
       )}
+      <p className="text-xs text-muted wrap-anywhere">
+        {owner.id} is the id of {owner.name}.
+      </p>
     </Card>
   );
 }

@@ -5,12 +5,12 @@ import { type ReactNode, useState } from 'react';
 import type { ResourceFile, Sharing } from '@/server/model/resource';
 import { api } from '../api';
 import { useForm } from '../form/use-form';
-import { SHARING_LABELS } from '../logins/audience';
+import { OpenToField } from '../logins/audience';
 import { AllocationFields, RunAsField } from '../logins/login-form';
 import { AdminsOnly } from '../shell/admins-only';
 import { ActionForm } from '../ui/action-form';
 import { Card } from '../ui/card';
-import { Checkbox, FieldRow, Input, Select } from '../ui/field';
+import { Checkbox, FieldRow, Input } from '../ui/field';
 import { PageHeader } from '../ui/page-header';
 import { Segmented } from '../ui/segmented';
 import { ConnectionFields, IdentityFields, KnownHostsField, RESOURCE_FORM, TuningFields } from './resource-fields';
@@ -71,12 +71,7 @@ export function NewResourcePage(): ReactNode {
               ) : (
                 <RunAsField form={form} />
               )}
-              <Select
-                label="Open to"
-                name="sharing"
-                hint="Others can connect logins of their own"
-                choices={Object.entries({ ...SHARING_LABELS, private: 'Only me' })}
-              />
+              <OpenToField hint="Others can connect logins of their own" />
             </FieldRow>
             {overSsh && (
               <Checkbox

@@ -2,6 +2,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ChevronLeft, ChevronRight, ScrollText } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import type { AuditEntry } from '@/server/model/sharing-views';
 import { api } from '../api';
 import { AdminsOnly } from '../shell/admins-only';
 import { Button } from '../ui/button';
@@ -9,7 +10,6 @@ import { Card } from '../ui/card';
 import { Empty } from '../ui/empty';
 import { Loaded } from '../ui/loaded';
 import { PageHeader } from '../ui/page-header';
-import { Table } from '../ui/table';
 import { Moment } from '../ui/time';
 
 export function AuditPage(): ReactNode {
@@ -38,23 +38,11 @@ function AuditLog(): ReactNode {
         <Loaded query={page}>
           {({ rows }) =>
             rows.length ? (
-              <Table label="Audit log" columns={['Time', 'By', 'Action', 'Details']}>
-                <tbody className="align-top">
-                  {rows.map(({ id, at, by, action, details, error }) => (
-                    <tr key={id}>
-                      <td className="text-muted">
-                        <Moment at={at} />
-                      </td>
-                      <td>{by}</td>
-                      <td className="font-mono text-xs">{action}</td>
-                      <td className="w-full min-w-64 whitespace-pre-line wrap-anywhere">
-                        {details}
-                        {error && <p className="text-bad">Refused: {error}</p>}
-                      </td>
-                    </tr>
-                  ))}
-                </tbody>
-              </Table>
+              <ol aria-label="Audit log" className="divide-y">
+                {rows.map((row) => (
+                  <Entry key={row.id} entry={row} />
+                ))}
+              </ol>
             ) : (
               <Empty icon={ScrollText} title="Nothing has been done yet">
                 Changes to users, resources and sharing will be listed here.
@@ -64,5 +52,24 @@ function AuditLog(): ReactNode {
         </Loaded>
       </Card>
     </>
+  );
+}
+
+function Entry({ entry: { at, by, action, details, error } }: { entry: AuditEntry }): ReactNode {
+  return (
+    <li className="space-y-1 px-4 py-2.5 wrap-anywhere">
+      <p className="flex flex-wrap items-baseline gap-x-3">
+        <span className="font-mono text-[13px] font-medium">{action}</span>
+        <span className="grow">{by}</span>
+        <span className="text-xs text-muted">
+          <Moment at={at} />
+        </span>
+      </p>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
+      <p tabIndex={0} className="max-h-24 overflow-y-auto text-xs whitespace-pre-line text-muted empty:hidden">
+        {details}
+      </p>
+      {error && <p className="text-bad">Refused: {error}</p>}
+    </li>
   );
 }

@@ -39,12 +39,14 @@ export function Inputs({ attachments: { list, missing, add, remove }, onDismiss 
         </ul>
         <div className="flex flex-wrap items-center gap-2 p-3">
           <p className="flex-1 basis-64 text-muted">Drop files or folders for the job's directory</p>
-          <PickButton picks="files" icon={FilePlus} onFiles={add}>
-            Add files
-          </PickButton>
-          <PickButton picks="folder" icon={FolderPlus} onFiles={add}>
-            Add a folder
-          </PickButton>
+          <div className="flex flex-wrap gap-2">
+            <PickButton picks="files" icon={FilePlus} onFiles={add}>
+              Add files
+            </PickButton>
+            <PickButton picks="folder" icon={FolderPlus} onFiles={add}>
+              Add a folder
+            </PickButton>
+          </div>
         </div>
       </DropZone>
     </fieldset>

@@ -5,11 +5,10 @@ import type { ReactNode } from 'react';
 import type { ResourceFile, Sharing } from '@/server/model/resource';
 import { api } from '../api';
 import { useForm } from '../form/use-form';
-import { SHARING_LABELS } from '../logins/audience';
+import { OpenToField } from '../logins/audience';
 import { AdminsOnly } from '../shell/admins-only';
 import { ActionForm } from '../ui/action-form';
 import { Card } from '../ui/card';
-import { Select } from '../ui/field';
 import { PageHeader } from '../ui/page-header';
 import { TelescopeFields } from './telescope-fields';
 import { TELESCOPE_FORM } from './telescope-form';
@@ -32,11 +31,7 @@ export function NewTelescopePage(): ReactNode {
         >
           <TelescopeFields form={form} isNew />
           <Card>
-            <Select
-              label="Open to"
-              name="sharing"
-              choices={Object.entries({ ...SHARING_LABELS, private: 'Only me' })}
-            />
+            <OpenToField />
           </Card>
         </ActionForm>
       </div>

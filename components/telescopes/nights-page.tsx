@@ -49,7 +49,9 @@ export function NightsPage(): ReactNode {
               <Plan />
             </>
           ) : (
-            <NoTelescopes />
+            <Card flush>
+              <NoTelescopes />
+            </Card>
           )
         }
       </Loaded>

@@ -1,10 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { Pencil, RotateCw, Trash2, Users } from 'lucide-react';
-import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { KIND_LABELS } from '@/server/model/kinds';
 import type { ResourceFile } from '@/server/model/resource';
-import type { TelescopeView, Weather } from '@/server/model/telescope-views';
 import type { ResourceDetail } from '@/server/model/views';
 import { api } from '../api';
 import { useForm } from '../form/use-form';
@@ -12,19 +10,16 @@ import { ShareDialog } from '../logins/dialogs';
 import { DrainedNotice, JobsLink, useDrainSwitch } from '../registry/controls';
 import { RemoveDialog } from '../registry/dialogs';
 import { useViewer } from '../shell/viewer';
-import { Badge, type Tone } from '../ui/badge';
 import { Button } from '../ui/button';
-import { Card } from '../ui/card';
 import { FormDialog } from '../ui/dialog';
-import { Facts } from '../ui/facts';
 import { Loaded } from '../ui/loaded';
 import { Menu } from '../ui/menu';
 import { Notice } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
-import { Ago } from '../ui/time';
-import { formatPosition, formatSite, rounded, TelescopeBadge } from './parts';
+import { TelescopeBadge } from './parts';
 import { Plan } from './plan';
 import { ClearDialog, StopSwitch } from './safety';
+import { InstrumentCard, Status, WeatherCard } from './telescope-cards';
 import { TelescopeFields } from './telescope-fields';
 import { TELESCOPE_FORM } from './telescope-form';
 import { useTelescopes } from './use-telescopes';
@@ -93,78 +88,6 @@ export function TelescopePage({ resource }: { resource: ResourceDetail }): React
       {open === 'clear' && <ClearDialog {...{ name, onClose }} />}
       {open === 'remove' && <RemoveDialog {...{ resource, onClose }} />}
     </>
-  );
-}
-
-function Status({
-  telescope: { message, isOpen, pointing, stoppedBy, jobs, limits },
-}: {
-  telescope: TelescopeView;
-}): ReactNode {
-  const links = jobs.map((id) => (
-    <Link key={id} href={`/jobs/${id}`} className="link mr-2">
-      {id}
-    </Link>
-  ));
-  return (
-    <Card title="State">
-      <p className="wrap-anywhere">{message}</p>
-      <Facts
-        facts={{
-          'Stopped by': stoppedBy,
-          'Parked and closed': isOpen !== null && (isOpen ? 'No' : 'Yes'),
-          Pointing: pointing && formatPosition(pointing),
-          Jobs: links.length > 0 && links,
-          'Lowest altitude': `${limits.minAltitude}°`,
-          'Hour angle': limits.maxHourAngle && `Within ${rounded(limits.maxHourAngle)} h`,
-          Slews: `${limits.slewRate}° a second, and ${limits.settle} s to settle`,
-        }}
-      />
-    </Card>
-  );
-}
-
-function InstrumentCard({ telescope: { instrument, limits } }: { telescope: TelescopeView }): ReactNode {
-  return (
-    <Card title="Site and instrument">
-      {instrument ? (
-        <Facts
-          facts={{
-            Site: formatSite(instrument.site),
-            Aperture: `${rounded(instrument.aperture)} m`,
-            'Field of view': instrument.fieldOfView && `${rounded(instrument.fieldOfView * 60)} arcmin`,
-            Filters: instrument.filters
-              .map(({ name, aliases }) => (aliases.length ? `${name} (${aliases.join(', ')})` : name))
-              .join(', '),
-            'Read-out': `${limits.readout} s`,
-            Flats: limits.flats === 'sky' ? 'On the twilight sky' : 'On a lit panel',
-          }}
-        />
-      ) : (
-        <p className="text-muted">Its devices have not yet said where and what it is.</p>
-      )}
-    </Card>
-  );
-}
-
-const WEATHER_LOOKS: Record<Weather['state'], [label: string, tone: Tone]> = {
-  good: ['Good', 'good'],
-  alert: ['Alert', 'bad'],
-  stale: ['No fresh reading', 'warn'],
-};
-
-function WeatherCard({ weather: { state, at, alerts, readings } }: { weather: Weather }): ReactNode {
-  const [label, tone] = WEATHER_LOOKS[state];
-  return (
-    <Card title="Weather" actions={<Badge tone={tone}>{label}</Badge>}>
-      <Facts
-        facts={{
-          'Out of bounds': alerts.length > 0 && <span className="font-medium text-bad">{alerts.join(', ')}</span>,
-          ...Object.fromEntries(readings.map(({ label, value }) => [label, rounded(value)])),
-          Read: at ? <Ago at={at} /> : 'Never',
-        }}
-      />
-    </Card>
   );
 }
 

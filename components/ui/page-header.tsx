@@ -16,7 +16,7 @@ export function PageHeader({ title, description, children }: PageHeaderProps): R
         </h1>
         {description && <p className="mt-1 text-muted">{description}</p>}
       </div>
-      <div className="flex flex-wrap items-center gap-2">{children}</div>
+      <div className="flex flex-wrap items-center gap-2 empty:hidden">{children}</div>
     </div>
   );
 }

@@ -22,7 +22,7 @@ export function UsersPage(): ReactNode {
   const [inviting, setInviting] = useState(false);
   return (
     <AdminsOnly>
-      <PageHeader title="Users" description="Nobody can sign up without an invitation">
+      <PageHeader title="Users" description="Who has an account, and in which role">
         <Button variant="primary" icon={UserPlus} onClick={() => setInviting(true)}>
           Invite someone
         </Button>

@@ -19,7 +19,7 @@ import { Button } from '../ui/button';
 import { Card } from '../ui/card';
 import { TextArea } from '../ui/field';
 import { Loaded } from '../ui/loaded';
-import { ErrorNotice, toastError } from '../ui/notice';
+import { ErrorNotice, Notice, toastError } from '../ui/notice';
 import { PageHeader } from '../ui/page-header';
 import { useDebounced } from '../ui/use-debounced';
 import { PlanCharts, PlanTable } from './comparison';
@@ -60,9 +60,10 @@ function Editor({ start, stored, corrects }: { start: string; stored: StoredFile
   const tasks = read?.value.tasks ?? [];
   const attachments = useAttachments(stored, [...new Set(tasks.flatMap(({ spec }) => spec.inputs))]);
 
+  const observes = tasks.some(({ spec }) => spec.observe);
   // The choice of algorithm changes no plan.
-  const compared = read && { workflow: { ...read.written, algorithm: undefined } };
-  const plans = useQuery(api.workflows.compare.queryOptions(compared ?? skipToken, ownPace(false)));
+  const compared = read && !observes && { workflow: { ...read.written, algorithm: undefined } };
+  const plans = useQuery(api.workflows.compare.queryOptions(compared || skipToken, ownPace(false)));
   const chosen = read?.value.settings.algorithm ?? 'best';
   const criticalPath = plans.data?.find(({ algorithm }) => algorithm === chosen)?.criticalPath ?? [];
 
@@ -138,11 +139,15 @@ function Editor({ start, stored, corrects }: { start: string; stored: StoredFile
       {read && (
         <>
           <GraphCard nodes={graphOf(tasks, unfolded, criticalPath)} unfolded={unfolded} onUnfold={setUnfolded} />
-          <Card title="Plans on the resources as they are now" flush>
-            <Loaded query={plans}>
-              {(list) => <PlanTable plans={list} chosen={chosen} onChoose={(name) => set(['algorithm'], name)} />}
-            </Loaded>
-          </Card>
+          {observes ? (
+            <Notice>It observes, so the plan of the nights decides its times.</Notice>
+          ) : (
+            <Card title="Plans on the resources as they are now" flush>
+              <Loaded query={plans}>
+                {(list) => <PlanTable plans={list} chosen={chosen} onChoose={(name) => set(['algorithm'], name)} />}
+              </Loaded>
+            </Card>
+          )}
           {plans.data && <PlanCharts key={plans.dataUpdatedAt} plans={plans.data} />}
         </>
       )}

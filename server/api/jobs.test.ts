@@ -41,6 +41,15 @@ describe('submitting', () => {
     expect(await server.db.submission.count()).toBe(1);
   });
 
+  it('tells observations from jobs that compute, also within a workflow', async () => {
+    const observe = { exposures: { type: 'bias' } };
+    await jobs.submit.mutate({ job });
+    await jobs.submit.mutate({ job: { observe } });
+    await jobs.submit.mutate({ job: { observe: { ...observe, repeat: { every: '1d', count: 2 } }, reduce: job } });
+    const rows = await Promise.all(['1', '2', '3.visit-2', '3.reduce-2'].map((id) => jobs.status.query({ id })));
+    expect(rows.map(({ isObservation }) => isObservation)).toEqual([false, true, true, false]);
+  });
+
   it('repeats its answer for a key, unless the job differs', async () => {
     const submit = (script: string) => jobs.submit.mutate({ job: { script }, idempotencyKey: 'k' });
     const [first, second] = await Promise.all([submit('true'), submit('true')]);

@@ -132,7 +132,8 @@ export class Monitor {
   private async planFirst(run: Run, reason: string): Promise<void> {
     const plan = await this.plan(run);
     const short = `That is over before a check in ${formatDuration(SHORTEST_CHECK_SECONDS)} could help, so it is not monitored: what is lost simply starts again.`;
-    if (plan) this.adopt(run, plan, `${reason} ${describe(plan)}${isWorthWatching(plan, plan.at) ? '' : ` ${short}`}`);
+    if (plan)
+      this.adopt(run, plan, `${reason} ${describe(run, plan)}${isWorthWatching(plan, plan.at) ? '' : ` ${short}`}`);
     run.planWanted = undefined;
     this.onPlanned(run);
   }
@@ -141,7 +142,7 @@ export class Monitor {
     if (isWorthWatching(run.workflow.plan, Date.now())) {
       const plan = await this.plan(run);
       const done = counted(run.tasks.filter(({ unfinished }) => !unfinished).length, 'finished task');
-      if (plan) this.adopt(run, plan, `${news} Keeping ${done}, the rest is planned anew. ${describe(plan)}`);
+      if (plan) this.adopt(run, plan, `${news} Keeping ${done}, the rest is planned anew. ${describe(run, plan)}`);
       return;
     }
     for (const { planned } of run.tasks) {
@@ -156,11 +157,11 @@ export class Monitor {
     const kept = asPlanned(problem, run);
     const plan = await this.plan(run, problem);
     if (!plan) return;
-    if (!kept) return this.adopt(run, plan, `${news} Some tasks have no room where planned. ${describe(plan)}`);
+    if (!kept) return this.adopt(run, plan, `${news} Some tasks have no room where planned. ${describe(run, plan)}`);
     const before = (await this.plan(run, kept))?.makespanSeconds ?? Infinity;
     const [gain, cost] = [Math.max(0, before - plan.makespanSeconds), movingCost(plan.makespanSeconds)];
     const balance = `A new plan gains ${formatDuration(gain)}, and moving costs ${formatDuration(cost)}`;
-    if (gain > cost) this.adopt(run, plan, `${news} ${balance}. ${describe(plan)}`);
+    if (gain > cost) this.adopt(run, plan, `${news} ${balance}. ${describe(run, plan)}`);
     else this.tell(run, `${news} ${balance}, so the plan is kept.`);
   }
 
@@ -204,8 +205,12 @@ function lossOf(names: string[], logins: Login[]): string {
   return `${listed(names)} ${names.length > 1 ? 'were' : 'was'} ${fate}.`;
 }
 
-const describe = ({ algorithm, tasks, makespanSeconds }: Solution): string =>
-  `Planned by ${algorithm}: ${counted(tasks.length, 'task')} in about ${formatDuration(makespanSeconds)}.`;
+function describe(run: Run, { algorithm, tasks, makespanSeconds }: Solution): string {
+  const planned = `Planned by ${algorithm}: ${counted(tasks.length, 'task')}`;
+  return run.tasks.some(({ spec }) => spec.observe)
+    ? `${planned}, whose times follow the plan of the nights.`
+    : `${planned} in about ${formatDuration(makespanSeconds)}.`;
+}
 
 /** Tells of a job that runs, or waits for room, far longer than planned; and again whenever that time has doubled. */
 function delayIn({ submission }: Run, { weighed }: Watch): string | undefined {
@@ -214,7 +219,7 @@ function delayIn({ submission }: Run, { weighed }: Watch): string | undefined {
   for (const job of submission.jobs) {
     const task = taskIn(job);
     if (!task?.planned || !['queued', 'pending', 'running'].includes(job.state)) continue;
-    if (task.spec.array && !task.planned.resource) continue;
+    if (task.spec.observe || (task.spec.array && !task.planned.resource)) continue;
     const { start, end } = task.planned;
     const [seconds, expected] = [(now - (job.startedAt ?? start)) / 1000, (end - start) / 1000];
     if (!isLate(seconds, expected) || seconds < 2 * (weighed.get(job.id) ?? 0)) continue;
