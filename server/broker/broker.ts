@@ -86,9 +86,10 @@ export class Broker {
     return explain(this.entryOf(job), this.grid.advance(now), inFull);
   }
 
-  couldRun(demand: Demand, now: number): boolean {
-    this.grid.now = now;
-    return couldRun(this.grid.ledger.shapeOf(demand), this.grid);
+  /** The explanation's `runnable`, without the cost of the rest. */
+  couldRun(job: Job, now: number): boolean {
+    const grid = this.grid.advance(now);
+    return couldRun(grid.shapeOf(this.entryOf(job)), grid);
   }
 
   /** Why the first job of some batches is still queued: the oldest, the newest, and each user's next. */

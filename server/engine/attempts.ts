@@ -194,7 +194,7 @@ export class Attempts extends EventEmitter<AttemptEvents> {
     this.detach(attempt);
     this.journal.attempt(attempt);
     const couldRun = (progress: Progress): boolean =>
-      this.broker.explain({ ...this.queue.describe(job), ...demandOf(job, progress) }, Date.now()).runnable;
+      this.broker.couldRun({ ...this.queue.describe(job), ...demandOf(job, progress) }, Date.now());
     const { again, note } = sequelOf({
       outcome,
       spec: workOf(job).spec,
