@@ -20,10 +20,6 @@ export function managesLogin(viewer: Viewer, login: LoginRecord): boolean {
   return login.ownKey ? login.ownerId === viewer.id : isAdmin(viewer);
 }
 
-function mayUse(user: Viewer, login: LoginRecord): boolean {
-  return mayUseLogin(user, { ...login, readsServerData: login.survey?.readsServerData ?? false });
-}
-
 export class RegistryViews {
   private constructor(
     private readonly viewer: Viewer,
@@ -38,7 +34,7 @@ export class RegistryViews {
 
   row(resource: ResourceRecord): ResourceRow {
     const { kind, description, ssh } = resourceConfig.parse(resource.config);
-    const usable = resource.logins.filter((login) => mayUse(this.viewer, login));
+    const usable = resource.logins.filter((login) => mayUseLogin(this.viewer, login));
     const states = (usable.length ? usable : resource.logins).map(({ state }) => state);
     const surveyed = this.surveyed(resource);
     return {
@@ -91,19 +87,19 @@ export class RegistryViews {
       grants: login.grants.map((userId) => this.person(userId)),
       accountUsers: this.accountUsers(resource, login),
       adminsOnly: login.survey?.readsServerData ?? false,
-      usable: mayUse(this.viewer, login),
+      usable: mayUseLogin(this.viewer, login),
       config: managesLogin(this.viewer, login) ? login.config : null,
     };
   }
 
   concernsViewer(login: LoginRecord): boolean {
-    return login.ownerId === this.viewer.id || mayUse(this.viewer, login);
+    return login.ownerId === this.viewer.id || mayUseLogin(this.viewer, login);
   }
 
   /** The login with the latest survey. One of the viewer's comes first, since accounts may see different partitions. */
   private surveyed({ logins }: ResourceRecord): LoginRecord | undefined {
     const latestFirst = logins.filter(({ survey }) => survey).sort((a, b) => (b.surveyedAt ?? 0) - (a.surveyedAt ?? 0));
-    return latestFirst.find((login) => mayUse(this.viewer, login)) ?? latestFirst[0];
+    return latestFirst.find((login) => mayUseLogin(this.viewer, login)) ?? latestFirst[0];
   }
 
   /** A machine without a scheduler offers what the registry says, and only the broker knows how busy it is. */
@@ -123,7 +119,7 @@ export class RegistryViews {
       (other) => other === login || (login.survey && other.survey?.user === login.survey.user),
     );
     return this.users
-      .filter((user) => !user.disabled && sameAccount.some((other) => mayUse(user, other)))
+      .filter((user) => !user.disabled && sameAccount.some((other) => mayUseLogin(user, other)))
       .map(({ id, name }) => ({ id, name }));
   }
 

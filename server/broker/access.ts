@@ -3,9 +3,6 @@ import { mayUseLogin } from '../model/access';
 import type { JobSpec } from '../model/job';
 import type { Login, User } from './types';
 
-export const mayUse = (login: Login, user: User): boolean =>
-  mayUseLogin(user, { ...login, readsServerData: login.survey?.readsServerData ?? false });
-
 /** A script's partition, account and QOS mean something only to the kind of system that it was written for. */
 export function specAt(login: Login, spec: JobSpec): JobSpec {
   if (!spec.origin || spec.origin.kind === login.resource.kind) return spec;
@@ -17,7 +14,7 @@ const hasAccount = (login: Login, spec: JobSpec): boolean =>
 
 /** Among one site's logins. A string says why there is none. */
 export function chooseLogin(logins: Login[], user: User | undefined, spec: JobSpec): Login | string {
-  const permitted = logins.filter((login) => user && mayUse(login, user));
+  const permitted = logins.filter((login) => user && mayUseLogin(user, login));
   if (!permitted.length) return 'You have no login there';
   const preference = (login: Login): number =>
     8 * Number(hasAccount(login, spec)) +

@@ -257,9 +257,6 @@ export class Broker {
       case 'login':
         this.setLogin(change.login);
         break;
-      case 'loginGone':
-        this.removeLogin(change.login);
-        break;
       case 'probed': {
         catalogue.setFound(change.login, change.needs, change.found, change.at);
         const login = catalogue.logins.get(change.login);

@@ -1,5 +1,5 @@
 // Lays a job over nodes.
-import { type JobSpec, nodeCount, rankCount } from '../model/job';
+import { cpusPerRank, type JobSpec, nodeCount, rankCount } from '../model/job';
 import type { SiteNode } from '../model/survey';
 
 /** What a node has to give. */
@@ -20,8 +20,6 @@ export interface Share {
 export function wholeNode(node: SiteNode): Space {
   return { node, cpus: node.cpus, memoryBytes: node.memoryBytes ?? Infinity, gpus: node.gpus };
 }
-
-const cpusPerRank = (spec: JobSpec): number => Math.ceil(spec.cpus / rankCount(spec));
 
 /** The fewest cpus that the job's fullest node must have. */
 export function cpusPerNode(spec: JobSpec): number {

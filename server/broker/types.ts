@@ -99,7 +99,6 @@ export type Change =
   | { kind: 'registry'; users: User[]; resources: string[]; logins: Login[] }
   /** A new login, or news of one. */
   | { kind: 'login'; login: Login }
-  | { kind: 'loginGone'; login: number }
   | { kind: 'policy'; policy: Policy }
   /** Use from before the start, as of the time `at`. The broker counts the jobs that it sees run. */
   | { kind: 'usage'; ownerId: string; project?: string; cpuSeconds: number; at: number }

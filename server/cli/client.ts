@@ -4,10 +4,9 @@ import { pipeline, type Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TRPCClient } from '@trpc/client';
 import type { AppRouter } from '../api/router';
-import { InputError, messageOf, type Problem } from '../model/errors';
+import { InputError, invalid, messageOf, type Problem } from '../model/errors';
 import { dataDirectory } from '../store/data-directory';
 import { tell } from './output';
-import { badInput } from './problems';
 import { readServerFile, type ServerAddress } from './server-file';
 
 const SILENCE_MILLISECONDS = 600_000;
@@ -24,9 +23,9 @@ export function serverAddress(): ServerAddress {
   const { GRIDBROKER_URL: url, GRIDBROKER_TOKEN: token } = process.env;
   if (url) {
     if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
-      throw badInput(`"${url}" is not an address such as https://grid.example.org`, 'GRIDBROKER_URL');
+      throw invalid('GRIDBROKER_URL', `"${url}" is not an address such as https://grid.example.org`);
     }
-    if (!token) throw badInput('is not set; make a token on your settings page', 'GRIDBROKER_TOKEN');
+    if (!token) throw invalid('GRIDBROKER_TOKEN', 'is not set; make a token on your settings page');
     return { url: url.replace(/\/+$/, ''), token: token.trim() };
   }
   const local = readServerFile(dataDirectory());

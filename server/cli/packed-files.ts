@@ -1,8 +1,7 @@
 import { gunzipSync } from 'node:zlib';
-import { messageOf } from '../model/errors';
+import { invalid, messageOf } from '../model/errors';
 import { formatSize } from '../model/units';
 import { readUserBytes } from './files';
-import { badInput } from './problems';
 
 const GZIP_MARK = Buffer.of(0x1f, 0x8b);
 
@@ -10,8 +9,8 @@ function unzipped(bytes: Buffer, mostBytes: number): Buffer {
   try {
     return gunzipSync(bytes, { maxOutputLength: mostBytes, chunkSize: 1 << 20 });
   } catch (error) {
-    if (error instanceof RangeError) throw badInput(`unpacks to more than ${formatSize(mostBytes)}`);
-    throw badInput(`damaged gzip: ${messageOf(error)}`);
+    if (error instanceof RangeError) throw invalid('', `unpacks to more than ${formatSize(mostBytes)}`);
+    throw invalid('', `damaged gzip: ${messageOf(error)}`);
   }
 }
 

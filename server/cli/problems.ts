@@ -1,4 +1,4 @@
-import { InputError, type Problem, relocated } from '../model/errors';
+import { type Problem, relocated } from '../model/errors';
 
 /** Adds to the problems that `work` throws the place in the user's file. */
 export async function located<Result>(
@@ -10,8 +10,4 @@ export async function located<Result>(
   } catch (error) {
     throw relocated(error, locate);
   }
-}
-
-export function badInput(message: string, path = ''): InputError {
-  return new InputError([{ path, message }]);
 }

@@ -5,9 +5,9 @@ import { dirname, join } from 'node:path';
 import { PassThrough, type Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { extract } from 'tar-stream';
+import { invalid } from '../model/errors';
 import { innerPath } from '../model/paths';
 import { reasonOf } from './files';
-import { badInput } from './problems';
 
 /** Writes a tar's plain files under `directory` and nowhere else, each whole or not at all. Returns their paths. */
 export async function unpack(
@@ -16,7 +16,7 @@ export async function unpack(
   counter: () => Transform = () => new PassThrough(),
 ): Promise<string[]> {
   await mkdir(directory, { recursive: true }).catch((error) => {
-    throw badInput(`cannot be made a directory: ${reasonOf(error)}`, directory);
+    throw invalid(directory, `cannot be made a directory: ${reasonOf(error)}`);
   });
   const entries = extract();
   const paths: string[] = [];

@@ -1,7 +1,7 @@
 // From a file and flags to the workflow that they describe.
 import { dirname, resolve } from 'node:path';
 import { exactMoment } from '../model/calendar';
-import { InputError, type Problem } from '../model/errors';
+import { InputError, invalid, type Problem } from '../model/errors';
 import { problemsOf } from '../model/fields';
 import type { StoredFile } from '../model/job';
 import { jobFile } from '../model/job-file';
@@ -10,7 +10,7 @@ import type { TaskSpec } from '../model/workflow';
 import { readWorkflow, type TaskFile, type WorkflowFile, withDefaults } from '../model/workflow-file';
 import { findInputs, type InputFile } from './inputs';
 import { flagFor, type JobFlags } from './job-flags';
-import { badInput, located } from './problems';
+import { located } from './problems';
 import { upload } from './upload';
 
 export interface WorkflowSource {
@@ -36,7 +36,7 @@ export async function sendWorkflow<Result>(
 /** The name and `after` are the workflow's. The other flags override every task. */
 function withFlags(workflow: WorkflowFile, specs: TaskSpec[], { name, after, ...flags }: JobFlags): WorkflowFile {
   const misplaced = (['array', 'sweep', 'inputs', 'outputs'] as const).find((key) => flags[key] !== undefined);
-  if (misplaced) throw badInput('does not apply to a workflow', `--${misplaced}`);
+  if (misplaced) throw invalid(`--${misplaced}`, 'does not apply to a workflow');
   const { data, error } = jobFile.safeParse({ script: ':', name, after, ...flags });
   if (error) throw new InputError(problemsOf(error).map(({ path, message }) => ({ path: flagFor(path), message })));
   const overridden = specs.map(({ name, spec }) => {

@@ -2,7 +2,7 @@
 import pLimit from 'p-limit';
 import { messageOf } from '../model/errors';
 import { groupBy } from '../model/lists';
-import type { SubmitResult } from '../model/native';
+import type { Accepted, SubmitResult } from '../model/native';
 import type { AttemptRecord, LaunchRecord } from '../store/records';
 import { taskOf } from './attempts';
 import type { Connection } from './connection';
@@ -101,7 +101,7 @@ export class Launcher {
     for (const attempt of this.live(group)) attempts.drop(attempt, { cause: 'rejected', message });
   }
 
-  private accept(group: AttemptRecord[], { nativeIds, held }: Extract<SubmitResult, { result: 'accepted' }>): void {
+  private accept(group: AttemptRecord[], { nativeIds, held }: Accepted): void {
     for (const attempt of this.live(group)) {
       const nativeId = nativeIds[attempt.slot - 1];
       if (nativeId) this.context.attempts.accept(attempt, nativeId, held);

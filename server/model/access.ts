@@ -6,13 +6,13 @@ export interface LoginAccess {
   sharing: Sharing;
   /** User ids. */
   grants: string[];
-  readsServerData: boolean;
+  survey?: { readsServerData: boolean } | null;
 }
 
 /** Whether the user's jobs may run under the login. */
 export function mayUseLogin(user: { id: string; role: Role }, login: LoginAccess): boolean {
   const isAdmin = user.role === 'admin';
-  if (login.readsServerData && !isAdmin) return false;
+  if (login.survey?.readsServerData && !isAdmin) return false;
   return (
     login.ownerId === user.id ||
     login.grants.includes(user.id) ||

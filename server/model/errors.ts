@@ -6,6 +6,9 @@ export interface Problem {
   line?: number;
 }
 
+/** Of one input. More would bury the first. */
+export const MOST_PROBLEMS = 20;
+
 export function describeProblem({ file, line, path, message }: Problem): string {
   const place = file && line ? `${file}:${line}` : (file ?? (line ? `line ${line}` : ''));
   return [place, path, message].filter(Boolean).join(': ');

@@ -121,6 +121,8 @@ export function rankCount(spec: JobSpec): number {
   return spec.ranks ?? (spec.mpi ? spec.cpus : (spec.nodes ?? 1));
 }
 
+export const cpusPerRank = (spec: JobSpec): number => Math.ceil(spec.cpus / rankCount(spec));
+
 /** The number of nodes, or undefined when the ranks may spread over any number. */
 export function nodeCount(spec: JobSpec): number | undefined {
   return spec.nodes ?? (rankCount(spec) > 1 ? undefined : 1);

@@ -1,7 +1,7 @@
 import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { type Read, readDocument } from './document';
-import type { Problem } from './errors';
+import { MOST_PROBLEMS, type Problem } from './errors';
 import * as field from './fields';
 import { describeCycle, sortGraph } from './graph';
 import { TASK_PATTERN } from './ids';
@@ -13,7 +13,6 @@ import { innerPath, isPattern } from './paths';
 import { counted, exactDuration, formatSize } from './units';
 import { ALGORITHMS, FAILURE_POLICIES, jobCountOf, parentsOf, type TaskSpec, type WorkflowSpec } from './workflow';
 
-const MOST_PROBLEMS = 20;
 const TASK_NAME = 'a task name of up to 100 letters, digits, _ and -';
 
 const { name, after, command, script, array, sweep, observe, reduce, ...shareable } = jobFields.shape;

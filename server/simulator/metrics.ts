@@ -1,3 +1,4 @@
+import { sum } from '../model/lists';
 import type { Run } from './types';
 
 /** A shorter job counts as this long, so that it does not swamp the mean. */
@@ -43,6 +44,6 @@ export function measure(runs: Run[], sites: { processors: number }[]): Metrics {
     meanBoundedSlowdown: sums.slowdown / (runs.length || 1),
     wideMeanWait: sums.wideWait / (sums.wideJobs || 1),
     span,
-    utilisation: sums.work / (span * sizes.reduce((all, size) => all + size, 0) || 1),
+    utilisation: sums.work / (span * sum(sizes, (size) => size) || 1),
   };
 }

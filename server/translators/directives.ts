@@ -65,8 +65,6 @@ export function placementOf(kind: BatchKind, spec: JobSpec): Pick<JobSpec, 'part
   return (spec.origin?.kind ?? kind) === kind ? { partition, account, qos } : {};
 }
 
-export const cpusPerRank = (spec: JobSpec): number => Math.ceil(spec.cpus / rankCount(spec));
-
 /** Undefined unless several ranks divide evenly among a given number of nodes. */
 export function ranksPerNode(spec: JobSpec): number | undefined {
   const ranks = rankCount(spec);

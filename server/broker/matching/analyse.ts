@@ -1,4 +1,5 @@
 import { type Ad, Allowance, type Expression, evaluate, isTrue, printExpression } from '../../classad';
+import { sum } from '../../model/lists';
 import { counted } from '../../model/units';
 import { type Change, changed, type Pair, toMeetOwn, toMeetOwners } from './changes';
 import { clausesOf } from './clauses';
@@ -95,7 +96,7 @@ function plansFor(verdicts: Verdict[]): Plan[] {
   const plans = new Map<string, Plan>();
   for (const changes of verdicts.map(changesFor)) {
     if (!changes) continue;
-    const distance = changes.reduce((sum, change) => sum + change.distance, 0);
+    const distance = sum(changes, (change) => change.distance);
     obtain(plans, changes.map(({ text }) => text).join('\n'), () => ({ changes, distance, machines: 0 })).machines++;
   }
   return [...plans.values()].sort(

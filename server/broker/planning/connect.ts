@@ -11,13 +11,7 @@ function hostsOf({ machines }: Platform, { now, fixed, lost }: Progress): Host[]
   const sites = new Map(machines.map(({ site }, index) => [site, index]));
   return machines
     .filter(({ id }) => !lost?.includes(id))
-    .map(({ id, site, speed, freeAt = 0 }, index) => ({
-      index,
-      id,
-      site: sites.get(site) ?? 0,
-      speed,
-      free: Math.max(freeAt, free.get(id) ?? now),
-    }));
+    .map(({ id, site, speed }, index) => ({ index, id, site: sites.get(site) ?? 0, speed, free: free.get(id) ?? now }));
 }
 
 function releases(hosts: Host[], platform: Platform, progress: Progress): (task: Task) => readonly number[] {
@@ -33,8 +27,7 @@ function releases(hosts: Host[], platform: Platform, progress: Progress): (task:
     );
   };
   return (task) => {
-    const { notBefore } = task;
-    let release = notBefore ? free.map((time) => Math.max(time, notBefore)) : free;
+    let release = free;
     for (const { id, bytes } of task.after) {
       const from = fixed.get(id);
       if (from) release = hosts.map((host) => Math.max(release[host.index] ?? 0, arrival(from, bytes, task, host)));

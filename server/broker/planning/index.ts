@@ -3,10 +3,9 @@ import { best } from './best';
 import { boundsOf } from './bounds';
 import { connect } from './connect';
 import { heft } from './heft';
-import { keepPrevious } from './keep';
 import { byLevels } from './levels';
 import { latestEnd, type Network } from './network';
-import type { Plan, PlanOptions, Platform, Progress, Task } from './types';
+import type { Plan, PlanOptions, Platform, Task } from './types';
 
 export * from './types';
 
@@ -29,10 +28,4 @@ export function planWorkflow(tasks: readonly Task[], platform: Platform, options
   const makespan = latestEnd(slots);
   // The bound adds the same times in another order, so it can be a rounding error above a perfect plan.
   return { algorithm, makespan, lowerBound: Math.min(lowerBound, makespan), criticalPath, tasks: slots };
-}
-
-/** When the workflow ends if the rest keeps the previous plan's machines and order; Infinity if it cannot. */
-export function makespanIfKept(tasks: readonly Task[], platform: Platform, progress: Progress): number {
-  const network = connect(tasks, platform, progress);
-  return keepPrevious(network) ? Math.max(latestEnd(network.nodes), latestEnd(progress.fixed)) : Infinity;
 }

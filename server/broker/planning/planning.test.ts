@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ALGORITHMS, type Algorithm } from '../../model/workflow';
 import { planFailures } from './failure';
-import { makespanIfKept, type Platform, planWorkflow, type Task } from './index';
-import { faultsOf } from './testing';
+import { type Platform, planWorkflow, type Task } from './index';
+import { faultsOf, makespanIfKept } from './testing';
 import { Timeline } from './timeline';
 
 const task = (id: string, seconds: number, after: Record<string, number> = {}): Task => ({
@@ -33,7 +33,6 @@ const anyLink = fc.record({
 const anyMachine = fc.record({
   site: fc.constantFrom('a', 'b'),
   speed: fc.constantFrom(0.5, 1, 3),
-  freeAt: sometimes(amount),
 });
 const anyPlatform = fc.record({
   machines: fc
@@ -45,7 +44,6 @@ const anyPlatform = fc.record({
 const anyTask = fc.record({
   seconds: amount,
   after: fc.array(fc.tuple(fc.nat(), amount), { maxLength: 3 }),
-  notBefore: sometimes(amount),
   machines: sometimes(fc.subarray(['m1', 'm2', 'm3']).map((ids) => ['m0', ...ids])),
   place: fc.nat(),
 });

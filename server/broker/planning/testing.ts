@@ -1,4 +1,7 @@
-import type { Platform, Slot, Task } from './types';
+import { connect } from './connect';
+import { keepPrevious } from './keep';
+import { latestEnd } from './network';
+import type { Platform, Progress, Slot, Task } from './types';
 
 const TOLERANCE = 1e-6;
 
@@ -12,7 +15,7 @@ export function faultsOf(tasks: readonly Task[], platform: Platform, slots: read
     const machine = slot && machineOf.get(slot.machine);
     if (!machine) return [`${task.id} has no machine`];
     if (task.machines && !task.machines.includes(machine.id)) faults.push(`${task.id} may not use ${machine.id}`);
-    if (slot.start < Math.max(task.notBefore ?? 0, machine.freeAt ?? 0)) faults.push(`${task.id} starts too early`);
+    if (slot.start < 0) faults.push(`${task.id} starts too early`);
     if (Math.abs(slot.end - slot.start - task.seconds / machine.speed) > TOLERANCE)
       faults.push(`${task.id} has another length`);
     for (const { id, bytes } of task.after) {
@@ -29,4 +32,10 @@ export function faultsOf(tasks: readonly Task[], platform: Platform, slots: read
     latest.set(slot.machine, slot);
   }
   return faults;
+}
+
+/** When the workflow ends if the rest keeps the previous plan's machines and order; Infinity if it cannot. */
+export function makespanIfKept(tasks: readonly Task[], platform: Platform, progress: Progress): number {
+  const network = connect(tasks, platform, progress);
+  return keepPrevious(network) ? Math.max(latestEnd(network.nodes), latestEnd(progress.fixed)) : Infinity;
 }

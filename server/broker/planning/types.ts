@@ -9,7 +9,6 @@ export interface Task {
   after: readonly { id: string; bytes: number }[];
   /** The machines that can run it, if not all. */
   machines?: readonly string[];
-  notBefore?: number;
 }
 
 /** Runs one task at a time. */
@@ -17,8 +16,6 @@ export interface Machine {
   id: string;
   site: string;
   speed: number;
-  /** Until then it is busy with other work. */
-  freeAt?: number;
 }
 
 export interface Link {

@@ -1,11 +1,9 @@
 // WfFormat 1.5, in which WfCommons records the runs of workflows. Only the graph, the sizes and the times are read.
 import { z } from 'zod';
-import { InputError, invalid, messageOf } from '../../model/errors';
+import { InputError, invalid, MOST_PROBLEMS, messageOf } from '../../model/errors';
 import { problemsOf } from '../../model/fields';
 import { LIMITS } from '../../model/limits';
 import type { Task } from './types';
-
-const MOST_PROBLEMS = 20;
 
 const names = z.array(z.string());
 const wfFormat = z.object({

@@ -1,6 +1,7 @@
 import { createReadStream, createWriteStream, existsSync, statSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
+import { invalid } from '../../model/errors';
 import { counted, formatSize } from '../../model/units';
 import type { Contents } from '../../store/backup/archive';
 import { restoreBackup } from '../../store/backup/restore';
@@ -11,7 +12,6 @@ import { belongTogether, INSTALLATION_FILE } from '../../store/installation';
 import { sqliteFile } from '../../store/sqlite-file';
 import { MIGRATIONS } from '../migrations';
 import { type JsonOption, print } from '../output';
-import { badInput } from '../problems';
 
 const summary = ({ rows, files }: Contents): string => `${counted(rows, 'row')} and ${counted(files, 'file')}`;
 
@@ -28,9 +28,9 @@ export async function backup(file: string, options: JsonOption): Promise<void> {
   const data = dataDirectory();
   const url = databaseUrl(data);
   await checkSource(url, data);
-  if (existsSync(file)) throw badInput('already exists', file);
-  if (!existsSync(dirname(file))) throw badInput('is not a directory', dirname(file));
-  if (resolve(file).startsWith(data + sep)) throw badInput('is inside the data directory', file);
+  if (existsSync(file)) throw invalid(file, 'already exists');
+  if (!existsSync(dirname(file))) throw invalid(dirname(file), 'is not a directory');
+  if (resolve(file).startsWith(data + sep)) throw invalid(file, 'is inside the data directory');
 
   const partial = `${file}.${process.pid}.partial`;
   try {
@@ -47,15 +47,15 @@ export async function backup(file: string, options: JsonOption): Promise<void> {
 }
 
 async function checkSource(url: string, data: string): Promise<void> {
-  if (!existsSync(join(data, INSTALLATION_FILE))) throw badInput("is not a server's data directory", data);
-  if (!existsSync(sqliteFile(url) ?? data)) throw badInput("has no database: set the server's DATABASE_URL", data);
+  if (!existsSync(join(data, INSTALLATION_FILE))) throw invalid(data, "is not a server's data directory");
+  if (!existsSync(sqliteFile(url) ?? data)) throw invalid(data, "has no database: set the server's DATABASE_URL");
   const db = connect(url);
   if (await belongTogether(db, data).finally(() => db.$disconnect())) return;
-  throw badInput('belongs to another database: check DATABASE_URL', data);
+  throw invalid(data, 'belongs to another database: check DATABASE_URL');
 }
 
 export async function restore(file: string, options: JsonOption): Promise<void> {
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw badInput('is not a file', file);
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw invalid(file, 'is not a file');
   const directory = dataDirectory();
   const destination = { url: databaseUrl(directory), directory, migrations: MIGRATIONS };
   const contents = await interruptibly((signal) =>

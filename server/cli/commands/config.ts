@@ -2,12 +2,13 @@ import { stringify } from 'yaml';
 import { partFile } from '../../model/configuration/merge';
 import { SECTION_NAMES } from '../../model/configuration/schema';
 import { readDocument } from '../../model/document';
+import { invalid } from '../../model/errors';
 import type { Reconfigured } from '../../model/sharing-views';
 import { api } from '../client';
 import { readUserFile } from '../files';
 import { type JsonOption, localTime, print, table, tell } from '../output';
 import { readPages } from '../pages';
-import { badInput, located } from '../problems';
+import { located } from '../problems';
 
 const PAGE_ROWS = 200;
 const LONGEST_CELL = 200;
@@ -28,7 +29,7 @@ export async function importFile(
 
 export async function remove(list: string, name: string, options: JsonOption): Promise<void> {
   const section = SECTION_NAMES.find((candidate) => [list, `${list}s`].includes(candidate));
-  if (!section) throw badInput(`"${list}" is not one of ${SECTION_NAMES.join(', ')}.`);
+  if (!section) throw invalid('', `"${list}" is not one of ${SECTION_NAMES.join(', ')}.`);
   report(await api.config.remove.mutate({ section, name }), options);
 }
 

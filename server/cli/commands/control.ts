@@ -1,4 +1,5 @@
 import type { AlterationFile } from '../../model/alteration';
+import { invalid } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
 import { counted } from '../../model/units';
 import type { Controlled } from '../../model/views';
@@ -6,7 +7,6 @@ import { api } from '../client';
 import { readUserFile } from '../files';
 import { flagFor } from '../job-flags';
 import { type JsonOption, print, tell } from '../output';
-import { badInput } from '../problems';
 
 export async function cancel(ids: string[], options: JsonOption): Promise<void> {
   report('Cancelled', await api.jobs.cancel.mutate({ ids }), options);
@@ -60,7 +60,7 @@ async function correct(
   file: string,
   { failed, memory, time }: RetryOptions,
 ): Promise<Controlled> {
-  if (!id || other || failed) throw badInput('takes one workflow, and cannot go with --failed', '--file');
+  if (!id || other || failed) throw invalid('--file', 'takes one workflow, and cannot go with --failed');
   const { sendWorkflow } = await import('../workflow-source');
   const text = await readUserFile(file, LIMITS.workflowBytes);
   const { flags: earlier } = await api.workflows.source.query({ id });

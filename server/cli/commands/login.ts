@@ -1,10 +1,10 @@
 // The `resource` commands that act on a login.
+import { invalid } from '../../model/errors';
 import type { Sharing } from '../../model/resource';
 import type { LoginState } from '../../model/states';
 import type { LoginView } from '../../model/views';
 import { api } from '../client';
 import { type JsonOption, print, table, tell } from '../output';
-import { badInput } from '../problems';
 import { Prompter } from '../prompt';
 import { userByEmail } from './user';
 
@@ -19,7 +19,10 @@ export async function findLogin(name: string, id?: number): Promise<LoginView | 
   const own = managed.filter(({ owner }) => owner.id === me?.id);
   const candidates = id ? managed : own;
   if (candidates.length > 1) {
-    throw badInput(`You have several logins at ${name}: choose ${own.map(({ id }) => id).join(' or ')} with --login.`);
+    throw invalid(
+      '',
+      `You have several logins at ${name}: choose ${own.map(({ id }) => id).join(' or ')} with --login.`,
+    );
   }
   return candidates[0];
 }
@@ -27,8 +30,8 @@ export async function findLogin(name: string, id?: number): Promise<LoginView | 
 async function loginAt(name: string, id?: number): Promise<LoginView> {
   const login = await findLogin(name, id);
   if (login) return login;
-  if (id) throw badInput(`${name} has no login ${id} that you may manage.`);
-  throw badInput(`You have no login at ${name}: add one with "resource connect", or name one with --login.`);
+  if (id) throw invalid('', `${name} has no login ${id} that you may manage.`);
+  throw invalid('', `You have no login at ${name}: add one with "resource connect", or name one with --login.`);
 }
 
 const NEXT_COMMAND: Partial<Record<LoginState, string>> = { hostKey: 'trust', needsLogin: 'login', refused: 'login' };

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
+import { invalid } from '../../model/errors';
 import { isFinal, type LogStream } from '../../model/states';
 import { api, contentOf, patiently, send } from '../client';
 import { type JsonOption, tell } from '../output';
-import { badInput } from '../problems';
 
 interface Options extends JsonOption {
   stderr?: boolean;
@@ -13,7 +13,7 @@ interface Options extends JsonOption {
 type Write = (chunk: Buffer) => unknown;
 
 export async function logs(id: string, { stderr, follow, attempt, json }: Options): Promise<void> {
-  if (follow && attempt) throw badInput('give --follow or --attempt, not both');
+  if (follow && attempt) throw invalid('', 'give --follow or --attempt, not both');
   const stream: LogStream = stderr ? 'stderr' : 'stdout';
   const path = `/api/jobs/${encodeURIComponent(id)}/logs/${stream}`;
   const chunks: Buffer[] = [];
@@ -33,7 +33,8 @@ async function copy(path: string, write: Write): Promise<void> {
 async function followLog(id: string, path: string, write: Write): Promise<void> {
   let job = await api.jobs.status.query({ id });
   if (job.isArray)
-    throw badInput(
+    throw invalid(
+      '',
       job.isWorkflow
         ? `${id} is a workflow: follow one of its tasks, as ${id}.NAME`
         : `${id} is an array: follow one of its jobs, such as ${id}.1`,

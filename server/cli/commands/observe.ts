@@ -3,15 +3,13 @@ import type { z } from 'zod';
 import { type NightPlan, planNights } from '../../broker/nights';
 import { nightInstance, skyCase } from '../../broker/nights/instance';
 import { exactMoment } from '../../model/calendar';
-import { InputError, invalid, messageOf, type Problem } from '../../model/errors';
+import { InputError, invalid, MOST_PROBLEMS, messageOf, type Problem } from '../../model/errors';
 import { problemsOf } from '../../model/fields';
 import { LIMITS } from '../../model/limits';
 import { counted, formatDuration } from '../../model/units';
 import { positionAt } from '../../sky';
 import { readUserFile } from '../files';
 import { type JsonOption, print, table } from '../output';
-
-const MOST_PROBLEMS = 20;
 
 function readJson<Value>(schema: z.ZodType<Value>, text: string, place: Pick<Problem, 'file' | 'line'>): Value {
   let written: unknown;

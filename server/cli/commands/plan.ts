@@ -3,6 +3,7 @@ import { GUESSED_SECONDS, tasksOf } from '../../broker/planning/estimates';
 import { type Failure, type Outcomes, planFailures, type Recovery } from '../../broker/planning/failure';
 import { readPlatform } from '../../broker/planning/platform-file';
 import { isWfFormat, readWfFormat } from '../../broker/planning/wfformat';
+import { invalid } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
 import { counted } from '../../model/units';
 import { ALGORITHMS, type Algorithm } from '../../model/workflow';
@@ -10,7 +11,7 @@ import { readWorkflow } from '../../model/workflow-file';
 import { readUserFile } from '../files';
 import { facts, type JsonOption, print, table, tell } from '../output';
 import { readPackedFile } from '../packed-files';
-import { badInput, located } from '../problems';
+import { located } from '../problems';
 
 interface Options extends JsonOption {
   platform: string;
@@ -34,10 +35,9 @@ function readFailures(texts: string[], { machines }: Platform): Failure[] {
   const failed = new Set<string>();
   return texts.map((text) => {
     const [, machine, seconds] = /^(.+)@(\d+\.?\d*)s?$/.exec(text) ?? [];
-    if (!machine) throw badInput(`"${text}" is not MACHINE@SECONDS, such as ${machines[0]?.id}@120`, '--fail');
-    if (!machines.some(({ id }) => id === machine))
-      throw badInput(`the platform has no machine "${machine}"`, '--fail');
-    if (failed.has(machine)) throw badInput(`"${machine}" can fail only once`, '--fail');
+    if (!machine) throw invalid('--fail', `"${text}" is not MACHINE@SECONDS, such as ${machines[0]?.id}@120`);
+    if (!machines.some(({ id }) => id === machine)) throw invalid('--fail', `the platform has no machine "${machine}"`);
+    if (failed.has(machine)) throw invalid('--fail', `"${machine}" can fail only once`);
     failed.add(machine);
     return { machine, at: Number(seconds) };
   });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
 import { readDocument } from '../../model/document';
+import { invalid } from '../../model/errors';
 import { KIND_LABELS } from '../../model/kinds';
 import type { FleetView } from '../../model/pilots';
 import { type HostKey, joinResourceFile, resourceFile, type Sharing, splitResourceFile } from '../../model/resource';
@@ -9,7 +10,7 @@ import type { LoginView, ResourceDetail } from '../../model/views';
 import { api } from '../client';
 import { readUserFile } from '../files';
 import { facts, type JsonOption, localTime, print, table, tell } from '../output';
-import { badInput, located } from '../problems';
+import { located } from '../problems';
 import { Prompter } from '../prompt';
 import { advise, findLogin, publicKeyAdvice } from './login';
 
@@ -93,7 +94,7 @@ async function ask(keys: HostKey[]): Promise<string[]> {
   tell(table(keys.map(({ type, fingerprint }) => [type, fingerprint])));
   using prompter = new Prompter();
   if (!(await prompter.confirm('Are these the fingerprints that the site publishes?'))) {
-    throw badInput('Nothing was confirmed.');
+    throw invalid('', 'Nothing was confirmed.');
   }
   return keys.map(({ fingerprint }) => fingerprint);
 }

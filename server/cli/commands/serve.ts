@@ -7,7 +7,7 @@ import { bootstrap } from '../../api/bootstrap';
 import { createServices } from '../../api/services';
 import { engineClient } from '../../engine/client';
 import { openLog } from '../../engine/log';
-import { messageOf } from '../../model/errors';
+import { invalid, messageOf } from '../../model/errors';
 import { parseOrigins } from '../../model/origins';
 import { providerSettings } from '../../model/provider';
 import { databaseUrl, dataDirectory } from '../../store/data-directory';
@@ -17,7 +17,6 @@ import { migrate } from '../../store/migrate';
 import { sqliteFile } from '../../store/sqlite-file';
 import { MIGRATIONS } from '../migrations';
 import { type JsonOption, print } from '../output';
-import { badInput } from '../problems';
 import { withApi } from '../serve/api';
 import { EngineProcess } from '../serve/engine-process';
 import { checkEnvironment } from '../serve/environment';
@@ -50,7 +49,7 @@ async function run({ host, port, peerAddress = '', peerPort = 0, json }: Options
   const log = openLog('web');
   logConsole(log);
   if (['0.0.0.0', '::'].includes(peerAddress))
-    throw badInput('must be an address that others can call', '--peer-address');
+    throw invalid('--peer-address', 'must be an address that others can call');
   const isShared = !sqliteFile(database);
   if (isShared) makeDataDirectory(data);
   else lockDataDirectory(data);
@@ -104,8 +103,8 @@ async function run({ host, port, peerAddress = '', peerPort = 0, json }: Options
 /** The data directory is made private, which must not happen to one such as /tmp. */
 function refuseUnfit(data: string): void {
   const existing = statSync(data, { throwIfNoEntry: false });
-  if (existing && !existing.isDirectory()) throw badInput('is not a directory', data);
-  if (existing && existing.mode & STICKY) throw badInput('is shared by all users: name a folder inside it', data);
+  if (existing && !existing.isDirectory()) throw invalid(data, 'is not a directory');
+  if (existing && existing.mode & STICKY) throw invalid(data, 'is shared by all users: name a folder inside it');
 }
 
 function greeting(url: string, data: string, setupLink: string | null): string {

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { invalid } from '../../model/errors';
 import { sum } from '../../model/lists';
 import { counted, formatDuration } from '../../model/units';
 import { combine, combineWorkloads, originOf } from '../../simulator/combine';
@@ -12,7 +13,6 @@ import type { PolicyName, Run, Trace } from '../../simulator/types';
 import { fitUsers, reactingUsers } from '../../simulator/users';
 import { reasonOf } from '../files';
 import { facts, type JsonOption, print } from '../output';
-import { badInput } from '../problems';
 import { readTrace } from '../traces';
 
 interface Options extends JsonOption {
@@ -31,13 +31,13 @@ async function read(file: string, { processors, days }: Options): Promise<Trace 
   const trace = { ...(await readTrace(file, processors)), name: basename(file) };
   if (!days) return trace;
   const jobs = trace.jobs.filter(({ submit }) => submit < days * 86_400);
-  if (!jobs.length) throw badInput(`${file} has no job within ${counted(days, 'day')} of its time 0`, '--days');
+  if (!jobs.length) throw invalid('--days', `${file} has no job within ${counted(days, 'day')} of its time 0`);
   return { ...trace, jobs };
 }
 
 async function save(file: string, text: string, flag: string): Promise<void> {
   await writeFile(file, text).catch((error) => {
-    throw badInput(`cannot write ${file}: ${reasonOf(error)}`, flag);
+    throw invalid(flag, `cannot write ${file}: ${reasonOf(error)}`);
   });
 }
 

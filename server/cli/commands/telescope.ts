@@ -1,10 +1,10 @@
 import { formatUtc } from '../../model/calendar';
+import { invalid } from '../../model/errors';
 import type { TelescopeView } from '../../model/telescope-views';
 import { counted, formatDuration } from '../../model/units';
 import { formatDec, formatRa } from '../../sky/angles';
 import { api } from '../client';
 import { facts, type JsonOption, print, table } from '../output';
-import { badInput } from '../problems';
 
 export async function list(options: JsonOption): Promise<void> {
   print(options, await api.telescopes.list.query(), (telescopes) => {
@@ -22,7 +22,7 @@ export async function list(options: JsonOption): Promise<void> {
 
 export async function show(name: string, options: JsonOption): Promise<void> {
   const telescope = (await api.telescopes.list.query()).find((telescope) => telescope.name === name);
-  if (!telescope) throw badInput(`There is no telescope "${name}".`);
+  if (!telescope) throw invalid('', `There is no telescope "${name}".`);
   print(options, telescope, describe);
 }
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { stringify } from 'yaml';
 import { readDocument } from '../../model/document';
+import { invalid } from '../../model/errors';
 import type { RequestFormat } from '../../model/formats';
 import { type JobSpec, totalMemory } from '../../model/job';
 import { toJobFile } from '../../model/job-file';
@@ -11,7 +12,7 @@ import { readUserFile } from '../files';
 import type { JobFlags } from '../job-flags';
 import { readJob, specOf } from '../job-source';
 import { type JsonOption, tell } from '../output';
-import { badInput, located } from '../problems';
+import { located } from '../problems';
 import { readSource } from '../request-source';
 
 interface Options extends JobFlags, JsonOption {
@@ -46,7 +47,7 @@ async function asRequest(
   const [{ name, project, requirements, reduce }] = specs;
   const observations = specs.flatMap(({ observe }) => observe ?? []);
   if (observations.length === 0)
-    throw badInput(`only an observation, a file with "observe", can be written as ${to}`, '--to');
+    throw invalid('--to', `only an observation, a file with "observe", can be written as ${to}`);
   if (requirements) note('requirements are left out: only this broker can match them');
   if (reduce) note('reduce is left out: only this broker can run it');
   const envelope = { time: Date.now(), name, project, note };
@@ -59,7 +60,7 @@ async function asRequest(
 }
 
 async function asScript([spec]: Specs, to: BatchKind, site?: string): Promise<() => string> {
-  if (spec.observe) throw badInput('an observation can be written as rtml, lco or job, but not for a cluster', '--to');
+  if (spec.observe) throw invalid('--to', 'an observation can be written as rtml, lco or job, but not for a cluster');
   const settings = site ? readDocument(resourceFile, await readUserFile(site), site).value : {};
   return () => translators[to].translate(spec, settings);
 }

@@ -1,11 +1,11 @@
+import { invalid } from '../../model/errors';
 import type { NewLink, Role, UserRow } from '../../model/views';
 import { api, serverAddress } from '../client';
 import { type JsonOption, localTime, print, table, tell } from '../output';
-import { badInput } from '../problems';
 
 export async function userByEmail(email: string): Promise<UserRow> {
   const user = (await api.users.list.query()).find((row) => row.email.toLowerCase() === email.trim().toLowerCase());
-  if (!user) throw badInput(`No user has the address ${email}.`);
+  if (!user) throw invalid('', `No user has the address ${email}.`);
   return user;
 }
 

@@ -1,11 +1,10 @@
-import { messageOf } from '../../model/errors';
+import { invalid, messageOf } from '../../model/errors';
 import { isFinal } from '../../model/states';
 import { parseDuration } from '../../model/units';
 import type { JobRow } from '../../model/views';
 import { api, patiently } from '../client';
 import { describeJob, stateText } from '../job-text';
 import { type JsonOption, print, tell } from '../output';
-import { badInput } from '../problems';
 
 const REPORT_SECONDS = 3;
 
@@ -21,7 +20,7 @@ function seconds(timeout: string): number {
   try {
     return parseDuration(timeout);
   } catch (error) {
-    throw badInput(messageOf(error), '--timeout');
+    throw invalid('--timeout', messageOf(error));
   }
 }
 

@@ -1,10 +1,9 @@
 // The process in which the server makes one study.
-import { describeProblem, InputError } from '../../model/errors';
+import { describeProblem, InputError, invalid } from '../../model/errors';
 import { LIMITS } from '../../model/limits';
 import { counted } from '../../model/units';
 import { compare } from '../../simulator/compare';
 import type { StudyNews, StudyOrder } from '../../simulator/study';
-import { badInput } from '../problems';
 import { readTrace } from '../traces';
 
 const server = process.ppid;
@@ -22,7 +21,7 @@ async function carryOut({ file, plan, patience }: StudyOrder): Promise<StudyNews
   try {
     const trace = await readTrace(file, plan.processors);
     if (trace.jobs.length > LIMITS.simulationJobs) {
-      throw badInput(`it has more than ${counted(LIMITS.simulationJobs, 'job')}: use "gridbroker compare"`);
+      throw invalid('', `it has more than ${counted(LIMITS.simulationJobs, 'job')}: use "gridbroker compare"`);
     }
     return { result: await compare(trace, plan, { patience, onProgress }) };
   } catch (error) {

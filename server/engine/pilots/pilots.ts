@@ -1,7 +1,8 @@
 // Hands each login's fleet the work that waits for it, and presents a pilot's agent as a part of its cluster.
+
 import { isDeepStrictEqual } from 'node:util';
-import { mayUse } from '../../broker/access';
 import type { Login, User } from '../../broker/types';
+import { mayUseLogin } from '../../model/access';
 import type { StoredFile } from '../../model/job';
 import { groupBy } from '../../model/lists';
 import { type FleetView, type PilotSettings, type PilotView, pilotTokenOf } from '../../model/pilots';
@@ -120,7 +121,7 @@ export class Pilots {
       ...machine,
       resource: { name, kind: 'agent', attributes, requirements, speed },
       config: { metered: cluster.config.metered },
-      drained: machine.drained || cluster.drained || !pilots || !user || !mayUse(cluster, user),
+      drained: machine.drained || cluster.drained || !pilots || !user || !mayUseLogin(user, cluster),
       pilot: launch,
     };
   }

@@ -21,7 +21,7 @@ export class Network {
 
   isShared({ login }: TelescopeStation, userId: string): boolean {
     const user = this.users.get(userId);
-    return user !== undefined && mayUseLogin(user, { ...login, readsServerData: false });
+    return user !== undefined && mayUseLogin(user, login);
   }
 
   checks(demand: Demand, station: TelescopeStation): Check[] {

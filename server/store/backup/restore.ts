@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { escapeLiteral } from 'pg';
 import { extract } from 'tar-stream';
-import { InputError, messageOf } from '../../model/errors';
+import { type InputError, invalid, messageOf } from '../../model/errors';
 import { installationOf } from '../installation';
 import { lockDataDirectory } from '../lock';
 import { applyMissing, migrationNames } from '../migrate';
@@ -21,8 +21,8 @@ export interface Destination {
 
 type Entry = [name: string, content: AsyncIterable<Buffer>];
 
-const refusal = (message: string): InputError => new InputError([{ path: '', message }]);
-const damaged = (why: string): InputError => refusal(`The backup is damaged, or is not one of gridbroker's: ${why}.`);
+const damaged = (why: string): InputError =>
+  invalid('', `The backup is damaged, or is not one of gridbroker's: ${why}.`);
 
 /** A file system of its own has lost+found. */
 const namesIn = (directory: string): string[] =>
@@ -31,7 +31,7 @@ const namesIn = (directory: string): string[] =>
 /** Loads all or nothing, into an empty directory and an empty database. `serve` then applies any later migrations. */
 export async function restoreBackup(open: () => Readable, destination: Destination): Promise<Contents> {
   const { url, directory } = destination;
-  if (namesIn(directory).length) throw refusal(`${directory} is not empty. Restore into a new directory.`);
+  if (namesIn(directory).length) throw invalid('', `${directory} is not empty. Restore into a new directory.`);
   const lock = lockDataDirectory(directory);
   try {
     // A first pass, so that nothing from a damaged archive reaches the database or the disk.
@@ -69,7 +69,7 @@ async function* entriesOf(source: Readable): AsyncGenerator<Entry> {
 async function load(session: Session, entries: AsyncGenerator<Entry>, to: Destination): Promise<Contents> {
   const { migrations, tables, counters } = await readManifest(entries, migrationNames(session, to.migrations));
   await session.run(session.beginChanges);
-  if ((await session.tables()).size) throw refusal('The database is not empty. Restore into a new one.');
+  if ((await session.tables()).size) throw invalid('', 'The database is not empty. Restore into a new one.');
   await applyMissing(session, to.migrations, migrations);
   const known = await session.tables();
   const contents: Contents = { rows: 0, files: 0 };
@@ -97,7 +97,7 @@ async function readManifest(entries: AsyncGenerator<Entry>, known: string[]): Pr
   if (name !== MANIFEST) throw damaged(`it does not begin with ${MANIFEST}`);
   const stated = JSON.parse(await text(content));
   if (stated.format > FORMAT || manifest.parse(stated).migrations.some((migration) => !known.includes(migration))) {
-    throw refusal('The backup was made by a newer gridbroker. Restore it with that release or a later one.');
+    throw invalid('', 'The backup was made by a newer gridbroker. Restore it with that release or a later one.');
   }
   return stated;
 }

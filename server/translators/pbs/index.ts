@@ -1,10 +1,10 @@
 // OpenPBS and PBS Professional.
 
 import type { Feature } from '../../model/abilities';
-import type { JobSpec } from '../../model/job';
+import { cpusPerRank, type JobSpec } from '../../model/job';
 import { launchDirectory } from '../../model/launch';
 import { present } from '../../model/lists';
-import { cpusPerRank, nativeName, placementOf, refuseUnsupported } from '../directives';
+import { nativeName, placementOf, refuseUnsupported } from '../directives';
 import { type Control, control, joinRanges, keepPath, type Refusals, refusalOf } from '../qsub';
 import { quote, siteWords } from '../shell';
 import type { BatchTranslator, Conversation, SubmittedTask } from '../translator';

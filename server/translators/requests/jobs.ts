@@ -1,11 +1,9 @@
 // What the readers of RTML and of Las Cumbres requests have in common.
 
-import { InputError, type Problem } from '../../model/errors';
+import { InputError, MOST_PROBLEMS, type Problem } from '../../model/errors';
 import { problemsOf } from '../../model/fields';
 import type { JobFile } from '../../model/job-file';
 import { type ObservationFile, observationFile, toObservationFile } from '../../model/observation-file';
-
-const MOST_PROBLEMS = 20;
 
 export const NOT_HONOURED = 'cannot be honoured';
 export const projectNote = (project: string): string =>

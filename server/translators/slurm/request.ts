@@ -1,10 +1,10 @@
 // A job as options of sbatch.
 import { formatArray } from '../../model/array';
-import { type JobSpec, nodeCount, rankCount } from '../../model/job';
+import { cpusPerRank, type JobSpec, nodeCount, rankCount } from '../../model/job';
 import type { Launch } from '../../model/launch';
 import type { SiteSettings } from '../../model/settings';
 import { MiB } from '../../model/units';
-import { cpusPerRank, extraDirectives, nativeName, placementOf, ranksPerNode } from '../directives';
+import { extraDirectives, nativeName, placementOf, ranksPerNode } from '../directives';
 
 /** Where Slurm writes its own remarks on a task. */
 export const SCHEDULER_LOG = 'scheduler.log';

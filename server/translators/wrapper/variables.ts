@@ -1,13 +1,13 @@
 // A job's environment. The text reads the shell variables gb_index (in an array), gb_node and gb_task.
 
 import { arrayIndices } from '../../model/array';
-import { type JobSpec, jobName, nodeCount, rankCount } from '../../model/job';
+import { cpusPerRank, type JobSpec, jobName, nodeCount, rankCount } from '../../model/job';
 import type { BatchKind } from '../../model/kinds';
 import type { Launch } from '../../model/launch';
 import { type Sweep, strideOf } from '../../model/sweep';
 import { MiB } from '../../model/units';
 import { isShellOwn } from '../../model/variables';
-import { cpusPerRank, ranksPerNode } from '../directives';
+import { ranksPerNode } from '../directives';
 import { quote, script } from '../shell';
 import type { Dialect } from './dialect';
 import { startsRanks } from './software';
