@@ -37,6 +37,7 @@ export function workflowOf(count: number, random: Random): WorkflowFile {
   return { name: 'graph', tasks: Object.fromEntries(tasks) };
 }
 
+/** About 900 jobs a week. */
 export const traceOf = (weeks: number, random: Random): string =>
   writeSwf(officeTrace(1 + below(2 ** 30, random), weeks));
 

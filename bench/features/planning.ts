@@ -66,7 +66,7 @@ export const PLANNING: Feature[] = [
   },
   {
     name: 'Compare two policies on a trace of # weeks, with feedback',
-    usual: 4,
+    usual: 2,
     prepare(stage, weeks) {
       const text = traceOf(weeks, stage.random);
       const file = saved('trace.swf', text);
@@ -91,8 +91,8 @@ export const PLANNING: Feature[] = [
       };
     },
   },
-  offline('Simulate a trace of # weeks', 20, ({ random }, size) => ['simulate', saved('a.swf', traceOf(size, random))]),
-  offline('Analyse a trace of # weeks', 20, ({ random }, size) => ['analyse', saved('a.swf', traceOf(size, random))]),
+  offline('Simulate a trace of # weeks', 10, ({ random }, size) => ['simulate', saved('a.swf', traceOf(size, random))]),
+  offline('Analyse a trace of # weeks', 10, ({ random }, size) => ['analyse', saved('a.swf', traceOf(size, random))]),
   offline('Plan three nights for # requests', 30, ({ random }, size) => [
     ...['observe', 'plan'],
     saved('nights.json', nightsOf(size, random)),
