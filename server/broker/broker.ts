@@ -26,6 +26,9 @@ const FRESH_MILLISECONDS = 1000;
 const CYCLE_MILLISECONDS = 1000;
 const EXPLAINED_BATCHES = 50;
 
+/** New rules count every job afresh, so they are not made without need. */
+const differ = (a: object, b: object): boolean => JSON.stringify(a) !== JSON.stringify(b);
+
 export interface ResourceLoad {
   resource: string;
   cpus: number;
@@ -234,12 +237,11 @@ export class Broker {
         this.registered = change.logins.map(({ id }) => id);
         catalogue.resources = change.resources;
         for (const login of change.logins) this.setLogin(login);
-        if (JSON.stringify(change.users) !== JSON.stringify(this.users))
-          ledger.setRules(new Rules(ledger.rules.policy, change.users));
+        if (differ(change.users, this.users)) ledger.setRules(new Rules(ledger.rules.policy, change.users));
         this.users = change.users;
         break;
       case 'policy':
-        ledger.setRules(new Rules(change.policy, this.users));
+        if (differ(change.policy, ledger.rules.policy)) ledger.setRules(new Rules(change.policy, this.users));
         break;
       case 'usage':
         ledger.shares.addUsage(change.ownerId, change.project, change.cpuSeconds, change.at);

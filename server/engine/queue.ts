@@ -93,9 +93,13 @@ export class Queue extends EventEmitter<QueueEvents> {
     const task = taskIn(job);
     // A job that was pending before the restart has held its place since it was sent.
     const acceptedAt = attempt?.phase === 'submitting' ? undefined : (attempt?.acceptedAt ?? attempt?.createdAt);
+    // Spreading it would take longer than all that the broker does with the job.
+    const { ownerId, spec, avoid } = demandOf(job, progress);
     return {
-      ...demandOf(job, progress),
       id,
+      ownerId,
+      spec,
+      avoid,
       submission: submission.id,
       queuedAt: attempt?.createdAt ?? job.queuedAt ?? Date.now(),
       top: progress.top,
