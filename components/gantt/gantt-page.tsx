@@ -73,10 +73,9 @@ export function GanttPage(): ReactNode {
   const earliest = useMemo(() => bars.reduce((least, bar) => Math.min(least, bar.createdAt), Infinity), [bars]);
   const view = useMemo(() => moved ?? upTo(now, preset, earliest), [moved, now, preset, earliest]);
   const loadedAt = gantt.dataUpdatedAt || now;
-  const loadView = useMemo(
-    () => (moved && settled) ?? upTo(loadedAt, preset, earliest),
-    [moved, settled, loadedAt, preset, earliest],
-  );
+  const presetView = useMemo(() => upTo(loadedAt, preset, earliest), [loadedAt, preset, earliest]);
+  // It stands still during a drag, so that the table and the load charts do.
+  const loadView = (moved && settled) ?? presetView;
 
   return (
     <>
