@@ -38,6 +38,8 @@ export interface Attachments {
 }
 
 const inTurn = pLimit(3);
+/** Showing progress draws the whole form again, which takes longer than a small file's upload. */
+const PROGRESS_MILLISECONDS = 250;
 
 /** By the first part of the path, which ends in a slash for a folder. */
 function grouped<Item extends { path: string }>(items: Item[]): [name: string, items: Item[]][] {
@@ -69,11 +71,14 @@ export function useAttachments(stored: StoredFile[], wanted: string[] = []): Att
     ]);
 
     let sentBytes = 0;
+    let shown: { at: number; pause?: string } = { at: 0 };
     async function sendFile({ path, file }: PickedFile): Promise<StoredFile> {
       let counted = 0;
       const onProgress = (bytes: number, pause?: string): void => {
         sentBytes += bytes - counted;
         counted = bytes;
+        if (pause === shown.pause && Date.now() < shown.at + PROGRESS_MILLISECONDS) return;
+        shown = { at: Date.now(), pause };
         update({ sentBytes, pause });
       };
       const { hash, size } = await upload(file, onProgress, control.signal);

@@ -13,9 +13,10 @@ const FILES_AT_ONCE = 8;
 
 const totalSize = (files: { size: number }[]): number => sum(files, ({ size }) => size);
 
-function read({ source }: InputFile, counter: Transform): Readable {
+function read({ source, size }: InputFile, counter: Transform): Readable {
+  const highWaterMark = Math.min(CHUNK_BYTES, size + 1);
   // Whoever reads the result sees its errors.
-  return pipeline(createReadStream(source, { highWaterMark: CHUNK_BYTES }), counter, () => {});
+  return pipeline(createReadStream(source, { highWaterMark }), counter, () => {});
 }
 
 /** Sends the files whose content the server lacks. */

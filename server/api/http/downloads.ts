@@ -49,7 +49,8 @@ export function tarOf(files: FileStore, entries: AsyncIterable<StoredFile & Cont
   const fill = async (): Promise<void> => {
     for await (const file of entries) {
       const entry = tar.entry({ name: file.path, size: file.size, mode: file.executable ? 0o755 : 0o644 });
-      await pipeline(files.read(file), entry);
+      // With its length, a small file takes no large buffer.
+      await pipeline(files.read(file, { offset: 0, length: file.size }), entry);
     }
     tar.finalize();
   };
