@@ -91,3 +91,13 @@ test('free cpus mean a start at once, unless the resource has kept such jobs wai
   }
   expect(forecaster.forecast('slow', idle).seconds).toBeGreaterThan(600);
 });
+
+test('a burst whose jobs all start late does not stretch later ranges without end', () => {
+  const forecaster = new Forecaster();
+  const burst = Array.from({ length: 5000 }, (_, job) => `${job}`);
+  for (const job of burst) forecaster.watch(job, 'orion', behindAnHour, 0);
+  for (const job of burst) forecaster.started(job, 'orion', 10 * HOUR);
+  const { mostSeconds } = forecaster.forecast('orion', behindAnHour);
+  expect(mostSeconds).toBeGreaterThan(10 * HOUR);
+  expect(mostSeconds).toBeLessThan(30 * HOUR);
+});

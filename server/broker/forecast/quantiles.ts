@@ -5,8 +5,9 @@ const LEVELS = [0.1, 0.5, 0.9];
 const COVERAGE = 0.8;
 /** Steps shrink with experience, but never so far that a changed site is not followed. */
 const STEP = { first: 0.6, least: 0.005 };
-const MARGIN_STEP = 0.01;
-const LEAST_MARGIN = -1;
+const MARGIN_STEP = 0.002;
+/** Where every forecast is exact none can miss, and in a burst thousands miss together. Either would take long to undo. */
+const LARGEST_MARGIN = 1;
 
 /** Plain data, so that it can be stored. */
 export interface Lines {
@@ -36,8 +37,8 @@ export function rangeOf({ weights, margin }: Lines, features: number[]): Range {
 /** `wasHeld` tells of the range that was given at the time, not of the one that would be given now. */
 export function learn(lines: Lines, features: number[], value: number, wasHeld: boolean): void {
   const step = Math.max(STEP.least, STEP.first / Math.sqrt(++lines.seen)) / dot(features, features);
-  // Where every forecast is exact no range can miss, and an endless fall would take as long to undo.
-  lines.margin = Math.max(LEAST_MARGIN, lines.margin + MARGIN_STEP * (COVERAGE - Number(wasHeld)));
+  const margin = lines.margin + MARGIN_STEP * (COVERAGE - Number(wasHeld));
+  lines.margin = Math.max(-LARGEST_MARGIN, Math.min(margin, LARGEST_MARGIN));
   lines.weights = lines.weights.map((line, at) => {
     const pull = (LEVELS[at] as number) - Number(value <= dot(line, features));
     return line.map((weight, index) => weight + step * pull * (features[index] as number));
