@@ -6,15 +6,18 @@ import { median, type Row } from './report';
 import { caller, mixedClient, paced, subscribe } from './traffic';
 
 const MINUTES = Number(process.env.BENCH_MINUTES ?? 20);
-const PER_SECOND = Number(process.env.BENCH_RATE ?? 50);
+const PER_SECOND = Number(process.env.BENCH_RATE ?? 200);
 const USERS = 5;
+const CLIENTS_EACH = 20;
 const ROUND_SECONDS = 10;
 
 export async function run(): Promise<Row[]> {
   const server = await startServer();
   try {
     const users = await addGroup(server, USERS);
-    const clients = await Promise.all(users.map(({ token }) => mixedClient(caller(server.url, token))));
+    const clients = await Promise.all(
+      users.flatMap(({ token }) => Array.from({ length: CLIENTS_EACH }, () => mixedClient(caller(server.url, token)))),
+    );
     const watched = processesOf(server).map(([name, pid]) => ({ name, pid, megabytes: [] as number[] }));
     let requests = 0;
     await logCost(server, 'A second of the soak', MINUTES * 60, async () => {
