@@ -30,10 +30,11 @@ function parseDays(text: string): number[] {
     .split(/[ ,]+/)
     .filter((term) => term && term !== 'and')
     .flatMap((term) => {
-      const ends = (DAY_GROUPS.get(term) ?? term).split('-').map((name) => dayOf(name.replace(/days$/, 'day')));
+      const names = (DAY_GROUPS.get(term) ?? term).split('-');
+      const ends = names.map((name) => dayOf(name.replace(/days$/, 'day')));
       const [first = -1, last = first] = ends;
       if (ends.includes(-1) || ends.length > 2)
-        throw new RangeError(`"${term}" is not a day or a span such as Mon-Fri`);
+        throw new RangeError(`"${names[ends.indexOf(-1)] || term}" is not a day or a span such as Mon-Fri`);
       return Array.from({ length: ((last - first + 7) % 7) + 1 }, (_, step) => (first + step) % 7);
     });
   return [...new Set(days)].sort();
