@@ -12,7 +12,7 @@ import { evict } from './interventions';
 import { Loop } from './loop';
 import { Optimiser } from './milp/optimiser';
 import { Queue } from './queue';
-import { recallUsage, ShareSampler } from './sharing';
+import { recallRules, recallUsage, ShareSampler } from './sharing';
 import { Stations } from './stations';
 import { Warden } from './warden';
 import { Runner } from './workflows/runner';
@@ -62,6 +62,7 @@ export class Engine extends EventEmitter<{ commit: [] }> {
 
   async start(): Promise<void> {
     const { db, queue, attempts } = this.context;
+    await recallRules(this.context);
     for (const job of await loadLive(db)) {
       queue.adopt(job);
       if (job.attempt) attempts.byId.set(job.attempt.id, job.attempt);

@@ -5,8 +5,10 @@ import { overlay } from '../model/job';
 import type { Policy } from '../model/policy';
 import type { Standing } from '../model/sharing-views';
 import { firstEndAt, useEndedIn } from '../store/accounting';
+import { loadConfiguration } from '../store/configuration';
 import { loadLessons } from '../store/forecasts';
 import type { JobRecord } from '../store/records';
+import { loadRegistry } from '../store/registry-snapshot';
 import { latestRuns } from '../store/run-times';
 import type { Context } from './context';
 import type { Queue } from './queue';
@@ -16,6 +18,12 @@ const HALF_LIVES_RECALLED = 10;
 const RUNS_RECALLED = 10_000;
 const STEPS_PER_HALF_LIFE = 8;
 const SHARES_APART_MILLISECONDS = 60_000;
+
+/** Before the jobs, which the broker would otherwise count again under each. */
+export async function recallRules({ db, broker }: Context): Promise<void> {
+  const [{ policy }, { users }] = [await loadConfiguration(db), await loadRegistry(db)];
+  broker.apply({ kind: 'policy', policy }, { kind: 'registry', users, resources: [], logins: [] });
+}
 
 /** The broker keeps no history of its own across a restart. */
 export async function recallUsage({ db, broker }: Context, { halfLifeSeconds }: Policy): Promise<void> {
