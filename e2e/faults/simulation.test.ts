@@ -2,7 +2,6 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { Attempts } from '../../server/engine/attempts';
 import { Journal } from '../../server/store/journal';
 import { translators } from '../../server/translators';
-import { slurm } from '../../server/translators/slurm';
 import { simulate } from './simulation';
 import { withStore } from './store';
 
@@ -24,7 +23,7 @@ test('a seed replays step for step', () =>
   }));
 
 const { finish } = Attempts.prototype;
-const { status } = translators.slurm;
+const { status, withdraw } = translators.slurm;
 
 test.each([
   ['acts before it has recorded', /^(orphan|twice)/, () => vi.spyOn(Journal.prototype, 'flush').mockResolvedValue()],
@@ -33,7 +32,7 @@ test.each([
     /^twice/,
     () =>
       vi.spyOn(translators.slurm, 'withdraw').mockImplementation(function* (tasks) {
-        yield* slurm.withdraw([], {});
+        yield* withdraw([], {});
         return tasks;
       }),
   ],
