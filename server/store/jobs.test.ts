@@ -101,6 +101,7 @@ describe('the row of an array', () => {
       owner: { id: ada, name: 'ada' },
       isArray: true,
       isWorkflow: false,
+      isObservation: false,
       taskId: null,
       arrayIndex: null,
       jobCount: 3,

@@ -1,15 +1,18 @@
 // SQLite for two processes. The stock adapter begins its transactions deferred, and most of them then fail as busy.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client, InStatement, ResultSet, Transaction } from '@libsql/client';
-import { Sqlite3Client, Sqlite3Transaction } from '@libsql/client/sqlite3';
 import { PrismaLibSql } from '@prisma/adapter-libsql';
 import { BUSY_MILLISECONDS, type Connection, isBusy, openSqlite } from './sqlite-file';
+import { type Query, type Result, statementRunner } from './sqlite-statements';
 
 const LOCK_MILLISECONDS = 60_000;
-const KEPT_STATEMENTS = 500;
-const LONGEST_KEPT_STATEMENT = 4000;
 
-type Statement = ReturnType<Connection['prepare']>;
+type Client = ReturnType<PrismaLibSql['createClient']>;
+
+interface Transaction {
+  execute(query: Query): Promise<Result>;
+  commit(): Promise<void>;
+  rollback(): Promise<void>;
+}
 
 const needsNoLock = (sql: string): boolean =>
   /^\s*(select|pragma|vacuum|explain)\b/i.test(sql) ||
@@ -21,55 +24,55 @@ export class SqliteAdapter extends PrismaLibSql {
   }
 
   override createClient(): Client {
-    return new SharedFileClient(keepingStatements(openSqlite(this.file)));
+    return new SharedFileClient(openSqlite(this.file)) as unknown as Client;
   }
 }
 
-/** Compiling a statement takes longer than most take to run, and only the garbage collector frees it. */
-function keepingStatements(connection: Connection): Connection {
-  const compile = connection.prepare.bind(connection);
-  const kept = new Map<string, Statement>();
-  const prepare = (sql: string): Statement => {
-    const statement = kept.get(sql) ?? keepingColumns(compile(sql));
-    if (kept.size >= KEPT_STATEMENTS) kept.clear();
-    if (sql.length <= LONGEST_KEPT_STATEMENT) kept.set(sql, statement);
-    return statement;
-  };
-  return Object.assign(connection, { prepare });
-}
+/** The part of libsql's client that the adapter calls. Its version is pinned, and sqlite.test.ts guards this. */
+class SharedFileClient {
+  private readonly run: (query: Query) => Result;
 
-/** The client asks for them twice at every run. */
-function keepingColumns(statement: Statement): Statement {
-  const columns = statement.columns();
-  return Object.assign(statement, { columns: () => columns });
-}
-
-/** Builds on constructors that @libsql/client calls private: its version is pinned, and sqlite.test.ts guards this. */
-class SharedFileClient extends Sqlite3Client {
   constructor(private readonly connection: Connection) {
-    super('', {}, connection, 'bigint');
+    this.run = statementRunner(connection);
   }
 
-  override async transaction(): Promise<Transaction> {
+  async transaction(): Promise<Transaction> {
     const deadline = Date.now() + LOCK_MILLISECONDS;
     while (!this.tryToBegin()) {
       if (Date.now() > deadline) throw new Error('Another process has kept the database locked for a minute.');
       await sleep(1);
     }
-    return new ClosingTransaction(this.connection, 'bigint');
+    const execute = async (query: Query): Promise<Result> => {
+      // SQLite rolls back by itself after some errors, and what followed would be committed alone.
+      if (!this.isInTransaction) throw new Error('The transaction has ended.');
+      return this.run(query);
+    };
+    const rollback = async (): Promise<void> => {
+      if (this.isInTransaction) this.connection.exec('ROLLBACK');
+    };
+    // A commit that fails must not keep the write lock.
+    const commit = async (): Promise<void> => void (await execute({ sql: 'COMMIT', args: [] }).finally(rollback));
+    return { execute, commit, rollback };
   }
 
-  override async execute(statement: InStatement): Promise<ResultSet> {
-    const sql = typeof statement === 'string' ? statement : statement.sql;
-    if (needsNoLock(sql)) return super.execute(statement);
+  async execute(query: Query): Promise<Result> {
+    if (needsNoLock(query.sql)) return this.run(query);
     const transaction = await this.transaction();
     try {
-      const result = await transaction.execute(statement);
+      const result = await transaction.execute(query);
       await transaction.commit();
       return result;
     } finally {
-      transaction.close();
+      await transaction.rollback();
     }
+  }
+
+  close(): void {
+    this.connection.close();
+  }
+
+  private get isInTransaction(): boolean {
+    return this.connection.open && this.connection.inTransaction;
   }
 
   /** SQLite's own wait for the write lock would block the event loop. */
@@ -83,12 +86,5 @@ class SharedFileClient extends Sqlite3Client {
     } finally {
       this.connection.exec(`PRAGMA busy_timeout=${BUSY_MILLISECONDS}`);
     }
-  }
-}
-
-/** A commit that fails must not keep the write lock. */
-class ClosingTransaction extends Sqlite3Transaction {
-  override commit(): Promise<void> {
-    return super.commit().finally(() => this.close());
   }
 }
