@@ -18,6 +18,8 @@ test('flags override the file', async () => {
 test('a script becomes a job file, with its notes apart', async () => {
   const { stdout, stderr } = await cli(['translate', 'old.sh', '--to', 'job'], { cwd });
   expect(stderr).toContain('mail-type');
+  expect(stderr).toContain('sees only the files');
+  expect((await asJob('old.sh', '--inputs', 'data')).notes.join()).not.toContain('sees only the files');
   const again = await cli(['translate', '-', '--to', 'job', '--json'], { input: stdout });
   expect(JSON.parse(again.stdout)).toMatchObject({ cpus: 2, memoryBytes: 512 * 2 ** 20, timeSeconds: 600 });
 });

@@ -6,7 +6,6 @@ import { invalid, type Problem } from '../model/errors';
 import { outlineOf } from '../model/formats';
 import type { JobSpec } from '../model/job';
 import type { JobFile } from '../model/job-file';
-import type { BatchKind } from '../model/kinds';
 import { isMapping } from '../model/lists';
 import { parseYaml } from '../model/yaml';
 import type { ReadOptions } from '../translators/read';
@@ -23,7 +22,7 @@ export interface JobSource {
 }
 
 export async function readJob(file: string, text: string, { from, ...flags }: JobFlags): Promise<JobSource> {
-  const written = await readWritten(file, text, from);
+  const written = await readWritten(file, text, { kind: from, hasFiles: Boolean(flags.inputs ?? flags.workdir) });
   for (const note of written.notes) tell(`${file}: ${note}`);
 
   const locate = (problem: Problem): Problem => {
@@ -47,14 +46,14 @@ export async function isDocument(file: string, text: string): Promise<boolean> {
   return detectFormat(text, file) === 'document';
 }
 
-async function readWritten(file: string, text: string, kind?: BatchKind): Promise<JobSource> {
-  if (!kind && (await isDocument(file, text))) {
+async function readWritten(file: string, text: string, options: ReadOptions): Promise<JobSource> {
+  if (!options.kind && (await isDocument(file, text))) {
     const { written, locate } = parseYaml(text, file);
     if (isMapping(written)) return { job: written, notes: [], locate };
     throw invalid('', 'expected a mapping of keys to values', { file });
   }
   const { readScript } = await import('../translators/read');
-  const { job, notes } = readScript(text, { file, kind, env: process.env, files: await filesBeside(file) });
+  const { job, notes } = readScript(text, { ...options, file, env: process.env, files: await filesBeside(file) });
   return { job, notes, locate: (problem) => ({ ...problem, file }) };
 }
 

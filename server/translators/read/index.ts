@@ -18,6 +18,8 @@ export interface ReadOptions extends Surroundings {
   file?: string;
   /** Read it as this system would, whatever it looks like. */
   kind?: ScriptKind;
+  /** Its inputs or its workdir are given apart from the script. */
+  hasFiles?: boolean;
 }
 
 export interface ImportedScript {
@@ -32,7 +34,8 @@ export interface ImportedScript {
 const FOREIGN_STYLE = { prefix: /^#(?=(BSUB|COBALT|OAR|PJM|MSUB|FLUX:?)\s|\s?@\s*\w+\s*=)/ };
 
 /** Throws an InputError that names line and cause. */
-export function readScript(text: string, { file, kind: given, ...surroundings }: ReadOptions = {}): ImportedScript {
+export function readScript(text: string, options: ReadOptions = {}): ImportedScript {
+  const { file, kind: given, hasFiles, ...surroundings } = options;
   try {
     const script = plainText(text).replace(/^\s+(#!.*)/, (whole, first: string) => first + whole.replace(/[^\n]/g, ''));
     const kind = given ?? scriptKind(script, file);
@@ -40,7 +43,7 @@ export function readScript(text: string, { file, kind: given, ...surroundings }:
     if (kind === 'shell') reading.set({ script });
     else readFor(kind, script, reading);
     noteOtherDirectives(kind, script, reading);
-    addDefaults(reading, file);
+    addDefaults(reading, file, hasFiles);
     return { kind, job: checked(reading), notes: reading.notes };
   } catch (error) {
     throw relocated(error, (problem) => ({ ...problem, file }));
@@ -75,13 +78,14 @@ function noteOtherDirectives(kind: ScriptKind, script: string, reading: Reading)
   }
 }
 
-function addDefaults(reading: Reading, file: string | undefined): void {
+function addDefaults(reading: Reading, file: string | undefined, hasFiles = false): void {
   const { job } = reading;
   job.name ??= file?.split(/[/\\]/).at(-1)?.slice(0, LIMITS.nameLength);
   if (job.workdir) return;
   // Such a file does not say what it writes, and nothing that it writes should be lost.
   job.outputs ??= ['*'];
-  if (!job.inputs) reading.note('the job sees only the files named in "inputs", unless it has a "workdir" to run in');
+  if (!job.inputs && !hasFiles)
+    reading.note('the job sees only the files named in "inputs", unless it has a "workdir" to run in');
 }
 
 function checked({ job, lines }: Reading): JobFile {
