@@ -1,10 +1,13 @@
 // What only a real connection shows.
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync, truncateSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { afterAll, expect, test, vi } from 'vitest';
+import { FileStore } from '../../server/store/file-store';
+import { download, run } from '../support/jobs';
 import { startServer } from '../support/server';
 
 const server = await startServer();
@@ -48,4 +51,24 @@ test('a client cannot name its own address to get more tries at a password', asy
     }),
   );
   expect(new Set((await Promise.all(tries)).map(({ status }) => status))).toEqual(new Set([401, 429]));
+});
+
+test('a request that offers HTTP/2 is answered, also once a page has been served', async () => {
+  await (await fetch(`${server.url}/sign-in`)).text();
+  const call = request(`${server.url}/readyz`, { headers: { connection: 'upgrade', upgrade: 'h2c' }, agent: false });
+  const [response] = await once(call.end(), 'response');
+  expect(await json(response)).toMatchObject({ database: 'ok' });
+});
+
+test('the download of a stored file that is cut short or missing fails, and the log names the missing one', async () => {
+  const content = '0'.repeat(100_000);
+  const { id } = await run(server, { script: `printf %0${content.length}d 0 > zeros`, outputs: ['zeros'] });
+  const output = () => download(server, `/api/jobs/${id}/output?path=zeros`);
+  expect(await output()).toBe(content);
+  const stored = new FileStore(server.data).pathOf(createHash('sha256').update(content).digest('hex'));
+  truncateSync(stored, 10);
+  await expect(output()).rejects.toThrow();
+  rmSync(stored);
+  await expect(output()).rejects.toThrow();
+  await vi.waitFor(() => expect(server.log()).toContain(stored), 60_000);
 });

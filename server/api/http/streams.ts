@@ -1,4 +1,4 @@
-import { tooLarge } from '../errors';
+import { publicError, tooLarge } from '../errors';
 
 /** The request's body, which fails once it passes the limit. */
 export async function* limitedBody(
@@ -23,13 +23,17 @@ export function download(
   headers: Record<string, string> = {},
 ): Response {
   const chunks = content[Symbol.asyncIterator]();
+  let isCancelled = false;
+  // The client sees only a broken connection, so the cause must reach the log.
+  const fail = (error: unknown): Promise<never> => Promise.reject(isCancelled ? error : publicError(error));
   const body = new ReadableStream<Uint8Array>({
     async pull(controller) {
-      const { done, value } = await chunks.next();
+      const { done, value } = await chunks.next().catch(fail);
       if (done) controller.close();
       else controller.enqueue(value);
     },
     async cancel() {
+      isCancelled = true;
       await chunks.return?.();
     },
   });

@@ -9,6 +9,8 @@ export function withApi(services: Services, pages: RequestListener): RequestList
   return (req, res) => {
     const handle = handlerFor(req.url ?? '');
     if (!handle) return pages(req, res);
+    // A reply that falls short of its length is broken off, or the client would wait for the rest.
+    res.strictContentLength = true;
     const request = new NodeRequest({ req, res });
     const { headers } = request;
     headers.set(CLIENT_ADDRESS, clientAddress(req.socket.remoteAddress, headers.get('x-forwarded-for') ?? ''));

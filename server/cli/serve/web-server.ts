@@ -37,7 +37,8 @@ export class WebServer {
     const { config } = JSON.parse(readFileSync(join(directory, '.next/required-server-files.json'), 'utf8'));
     Object.assign(process.env, { NODE_ENV: 'production', __NEXT_PRIVATE_STANDALONE_CONFIG: JSON.stringify(config) });
     const createApp: typeof next = createRequire(join(directory, 'server.js'))('next');
-    const app = createApp({ dir: directory, port: this.port, httpServer: this.server });
+    // Given ours, Next would take each request that offers an upgrade, as Java's client does, and never answer it.
+    const app = createApp({ dir: directory, port: this.port, httpServer: createServer() });
     await app.prepare();
     return withPagePolicy(app.getRequestHandler());
   }
