@@ -41,7 +41,13 @@ test('a first start is private, healthy and alone in its directory, and stops cl
   });
   const engine = engineOf(server);
   expect(isAlive(engine)).toBe(true);
-  expect(await server.stop()).toBe(0);
+  // A paused engine keeps the server stopping until the second signal has come.
+  process.kill(engine!, 'SIGSTOP');
+  process.kill(server.pid, 'SIGTERM');
+  await expect.poll(() => server.log()).toContain('Stopping');
+  const stopped = server.stop();
+  process.kill(engine!, 'SIGCONT');
+  expect(await stopped).toBe(0);
   expect(isAlive(engine)).toBe(false);
   expect((await server.cli(['list'])).status).toBe(1);
 

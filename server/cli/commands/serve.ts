@@ -34,6 +34,7 @@ interface Options extends JsonOption {
 /** This runs from dist/chunks. */
 const DIST = dirname(import.meta.dirname);
 const STICKY = 0o1000;
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'];
 
 export async function serve(options: Options): Promise<void> {
   await run(options);
@@ -60,7 +61,7 @@ async function run({ host, port, peerAddress = '', peerPort = 0, json }: Options
     GRIDBROKER_PEER_ADDRESS: peerAddress,
     GRIDBROKER_PEER_PORT: peerPort,
   });
-  const stopRequested = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
+  const stopRequested = Promise.race(STOP_SIGNALS.map((signal) => once(process, signal)));
   const web = new WebServer();
   const engine = new EngineProcess(join(DIST, 'engine.js'), log);
   try {
@@ -86,6 +87,8 @@ async function run({ host, port, peerAddress = '', peerPort = 0, json }: Options
     const starting = Promise.all([web.load(join(DIST, 'web')), engine.start()]);
     const [pages] = await Promise.race([starting, stopRequested.then(() => [])]);
     if (!pages) return;
+    // A second signal, such as npm passes on after Ctrl-C, must not end the engine while it closes a roof.
+    for (const signal of STOP_SIGNALS) process.on(signal, () => {});
     writeServerFile(serverFile, { url, token: adminToken });
     web.open(withRequestLog(log, withApi(services, pages)));
     log.info({ url, data }, 'The server is ready.');
