@@ -15,8 +15,8 @@ const FINISHED = Number(process.env.BENCH_FINISHED ?? 1_000_000);
 const QUEUED = FINISHED / 10;
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 25);
 const USERS = 10;
-/** The engine first stores why each job waits. */
-const SETTLE_MILLISECONDS = 5000;
+/** The engine first stores why each job waits, and adds up the history that it finds. */
+const SETTLE_MILLISECONDS = 25_000;
 
 const AMONG = `${FINISHED.toLocaleString('en')} finished and ${QUEUED.toLocaleString('en')} queued jobs`;
 
