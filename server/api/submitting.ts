@@ -40,8 +40,11 @@ export async function submit(
   }
   // The job is stored: whatever goes wrong from here on, its owner must learn its id.
   await engine.wake().catch(() => undefined);
-  const warning = requireRunnable ? null : await objection(caller, work).catch(() => null);
-  return { ...(await statusOf(db, viewer, jobId(id))), warning };
+  const [status, warning] = await Promise.all([
+    statusOf(db, viewer, jobId(id)),
+    requireRunnable ? null : objection(caller, work).catch(() => null),
+  ]);
+  return { ...status, warning };
 }
 
 type Part = Definition & Partial<Pick<TaskDefinition, 'name'>>;

@@ -5,6 +5,7 @@ import { validate } from '../model/fields';
 import type { Policy } from '../model/policy';
 import type { ResourceInput } from '../model/resource';
 import type { Viewer } from '../model/views';
+import { batched } from './batching';
 import { json } from './columns';
 import type { Database, Transaction } from './database';
 import { changeRegistry, insertResource, type NewLogin } from './registry';
@@ -62,12 +63,18 @@ export async function loadConfiguration(db: Transaction): Promise<{ configuratio
   return { configuration, policy: toPolicy(configuration, new Map(users.map(({ id, email }) => [email, id]))) };
 }
 
+const storedText = batched(async (db) => {
+  const rows = await db.$queryRaw<
+    { id: number; text: string }[]
+  >`SELECT id, CAST(file AS text) AS text FROM "Configuration"`;
+  return new Map(rows.map(({ id, text }) => [Number(id), text]));
+});
+
 let lastRead: { text: string; configuration: Configuration } | undefined;
 
 /** A policy that knows only this user, and so costs the same however many there are. Every submission reads one. */
 export async function policyFor(db: Database, { id, email }: Viewer): Promise<Policy> {
-  const rows = await db.$queryRaw<{ text: string }[]>`SELECT CAST(file AS text) AS text FROM "Configuration"`;
-  const text = rows[0]?.text ?? '{}';
+  const text = (await storedText(db, ONLY_ROW.id)) ?? '{}';
   if (lastRead?.text !== text) lastRead = { text, configuration: validate(configurationFile, JSON.parse(text)) };
   return toPolicy(lastRead.configuration, new Map([[email, id]]));
 }

@@ -2,6 +2,7 @@
 import { submissionOf, taskName } from '../model/ids';
 import { isFinal, JOB_STATES, type JobState, overallState } from '../model/states';
 import type { JobRow, StateCounts } from '../model/views';
+import { batched } from './batching';
 import { among, epoch } from './columns';
 import type { Database } from './database';
 
@@ -29,6 +30,10 @@ export async function jobRows(db: Database, ids: string[]): Promise<JobRow[]> {
   }
   return ids.flatMap((id) => rows.get(id) ?? []);
 }
+
+export const jobRow: (db: Database, id: string) => Promise<JobRow | undefined> = batched(
+  async (db, ids: string[]) => new Map((await jobRows(db, ids)).map((row) => [row.id, row])),
+);
 
 async function singleRows(db: Database, ids: string[]): Promise<Map<string, JobRow>> {
   const records = await db.$queryRaw<JobRecord[]>`

@@ -1,7 +1,8 @@
 // API tokens, stored by their hash.
 import type { TokenScope } from '../model/rights';
 import type { TokenView, Viewer } from '../model/views';
-import { epoch } from './columns';
+import { batched } from './batching';
+import { among, epoch } from './columns';
 import type { Database, Prisma } from './database';
 
 function toView({ id, name, start, scope, createdAt, expiresAt }: Prisma.ApiTokenModel): TokenView {
@@ -24,9 +25,11 @@ export async function removeToken(db: Database, userId: string, id: number): Pro
   return (await db.apiToken.deleteMany({ where: { id, userId } })).count > 0;
 }
 
-export async function userWithToken(db: Database, hash: string): Promise<Viewer | undefined> {
-  const [user] = await db.$queryRaw<Viewer[]>`
-    SELECT u.id, u.name, u.email, u.role, u.submits, t.scope FROM "ApiToken" t JOIN "User" u ON u.id = t."userId"
-    WHERE t.hash = ${hash} AND NOT u.disabled AND (t."expiresAt" IS NULL OR t."expiresAt" > ${new Date()})`;
-  return user;
-}
+export const userWithToken: (db: Database, hash: string) => Promise<Viewer | undefined> = batched(
+  async (db, hashes: string[]) => {
+    const rows = await db.$queryRaw<(Viewer & { hash: string })[]>`
+    SELECT t.hash, u.id, u.name, u.email, u.role, u.submits, t.scope FROM "ApiToken" t JOIN "User" u ON u.id = t."userId"
+    WHERE ${among('t.hash', hashes)} AND NOT u.disabled AND (t."expiresAt" IS NULL OR t."expiresAt" > ${new Date()})`;
+    return new Map(rows.map(({ hash, ...user }) => [hash, user]));
+  },
+);

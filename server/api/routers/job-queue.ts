@@ -7,7 +7,7 @@ import { isFinal, JOB_STATES } from '../../model/states';
 import { JOB_SORTS, type JobDetail, type JobRow, type Page, type StateCounts, type Viewer } from '../../model/views';
 import type { Database } from '../../store/database';
 import { CURSOR_PATTERN, listJobs } from '../../store/job-list';
-import { jobRows } from '../../store/job-rows';
+import { jobRow } from '../../store/job-rows';
 import { liveCounts } from '../../store/jobs';
 import { definitionOf } from '../../store/submissions';
 import { actsFor, noSuchJob, rowFor } from '../auth/permissions';
@@ -34,7 +34,7 @@ const listInput = field.fields({
 });
 
 export async function statusOf(db: Database, viewer: Viewer, id: string): Promise<JobRow> {
-  const [row] = await jobRows(db, [id]);
+  const row = await jobRow(db, id);
   if (!row) throw noSuchJob(id);
   return rowFor(viewer, row);
 }
