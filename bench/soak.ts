@@ -6,7 +6,7 @@ import { median, type Row } from './report';
 import { caller, mixedClient, paced, subscribe } from './traffic';
 
 const MINUTES = Number(process.env.BENCH_MINUTES ?? 20);
-const PER_SECOND = Number(process.env.BENCH_RATE ?? 200);
+const PER_SECOND = Number(process.env.BENCH_RATE ?? 100);
 const USERS = 5;
 const CLIENTS_EACH = 20;
 const ROUND_SECONDS = 10;
