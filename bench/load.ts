@@ -1,7 +1,7 @@
 // Submissions and mixed requests on each database, while the grid is full.
-import { startPostgres } from '../e2e/support/postgres';
-import { startServer } from '../e2e/support/server';
+import type { TestServer } from '../e2e/support/server';
 import { runAs, SETUP } from '../e2e/support/testbed';
+import { onEachDatabase } from './databases';
 import { addGroup, occupy, vacate } from './group';
 import { logCost } from './processes';
 import { millisecondsOf, percentile, type Row } from './report';
@@ -36,8 +36,7 @@ function slurmRate(clients: number, calls: number, jobsEach: number): number {
 
 type Peers = Record<'batches' | 'singles', Row['peer']>;
 
-async function measure(database: string, peers: Peers, env = {}): Promise<Row[]> {
-  const server = await startServer({ env });
+async function measure(server: TestServer, peers: Peers): Promise<Row[]> {
   const users = await addGroup(server, USERS);
   const clients = (count: number): Call[] =>
     Array.from({ length: count }, (_, at) => caller(server.url, users[at % USERS]?.token ?? ''));
@@ -45,13 +44,13 @@ async function measure(database: string, peers: Peers, env = {}): Promise<Row[]>
   try {
     const mixers = await Promise.all(clients(MIXED.clients).map(mixedClient));
     await paced(mixers, MIXED.perSecond, MIXED.warmUpSeconds);
-    const singles = await logCost(server, `${database}, a submission`, SUBMITTERS * SUBMISSIONS_EACH, () =>
+    const singles = await logCost(server, 'A submission', SUBMITTERS * SUBMISSIONS_EACH, () =>
       perSecond(clients(SUBMITTERS), SUBMISSIONS_EACH, submitOne),
     );
-    const times = await logCost(server, `${database}, a mixed request`, MIXED.perSecond * MIXED.seconds, () =>
+    const times = await logCost(server, 'A mixed request', MIXED.perSecond * MIXED.seconds, () =>
       paced(mixers, MIXED.perSecond, MIXED.seconds),
     );
-    const batches = await logCost(server, `${database}, a batch`, BATCHES, () =>
+    const batches = await logCost(server, 'A batch', BATCHES, () =>
       perSecond(clients(1), BATCHES, (call) => call('jobs.submit', { job: { ...TRIVIAL, array: `1-${BATCH_JOBS}` } })),
     );
     const { queued = 0 } = await server.api.jobs.counts.query();
@@ -59,21 +58,21 @@ async function measure(database: string, peers: Peers, env = {}): Promise<Row[]>
       throw new Error(`Only ${queued} jobs are stored.`);
     return [
       {
-        measure: `${database}: durable jobs in arrays of 1,000`,
+        measure: 'durable jobs in arrays of 1,000',
         ours: batches * BATCH_JOBS,
         peer: peers.batches,
         unit: 'jobs/s',
         target: 'at least 5,000',
       },
       {
-        measure: `${database}: single submissions from ${SUBMITTERS} clients`,
+        measure: `single submissions from ${SUBMITTERS} clients`,
         ours: singles,
         peer: peers.singles,
         unit: 'jobs/s',
         target: 'at least 200',
       },
       {
-        measure: `${database}: ${MIXED.perSecond} mixed requests a second from ${MIXED.clients} clients, 95th percentile`,
+        measure: `${MIXED.perSecond} mixed requests a second from ${MIXED.clients} clients, 95th percentile`,
         ours: percentile(times, 95),
         unit: 'ms',
         target: 'under 100',
@@ -81,7 +80,6 @@ async function measure(database: string, peers: Peers, env = {}): Promise<Row[]>
     ];
   } finally {
     await vacate(server, occupant);
-    await server.stop();
   }
 }
 
@@ -90,7 +88,5 @@ export async function run(): Promise<Row[]> {
     batches: { name: 'sbatch', value: slurmRate(1, 5, BATCH_JOBS) },
     singles: { name: 'sbatch', value: slurmRate(SUBMITTERS, SUBMITTERS * SUBMISSIONS_EACH, 1) },
   };
-  const rows = await measure('SQLite', peers);
-  const postgres = await startPostgres({ fsync: 'on' });
-  return [...rows, ...(await measure('PostgreSQL', peers, { DATABASE_URL: postgres.url }).finally(postgres.stop))];
+  return onEachDatabase((server) => measure(server, peers));
 }

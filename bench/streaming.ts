@@ -1,7 +1,8 @@
 // A large file from the command line through the server to a job and back, and the server's memory meanwhile.
 import { statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { scratch, startServer, type TestServer } from '../e2e/support/server';
+import { scratch, type TestServer } from '../e2e/support/server';
+import { onEachDatabase } from './databases';
 import { processesOf, residentBytes } from './processes';
 import type { Row } from './report';
 
@@ -24,22 +25,18 @@ async function roundTrip(server: TestServer, bytes: number): Promise<void> {
   if (size !== bytes + 1) throw new Error(`The output has ${size} bytes.`);
 }
 
-export async function run(): Promise<Row[]> {
-  const server = await startServer();
+export const run = (): Promise<Row[]> => onEachDatabase(measure);
+
+async function measure(server: TestServer): Promise<Row[]> {
   // Loads the code on this path, which is no growth.
   await roundTrip(server, 1);
   const watched = processesOf(server).map(([name, pid]) => ({ name, pid, before: residentBytes(pid), most: 0 }));
   const sampling = setInterval(() => {
     for (const process of watched) process.most = Math.max(process.most, residentBytes(process.pid));
   }, SAMPLE_MILLISECONDS);
-  try {
-    await roundTrip(server, BYTES);
-  } finally {
-    clearInterval(sampling);
-    await server.stop();
-  }
+  await roundTrip(server, BYTES).finally(() => clearInterval(sampling));
   return watched.map(({ name, before, most }) => ({
-    measure: `An input and an output of ${BYTES / 1e9} GB: peak growth of the ${name}`,
+    measure: `an input and an output of ${BYTES / 1e9} GB: peak growth of the ${name}`,
     ours: (most - before) / 1e6,
     unit: 'MB',
     target: 'under 100',

@@ -1,0 +1,19 @@
+import { startPostgres } from '../e2e/support/postgres';
+import { startServer, type TestServer } from '../e2e/support/server';
+import type { Row } from './report';
+
+type Measure = (server: TestServer) => Promise<Row[]>;
+
+/** Measures a new server on SQLite, then one on PostgreSQL. */
+export async function onEachDatabase(measure: Measure): Promise<Row[]> {
+  const rows = await on('SQLite', measure);
+  const postgres = await startPostgres({ fsync: 'on' });
+  return [...rows, ...(await on('PostgreSQL', measure, { DATABASE_URL: postgres.url }).finally(postgres.stop))];
+}
+
+async function on(database: string, measure: Measure, env = {}): Promise<Row[]> {
+  console.error(` On ${database}`);
+  const server = await startServer({ env });
+  const rows = await measure(server).finally(() => server.stop());
+  return rows.map((row) => ({ ...row, measure: `${database}: ${row.measure}` }));
+}
