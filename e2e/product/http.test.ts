@@ -60,6 +60,21 @@ test('a request that offers HTTP/2 is answered, also once a page has been served
   expect(await json(response)).toMatchObject({ database: 'ok' });
 });
 
+test.each([
+  [501, { method: 'TRACE', path: '/api/trpc/jobs.counts' }],
+  [501, { method: 'TRACE', path: '/sign-in' }],
+  [400, { method: 'OPTIONS', path: '*' }],
+  [400, { path: '/v1/service-info', headers: { host: 'localhost:99999' } }],
+  [400, { path: '/api/v1/jobs', headers: { host: 'local host' } }],
+  [200, { path: `${server.url}/readyz` }],
+  [401, { path: `${server.url}/api/v1/jobs?limit=1` }],
+])('an unusual request gets %i and logs no error: %j', async (status, options) => {
+  const logged = server.log().length;
+  const [response] = await once(request(server.url, { ...options, agent: false }).end(), 'response');
+  expect([response.statusCode, await json(response)]).toEqual([status, expect.any(Object)]);
+  expect(server.log().slice(logged)).not.toContain('error');
+});
+
 test('the download of a stored file that is cut short or missing fails, and the log names the missing one', async () => {
   const content = '0'.repeat(100_000);
   const { id } = await run(server, { script: `printf %0${content.length}d 0 > zeros`, outputs: ['zeros'] });

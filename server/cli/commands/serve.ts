@@ -20,6 +20,7 @@ import { type JsonOption, print } from '../output';
 import { withApi } from '../serve/api';
 import { EngineProcess } from '../serve/engine-process';
 import { checkEnvironment } from '../serve/environment';
+import { withPlainTarget } from '../serve/request-target';
 import { logConsole, withRequestLog } from '../serve/web-log';
 import { WebServer } from '../serve/web-server';
 import { removeStaleServerFiles, serverFileIn, writeServerFile } from '../server-file';
@@ -90,7 +91,7 @@ async function run({ host, port, peerAddress = '', peerPort = 0, json }: Options
     // A second signal, such as npm passes on after Ctrl-C, must not end the engine while it closes a roof.
     for (const signal of STOP_SIGNALS) process.on(signal, () => {});
     writeServerFile(serverFile, { url, token: adminToken });
-    web.open(withRequestLog(log, withApi(services, pages)));
+    web.open(withRequestLog(log, withPlainTarget(withApi(services, pages))));
     log.info({ url, data }, 'The server is ready.');
     const setupLink = setupPath ? url + setupPath : null;
     print({ json }, { url, data, setupLink }, () => greeting(url, data, setupLink));
