@@ -58,13 +58,19 @@ describe('submitting', () => {
   });
 
   it('warns of a job that can never run, or refuses it if asked to', async () => {
-    server.engine.preview = async () => ({ summary: 'No resource has 9 GPUs.', runnable: false, rows: [] });
+    server.engine.objections = async () => ['No resource has 9 GPUs.'];
     await expect(jobs.submit.mutate({ job, requireRunnable: true })).rejects.toThrow('No resource has 9 GPUs.');
     expect(await jobs.submit.mutate({ job })).toMatchObject({ id: '1', warning: 'No resource has 9 GPUs.' });
   });
 
+  it('gives each of the jobs that arrive together its own warning', async () => {
+    server.engine.objections = async (asked) => asked.jobs.map(({ spec }) => (spec.cpus > 1 ? `${spec.cpus}` : null));
+    const submitted = await Promise.all([3, 1, 2].map((cpus) => jobs.submit.mutate({ job: { ...job, cpus } })));
+    expect(submitted.map(({ warning }) => warning)).toEqual(['3', null, '2']);
+  });
+
   it('stores the job and later commands while the engine is away', async () => {
-    Object.assign(server.engine, { wake: away, preview: away, explain: away });
+    Object.assign(server.engine, { wake: away, objections: away, explain: away });
     expect(await jobs.submit.mutate({ job })).toMatchObject({ id: '1', state: 'queued', warning: null });
     expect(await jobs.cancel.mutate({ ids: ['1'] })).toEqual({ count: 1, skipped: [], applied: false });
     await expect(jobs.why.query({ id: '1' })).rejects.toMatchObject({ data: { httpStatus: 503 } });

@@ -1,5 +1,6 @@
 // The steps that every submission takes, whether of a job or a workflow.
 import { isDeepStrictEqual } from 'node:util';
+import type { EngineService } from '../engine/service';
 import { InputError, invalid, type Problem, relocated } from '../model/errors';
 import { jobId } from '../model/ids';
 import type { JobSpec, StoredFile } from '../model/job';
@@ -7,6 +8,7 @@ import { withReductions } from '../model/reduction';
 import type { TesRecord } from '../model/tes';
 import type { Submitted, Viewer } from '../model/views';
 import { demandsOf, type TaskDefinition } from '../model/workflow';
+import { batched } from '../store/batching';
 import type { Database } from '../store/database';
 import { ownersOf } from '../store/jobs';
 import { inParts } from '../store/rows';
@@ -56,11 +58,16 @@ const within = ({ name }: Part, { path, message }: Problem): Problem => ({
   message,
 });
 
+const objectionTo = batched(async (engine: EngineService, jobs: { user: string; spec: JobSpec }[]) => {
+  const objections = await engine.objections({ jobs });
+  return new Map(jobs.map((job, at) => [job, objections[at]]));
+});
+
 /** Why no registered resource could ever run it. */
 async function objection({ engine, viewer }: Caller, work: Work): Promise<string | null> {
   for (const { name, spec } of distinct(partsOf(work)).slice(0, MOST_PREVIEWS)) {
-    const preview = await unlessAway(engine.preview({ user: viewer.id, spec, scripts: false, brief: true }));
-    if (preview && !preview.runnable) return name ? `Task ${name}: ${preview.summary}` : preview.summary;
+    const reason = await unlessAway(objectionTo(engine, { user: viewer.id, spec }));
+    if (reason) return name ? `Task ${name}: ${reason}` : reason;
   }
   return null;
 }

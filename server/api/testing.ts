@@ -77,6 +77,7 @@ function idleEngine(): { engine: EngineService; commit(): void } {
     explain: async () => ({ summary: 'Every resource is busy.', runnable: true, rows: [] }),
     standings: async () => [],
     preview: async () => ({ summary: 'It can start now.', runnable: true, rows: [] }),
+    objections: async ({ jobs }) => jobs.map(() => null),
     comparePlans: async () => [],
     tryExpressions: async () => ({ targets: 0, matching: 0, attributes: [], rows: [], offered: [] }),
     pilots: async () => [],

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { publicKey, scanHostKeys } from '../sites/keys';
 import { taskOf } from './attempts';
 import type { Engine } from './engine';
-import { explainJob, preview } from './explanations';
+import { explainJob, objection, preview } from './explanations';
 import { tryExpressions } from './expression-trial';
 import { engineMetrics } from './metrics';
 import type { EngineService } from './service';
@@ -33,7 +33,8 @@ export function serviceOf(engine: Engine): EngineService {
     metrics: () => figures.metrics(),
     explain: ({ job }) => explainJob(engine, job),
     standings: async ({ jobs }) => standingsOf(context, stations.policy, jobs),
-    preview: ({ user, spec, ...extent }) => preview(engine, user, spec, extent),
+    preview: ({ user, spec, scripts }) => preview(engine, user, spec, { scripts }),
+    objections: ({ jobs }) => Promise.all(jobs.map(({ user, spec }) => objection(engine, user, spec))),
     comparePlans: ({ user, workflow }) => comparePlans(context, stations, user, workflow),
     tryExpressions: async ({ user, spec }) => tryExpressions(context.broker, user, spec, Date.now()),
     pilots: async ({ resource }) => stations.pilots.view(resource),

@@ -43,6 +43,7 @@ export function engineClient(db: Database): EngineService {
     explain: call('explain'),
     standings: call('standings'),
     preview: call('preview'),
+    objections: call('objections'),
     comparePlans: call('comparePlans'),
     tryExpressions: call('tryExpressions'),
     pilots: call('pilots'),

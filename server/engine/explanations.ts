@@ -53,11 +53,17 @@ function standing(job: JobRecord): string | undefined {
   return reason ? `${place} ${reason}` : place;
 }
 
+export async function objection(engine: Engine, ownerId: string, spec: JobSpec): Promise<string | null> {
+  const { runnable, summary } = await preview(engine, ownerId, spec, { brief: true });
+  return runnable ? null : summary;
+}
+
+/** `brief` leaves out the forecasts and the analysis, which are most of the cost. */
 export async function preview(
   engine: Engine,
   ownerId: string,
   spec: JobSpec,
-  { scripts, brief }: { scripts: boolean; brief?: boolean },
+  { scripts, brief }: { scripts?: boolean; brief?: boolean },
 ): Promise<Explanation> {
   if (spec.observe) return engine.stations.telescopes.preview(ownerId, spec);
   const { broker } = engine.context;

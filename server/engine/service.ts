@@ -22,8 +22,9 @@ export interface EngineService {
   explain(input: { job: string }): Promise<Explanation | undefined>;
   /** Of those that are queued. */
   standings(input: { jobs: string[] }): Promise<Standing[]>;
-  /** `brief` leaves out the forecasts and the analysis, which are most of the cost. */
-  preview(input: { user: string; spec: JobSpec; scripts: boolean; brief?: boolean }): Promise<Explanation>;
+  preview(input: { user: string; spec: JobSpec; scripts: boolean }): Promise<Explanation>;
+  /** For each job, why no registered resource could ever run it. */
+  objections(input: { jobs: { user: string; spec: JobSpec }[] }): Promise<(string | null)[]>;
   /** A plan by each algorithm. */
   comparePlans(input: { user: string; workflow: WorkflowSpec }): Promise<WorkflowPlan[]>;
   tryExpressions(input: { user: Viewer; spec: JobSpec }): Promise<ExpressionTrial>;

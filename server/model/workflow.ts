@@ -62,7 +62,7 @@ export interface WorkflowPlan {
   tasks: PlannedTask[];
 }
 
-export const jobCountOf = ({ spec }: TaskSpec): number => (spec.array ? arraySize(spec.array) : 1);
+export const jobCountOf = ({ spec }: Pick<TaskSpec, 'spec'>): number => (spec.array ? arraySize(spec.array) : 1);
 
 /** Leaves out names that are not among the tasks. */
 export function parentsOf(tasks: readonly Pick<TaskSpec, 'name' | 'after'>[]): Parents {

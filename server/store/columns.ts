@@ -27,6 +27,8 @@ export function among(column: string, values: readonly (string | number)[]): Pri
   return values.length ? Prisma.sql`${Prisma.raw(column)} IN (${Prisma.join(values)})` : Prisma.sql`FALSE`;
 }
 
+/** Prisma's own code differs between a model's query and a raw one. */
 export function isDuplicate(error: unknown): boolean {
-  return error instanceof Error && 'code' in error && error.code === 'P2002';
+  const { meta } = Object(error) as { meta?: { driverAdapterError?: { cause?: { kind?: string } } } };
+  return meta?.driverAdapterError?.cause?.kind === 'UniqueConstraintViolation';
 }

@@ -63,7 +63,7 @@ export async function loadConfiguration(db: Transaction): Promise<{ configuratio
   return { configuration, policy: toPolicy(configuration, new Map(users.map(({ id, email }) => [email, id]))) };
 }
 
-const storedText = batched(async (db) => {
+const storedText = batched(async (db: Database) => {
   const rows = await db.$queryRaw<
     { id: number; text: string }[]
   >`SELECT id, CAST(file AS text) AS text FROM "Configuration"`;

@@ -1,6 +1,5 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
-import type { Transaction } from './database';
-import { commitInGroup } from './group-commit';
+import { inGroups } from './group-commit';
 import { type TestDatabase, testDatabase } from './testing';
 
 let store: TestDatabase;
@@ -10,20 +9,21 @@ beforeEach(async () => {
 });
 afterEach(() => store.close());
 
-const add = (name: string) => async (tx: Transaction) => {
-  await tx.command.create({ data: { body: name } });
-  if (name.startsWith('bad')) throw new Error(name);
-  return name;
-};
+const add = inGroups(async (tx, names: string[]) => {
+  await tx.command.createMany({ data: names.map((body) => ({ body })) });
+  const bad = names.find((name) => name.startsWith('bad'));
+  if (bad) throw new Error(bad);
+  return names;
+});
 const stored = async () => (await store.db.command.findMany({ orderBy: { id: 'asc' } })).map(({ body }) => body);
 
 async function outcomes(names: string[], db = store.db) {
-  const settled = await Promise.allSettled(names.map((name) => commitInGroup(db, add(name))));
+  const settled = await Promise.allSettled(names.map((name) => add(db, name)));
   return settled.map((one) => (one.status === 'fulfilled' ? one.value : `failed: ${one.reason.message}`));
 }
 
 /** The database, with its transactions under the test's eye. */
-function watched(afterCommit = () => {}) {
+function watched(afterCommit = (results: unknown) => results) {
   const $transaction = vi.fn((work) => store.db.$transaction(work).then(afterCommit));
   return { $transaction } as typeof store.db & { $transaction: typeof $transaction };
 }

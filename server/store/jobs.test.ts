@@ -54,6 +54,25 @@ describe('submissions', () => {
     expect(await db.job.findUnique({ where: { id: '1.12001' } })).toMatchObject({ position: 12000 });
   });
 
+  it('gives each of many that arrive together its own id, owner and jobs', async () => {
+    const given = Array.from({ length: 70 }, (_, at) => ({
+      ownerId: at % 2 ? ada : bob,
+      spec: jobFile.parse({ script: `echo ${at}`, array: `${at}-${at + (at % 3)}`, after: at % 5 ? [] : ['999'] }),
+      inputs: [],
+    }));
+    const ids = await Promise.all(given.map((submission) => addSubmission(db, submission)));
+    for (const [at, { ownerId, spec }] of given.entries()) {
+      const where = { id: ids[at] };
+      const stored = await db.submission.findUnique({ where, include: { jobs: { orderBy: { position: 'asc' } } } });
+      const jobs = [at, at + 1, at + 2]
+        .slice(0, 1 + (at % 3))
+        .map((index) => ({ id: `${ids[at]}.${index}`, ownerId, state: at % 5 ? 'queued' : 'waiting' }));
+      expect(stored).toMatchObject({ ownerId, spec: JSON.parse(JSON.stringify(spec)), jobCount: jobs.length, jobs });
+    }
+    const commands = await db.command.findMany({ orderBy: { id: 'asc' } });
+    expect(commands.map(({ body }) => body)).toEqual(ids.map((submission) => ({ kind: 'admit', submission })));
+  });
+
   it('stores one submission for a key, however many race for it, and keeps users apart', async () => {
     const spec = jobFile.parse({ command: ['echo', `it's "é"\n`] });
     const add = (ownerId: string) => addSubmission(db, { ownerId, idempotencyKey: 'k', spec, inputs: [] });

@@ -16,18 +16,37 @@ export async function inParts<Id, Found>(ids: Id[], query: (part: Id[]) => Promi
   return parts.flat();
 }
 
-/** Inserts rows, or with `key` replaces those that are there. Many rows a statement, since Prisma's own way is slow. */
-export async function write(transaction: Transaction, table: string, rows: Row[], key?: string[]): Promise<void> {
-  const columns = Object.keys(rows[0] ?? {});
-  const quoted = (names: string[]): string => names.map((name) => `"${name}"`).join(', ');
-  const updates = columns.filter((name) => !key?.includes(name)).map((name) => `"${name}" = excluded."${name}"`);
+const quoted = (names: string[]): string => names.map((name) => `"${name}"`).join(', ');
+const columnsOf = (rows: Row[]): string[] => Object.keys(rows[0] ?? {});
+
+/** Many rows a statement, since Prisma's own way is slow. */
+function* inserts(table: string, rows: Row[]): Generator<Prisma.Sql> {
+  const columns = columnsOf(rows);
   const into = Prisma.raw(`"${table}" (${quoted(columns)})`);
-  const conflict = Prisma.raw(key ? `ON CONFLICT (${quoted(key)}) DO UPDATE SET ${updates.join(', ')}` : '');
   const cell = (value: Row[string]) => (typeof value === 'string' ? storable(value) : (value ?? null));
   for (let at = 0; at < rows.length; at += ROWS_PER_STATEMENT) {
     const values = rows
       .slice(at, at + ROWS_PER_STATEMENT)
       .map((row) => Prisma.sql`(${Prisma.join(columns.map((name) => cell(row[name])))})`);
-    await transaction.$executeRaw`INSERT INTO ${into} VALUES ${Prisma.join(values)} ${conflict}`;
+    yield Prisma.sql`INSERT INTO ${into} VALUES ${Prisma.join(values)}`;
   }
+}
+
+/** Inserts rows, or with `key` replaces those that are there. */
+export async function write(transaction: Transaction, table: string, rows: Row[], key?: string[]): Promise<void> {
+  const updates = columnsOf(rows)
+    .filter((name) => !key?.includes(name))
+    .map((name) => `"${name}" = excluded."${name}"`);
+  const conflict = Prisma.raw(key ? `ON CONFLICT (${quoted(key)}) DO UPDATE SET ${updates.join(', ')}` : '');
+  for (const insert of inserts(table, rows)) await transaction.$executeRaw`${insert} ${conflict}`;
+}
+
+/** The ids that the rows were given. Both databases number them in order, though they may return them in any. */
+export async function writeNumbered(transaction: Transaction, table: string, rows: Row[]): Promise<number[]> {
+  const ids: number[] = [];
+  for (const insert of inserts(table, rows)) {
+    for (const { id } of await transaction.$queryRaw<{ id: number | bigint }[]>`${insert} RETURNING id`)
+      ids.push(Number(id));
+  }
+  return ids.sort((a, b) => a - b);
 }

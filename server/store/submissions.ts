@@ -5,10 +5,11 @@ import { type JobSpec, jobName, SPEC_VERSION, type StoredFile } from '../model/j
 import { sum } from '../model/lists';
 import type { TesRecord } from '../model/tes';
 import { jobCountOf, type TaskDefinition, type WorkflowSettings } from '../model/workflow';
-import { isDuplicate, json } from './columns';
+import { isDuplicate } from './columns';
 import { addCommand } from './commands';
 import { type Database, Prisma, type Transaction } from './database';
-import { commitInGroup } from './group-commit';
+import { inGroups } from './group-commit';
+import { type Row, write, writeNumbered } from './rows';
 import { addTasks, tasksOf } from './workflows';
 
 const JOBS_PER_STATEMENT = 5000;
@@ -28,54 +29,68 @@ export interface NewSubmission extends Work {
   tes?: TesRecord;
 }
 
+type Stored = NewSubmission & { id: number };
+
+const indicesOf = ({ array }: JobSpec): (number | undefined)[] => (array ? arrayIndices(array) : [undefined]);
+const countOf = (work: Work): number => sum(work.workflow?.tasks ?? [work], jobCountOf);
+
+const storeInGroup = inGroups(store);
+
 /** Stores the jobs and the command that admits them. Undefined when the owner has used the key before. */
 export async function addSubmission(db: Database, submission: NewSubmission): Promise<number | undefined> {
-  const { ownerId, idempotencyKey, spec, inputs, workflow, tes } = submission;
-  const indices = spec.array ? arrayIndices(spec.array) : [undefined];
-  const data = {
-    ownerId,
-    idempotencyKey,
-    name: jobName(spec),
-    specVersion: SPEC_VERSION,
-    spec: json(spec),
-    inputs: json(inputs),
-    workflow: workflow && json(workflow.settings),
-    jobCount: workflow ? sum(workflow.tasks, jobCountOf) : indices.length,
-    createdAt: new Date(),
-    tes: tes && { create: { ownerId, record: json(tes) } },
-  };
-  const store = async (tx: Transaction): Promise<number> => {
-    const { id } = await tx.submission.create({ data, select: { id: true } });
-    await (workflow ? addTasks(tx, id, ownerId, workflow.tasks) : addJobs(tx, id, submission, indices));
-    await addCommand(tx, { kind: 'admit', submission: id });
-    return id;
-  };
   try {
     // A large one would hold up its group.
-    return await (data.jobCount > JOBS_PER_STATEMENT ? db.$transaction(store) : commitInGroup(db, store));
+    if (countOf(submission) <= JOBS_PER_STATEMENT) return await storeInGroup(db, submission);
+    return (await db.$transaction((tx) => store(tx, [submission])))[0];
   } catch (error) {
-    if (idempotencyKey !== undefined && isDuplicate(error)) return undefined;
+    if (submission.idempotencyKey !== undefined && isDuplicate(error)) return undefined;
     throw error;
   }
 }
 
-/** createMany takes ten times as long. Only integers are written into the statement's text. */
-async function addJobs(
-  tx: Transaction,
-  id: number,
-  { ownerId, spec }: NewSubmission,
-  indices: (number | undefined)[],
-): Promise<void> {
-  for (let first = 0; first < indices.length; first += JOBS_PER_STATEMENT) {
+async function store(tx: Transaction, submissions: NewSubmission[]): Promise<number[]> {
+  const ids = await writeNumbered(tx, 'Submission', submissions.map(rowOf));
+  const stored = submissions.map((submission, at): Stored => ({ ...submission, id: ids[at] as number }));
+  for (const { id, ownerId, workflow, tes } of stored) {
+    if (workflow) await addTasks(tx, id, ownerId, workflow.tasks);
+    if (tes) await write(tx, 'TesTask', [{ submissionId: id, ownerId, record: JSON.stringify(tes) }]);
+  }
+  await addJobs(
+    tx,
+    stored.filter(({ workflow }) => !workflow),
+  );
+  await addCommand(tx, ...ids.map((submission) => ({ kind: 'admit' as const, submission })));
+  return ids;
+}
+
+function rowOf(submission: NewSubmission): Row {
+  const { ownerId, idempotencyKey, spec, inputs, workflow } = submission;
+  return {
+    ownerId,
+    idempotencyKey,
+    name: jobName(spec),
+    specVersion: SPEC_VERSION,
+    spec: JSON.stringify(spec),
+    inputs: JSON.stringify(inputs),
+    workflow: workflow && JSON.stringify(workflow.settings),
+    jobCount: countOf(submission),
+    createdAt: new Date(),
+  };
+}
+
+/** Parameters would take ten times as long. Only integers are written into the statement's text. */
+async function addJobs(tx: Transaction, submissions: Stored[]): Promise<void> {
+  const jobs = submissions.flatMap(({ id, spec }) =>
+    indicesOf(spec).map((index, position) => `(${id},${position},${index ?? 'NULL'},${spec.after.length})`),
+  );
+  for (let first = 0; first < jobs.length; first += JOBS_PER_STATEMENT) {
     if (first) await nextTurn();
-    const places = indices
-      .slice(first, first + JOBS_PER_STATEMENT)
-      .map((index, at) => `(${first + at},${index ?? 'NULL'})`);
     await tx.$executeRaw`
       INSERT INTO "Job" (id, "submissionId", position, "arrayIndex", "ownerId", state)
-      SELECT ${String(id)} || coalesce('.' || column2, ''), CAST(${id} AS integer), column1, CAST(column2 AS integer),
-        ${ownerId}, ${spec.after.length ? 'waiting' : 'queued'}
-      FROM (VALUES ${Prisma.raw(places.join())}) AS places`;
+      SELECT s.id || coalesce('.' || column3, ''), s.id, column2, CAST(column3 AS integer), s."ownerId",
+        CASE column4 WHEN 0 THEN 'queued' ELSE 'waiting' END
+      FROM (VALUES ${Prisma.raw(jobs.slice(first, first + JOBS_PER_STATEMENT).join())}) AS jobs
+      JOIN "Submission" s ON s.id = column1`;
   }
 }
 
