@@ -1,7 +1,5 @@
 // Kills the server and its engine again and again while jobs run on the real schedulers. The jobs count their own runs.
-import { spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
-import { once } from 'node:events';
 import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -41,14 +39,6 @@ async function comesTrue(condition: () => unknown, pause = 50): Promise<boolean>
     await sleep(pause);
   }
   return true;
-}
-
-/** With BENCH_LOCK naming a file, each round waits for its flock, so that others can use the testbeds between rounds. */
-async function inTurn(action: () => Promise<void>): Promise<void> {
-  if (!process.env.BENCH_LOCK) return action();
-  const holder = spawn('flock', [process.env.BENCH_LOCK, 'sh', '-c', 'echo; read -r _']);
-  await once(holder.stdout, 'data');
-  await action().finally(() => holder.stdin.end());
 }
 
 class Campaign {
@@ -136,7 +126,7 @@ export async function run(): Promise<Row[]> {
   await api.resources.drain.mutate({ name: 'local', drained: true });
   for (const file of RESOURCES)
     await api.resources.add.mutate({ file: { ...file, workdir, interval: '1s', maxJobs: 40 } });
-  for (let round = 0; round < ROUNDS; round++) await inTurn(() => campaign.round());
+  for (let round = 0; round < ROUNDS; round++) await campaign.round();
 
   const { server, orders, kills, seconds } = campaign;
   const runs = groupBy(readFileSync(campaign.ledger, 'utf8').split('\n'), (label) => label);

@@ -8,9 +8,9 @@ import { formatDuration, formatSize } from '../model/units';
 import type { Stop } from '../store/records';
 
 /** A shared file system may show a mark this late. */
-export const LOST_MILLISECONDS = 120_000;
+const LOST_MILLISECONDS = 120_000;
 /** Accounting, which alone knows why a job was killed, may be written this late. */
-export const ACCOUNTING_MILLISECONDS = 20_000;
+const ACCOUNTING_MILLISECONDS = 20_000;
 
 export interface Evidence {
   spec: JobSpec;
