@@ -108,6 +108,14 @@ describe('shares', () => {
     expect(sharesOf(projects, ['a', 'b', 'c'])).toEqual(within2(20, 40, 40));
   });
 
+  test.each(['balanced', 'tickets'])('under %s, shares hold when an empty grid is filled at once', (ordering) => {
+    const projects = [project('top', 80), project('a', 1, { parent: 'top' }), project('b', 20)];
+    const grid = new Clock({ a: machine(100) }, { projects, queues: [{ name: 'q', ordering }], defaultQueue: 'q' });
+    for (const name of ['a', 'b']) grid.submit({ project: name }, 100);
+    grid.start();
+    expect([grid.running().filter(({ spec }) => spec.project === 'a').length]).toEqual(within2(80));
+  });
+
   test('functional tickets share what runs now', () => {
     const projects = [project('a', 1, { functional: 3 }), project('b', 1, { functional: 1 })];
     const grid = new Clock({ a: machine(16) }, { projects, weights: { ...DEFAULT_POLICY.weights, share: 0 } });

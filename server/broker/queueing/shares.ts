@@ -24,6 +24,8 @@ export class Account {
   at = -Infinity;
   /** Of its children that have jobs, as at the start of a cycle. */
   totals = { usage: 0, tickets: 0 };
+  /** What its children's pressures start from in this cycle, so that a job that is placed counts only once in them. */
+  basePressure = 1;
   rule: Pick<ProjectRule, 'tickets' | 'functional' | 'override'> = { tickets: 1, functional: 0, override: 0 };
 
   constructor(readonly parent?: Account) {}
@@ -38,7 +40,7 @@ export class Account {
   }
 
   get relief(): number {
-    return relief(this.pressure);
+    return relief(this.pressureAt(this.usage));
   }
 
   /** Among its siblings that have jobs. */
@@ -52,9 +54,9 @@ export class Account {
   }
 
   /** Use against entitlement, multiplied down the tree. At 1 it has had its share. */
-  private get pressure(): number {
+  pressureAt(usage: number): number {
     if (!this.parent) return 1;
-    return this.parent.pressure * ((this.usage + 1) / (this.parent.totals.usage + 1) / this.entitled);
+    return this.parent.basePressure * ((usage + 1) / (this.parent.totals.usage + 1) / this.entitled);
   }
 }
 
@@ -151,10 +153,14 @@ export class Shares {
       tickets += child.rule.tickets;
       this.functionalTickets += child.rule.functional;
       if (child.rule.functional) this.functionalCpus += child.placedCpus;
-      if (child.active.size) this.freezeBelow(child, now);
     }
     totals.usage = Math.max(AHEAD_SECONDS, usage);
     totals.tickets = tickets;
+    for (const child of active) {
+      if (!child.active.size) continue;
+      child.basePressure = child.pressureAt(Math.max(AHEAD_SECONDS, child.usage));
+      this.freezeBelow(child, now);
+    }
   }
 
   private projectAccount(name: string): Account {
