@@ -63,6 +63,12 @@ test('a directory that all users share is left as it is', async () => {
   expect(statSync(shared).mode & 0o7777).toBe(0o1777);
 });
 
+test('a wrong address ends the start with status 2, after which systemd does not try again', async () => {
+  const env = { GRIDBROKER_ORIGIN: 'grid.example.org' };
+  const { status, stderr } = await cli(['serve', '--port', '0', '--data', scratch()], { env });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('GRIDBROKER_ORIGIN: "grid.example.org" is not')]);
+});
+
 test('a dead engine is replaced, and a killed server loses no job and no waiter', async () => {
   const server = await startServer();
   const { wait, open } = gate();

@@ -1,3 +1,5 @@
+import { invalid } from './errors';
+
 export const isUrl = (text: string): boolean => /^https?:\/\//i.test(text) && URL.canParse(text);
 
 /** Reads GRIDBROKER_ORIGIN, a list with commas. */
@@ -7,6 +9,6 @@ export function parseOrigins(list = ''): URL[] {
     .filter(Boolean)
     .map((origin) => {
       if (isUrl(origin)) return new URL(origin);
-      throw new Error(`GRIDBROKER_ORIGIN: "${origin}" is not an address such as https://grid.example.org`);
+      throw invalid('GRIDBROKER_ORIGIN', `"${origin}" is not an address such as https://grid.example.org`);
     });
 }
