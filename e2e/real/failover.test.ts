@@ -92,7 +92,15 @@ test('work goes on through a paused leader, a restarted database and a clean sto
   const later = gate();
   const across = await submit(first, { resource: 'local', script: `${later.wait}; echo kept >out`, outputs: 'out' });
   await reaches(first, across, 'running');
+  const { email, password } = await second.addUser('Bob');
+  const signedIn = await fetch(`${second.url}/api/trpc/accounts.signIn`, {
+    method: 'POST',
+    headers: { origin: second.url, 'content-type': 'application/json' },
+    body: JSON.stringify({ email, password }),
+  });
+  const cookie = signedIn.headers.getSetCookie()[0]!.split(';')[0]!;
   await postgres.stop();
+  expect((await fetch(`${second.url}/api/v1/jobs`, { headers: { cookie } })).status).toBe(503);
   for (const path of ['healthz', 'readyz']) {
     expect(await healthOf(second, path)).toMatchObject({ status: 503, database: 'unreachable' });
   }

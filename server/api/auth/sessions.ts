@@ -88,7 +88,14 @@ export function openSessions({ db, provider, key, secure }: SessionOptions): Ses
     }
   };
   return {
-    userIdOf: async (headers) => (await auth.api.getSession({ headers }))?.user.id,
+    async userIdOf(headers) {
+      try {
+        return (await auth.api.getSession({ headers }))?.user.id;
+      } catch (error) {
+        // Only the cause tells that the database is away.
+        throw (isAPIError(error) && error.cause) || error;
+      }
+    },
     async signIn(email, password) {
       if (await hasAccount(db, email)) return inTurn(check, email, password);
       // A made-up address takes as long as a real one, but uses nothing that others need to sign in.
