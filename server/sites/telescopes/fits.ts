@@ -54,12 +54,12 @@ export function withCards(file: Buffer, changes: Cards): Buffer {
   return Buffer.concat([Buffer.from(header.padEnd(padded(header.length)), 'latin1'), dataOf(file, cards)]);
 }
 
-const READERS = new Map<unknown, (data: Buffer, at: number) => number>([
-  [8, (data, at) => data.readUInt8(at)],
-  [16, (data, at) => data.readInt16BE(at * 2)],
-  [32, (data, at) => data.readInt32BE(at * 4)],
-  [-32, (data, at) => data.readFloatBE(at * 4)],
-  [-64, (data, at) => data.readDoubleBE(at * 8)],
+const READERS = new Map<unknown, (data: DataView, at: number) => number>([
+  [8, (data, at) => data.getUint8(at)],
+  [16, (data, at) => data.getInt16(at * 2)],
+  [32, (data, at) => data.getInt32(at * 4)],
+  [-32, (data, at) => data.getFloat32(at * 4)],
+  [-64, (data, at) => data.getFloat64(at * 8)],
 ]);
 
 export interface Thumbnail {
@@ -77,17 +77,18 @@ export function thumbnailOf(file: Buffer, side: number): Thumbnail {
   if (!read || !(columns >= 1 && rows >= 1) || data.length < (columns * rows * Math.abs(Number(BITPIX))) / 8) {
     throw new Error('The file does not begin with a whole image.');
   }
+  const pixels = new DataView(data.buffer, data.byteOffset, data.length);
   const bin = Math.ceil(Math.max(columns, rows) / side);
   const [width, height] = [Math.ceil(columns / bin), Math.ceil(rows / bin)];
-  const means = Float64Array.from({ length: width * height }, (_, at) => {
+  const means = new Float64Array(width * height).map((_, at) => {
     const [left, bottom] = [(at % width) * bin, (height - 1 - Math.floor(at / width)) * bin];
     const [right, top] = [Math.min(left + bin, columns), Math.min(bottom + bin, rows)];
     let total = 0;
-    for (let y = bottom; y < top; y++) for (let x = left; x < right; x++) total += read(data, y * columns + x);
+    for (let y = bottom; y < top; y++) for (let x = left; x < right; x++) total += read(pixels, y * columns + x);
     return total / ((right - left) * (top - bottom));
   });
   const sorted = means.filter(Number.isFinite).sort();
   const [black = 0, white = 0] = [0.02, 0.999].map((share) => sorted[Math.floor(share * sorted.length)]);
   const grey = (mean: number): number => 255 * Math.min(1, Math.max(0, (mean - black) / (white - black))) ** 0.7;
-  return { width, height, data: Uint8Array.from(means, grey) };
+  return { width, height, data: new Uint8Array(means.map(grey)) };
 }
