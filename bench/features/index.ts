@@ -9,12 +9,21 @@ import { openBrowser } from '../browser';
 import { addGroup, occupy, vacate } from '../group';
 import { fillHistory } from '../history';
 import { median, type Row } from '../report';
+import { ACCOUNTS } from './accounts';
+import { AGENTS } from './agents';
+import { FRAMES } from './frames';
 import { SITES } from './inputs';
+import { LOGINS } from './logins';
+import { NEWS } from './news';
+import { PILOTS } from './pilots';
 import { PLANNING } from './planning';
 import { QUEUE } from './queue';
 import { RECORDS, USUAL_HISTORY } from './records';
 import { REGISTRY, USUAL_USERS } from './registry';
+import { REQUESTS } from './requests';
 import { RESULTS } from './results';
+import { RUNNING } from './running';
+import { SNAKEMAKE } from './snakemake';
 import { type Feature, INTERFACES, Stage, type Use, type Uses } from './stage';
 import { SUBMITTING } from './submitting';
 
@@ -24,6 +33,10 @@ const ROUNDS = 3;
 /** A use that has taken this long is not repeated. */
 const ENOUGH_MILLISECONDS = 1000;
 const LIVE = JOB_STATES.filter((state) => !isFinal(state));
+
+/** By whether the server's own machine has room for jobs. */
+const WHILE_FREE = [RECORDS, RESULTS, RUNNING, FRAMES, SNAKEMAKE].flat();
+const WHILE_FULL = [SUBMITTING, QUEUE, PLANNING, REQUESTS, NEWS, LOGINS, PILOTS, AGENTS, REGISTRY, ACCOUNTS].flat();
 
 interface Timing {
   measure: string;
@@ -54,9 +67,11 @@ async function measure(stage: Stage, features: Feature[], scale: number, occupan
       // An open page would go on asking the server.
       await stage.page.goto('about:blank');
     }
+    await stage.tidy();
     const { rows } = await stage.call('jobs.list', { states: LIVE, limit: 1000 });
     const ids = rows.map(({ id }) => id).filter((id) => id !== occupant);
     if (ids.length) await stage.call('jobs.cancel', { ids });
+    for (const id of ids) await stage.ended(id);
   }
   return timings;
 }
@@ -81,12 +96,14 @@ async function timingsAt(scale: number): Promise<Timing[]> {
   await using browser = await openBrowser(server);
   const stage = new Stage(server, browser.page, seeded(Math.imul(SEED * 100 + scale, 0x9e3779b1)));
   await stage.open('/', 'main h1');
-  const early = await measure(stage, [...RECORDS, ...RESULTS], scale);
-  const occupant = await occupy(server);
+  let occupant: string | undefined;
   try {
-    return [...early, ...(await measure(stage, [...SUBMITTING, ...QUEUE, ...PLANNING, ...REGISTRY], scale, occupant))];
+    const early = await measure(stage, WHILE_FREE, scale);
+    occupant = await occupy(server);
+    return [...early, ...(await measure(stage, WHILE_FULL, scale, occupant))];
   } finally {
-    await vacate(server, occupant);
+    await stage.tidy();
+    if (occupant) await vacate(server, occupant);
     await server.stop();
   }
 }

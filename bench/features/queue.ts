@@ -1,6 +1,8 @@
 // Following and steering jobs that wait.
-import { below, times, word, workflowOf } from './inputs';
-import type { Feature, Stage, Use, Uses } from './stage';
+import assert from 'node:assert/strict';
+import { counted } from '../../server/model/units';
+import { below, saved, times, word, workflowOf } from './inputs';
+import { eachAfter, type Feature, type Stage, type Uses } from './stage';
 
 async function arrayOf(stage: Stage, size: number): Promise<string> {
   const job = { name: word(stage.random), script: 'true', time: `${1 + below(60, stage.random)}m`, array: `1-${size}` };
@@ -28,23 +30,16 @@ const steering = (order: Order, undo: Order, buttons: [string, RegExp?], state: 
   usual: 1000,
   async prepare(stage, size) {
     const id = await arrayOf(stage, size);
-    const undone =
-      (use: Use): Use =>
-      async (start) => {
-        await stage.call(`jobs.${undo}`, { ids: [id] });
-        start();
-        await use(start);
-      };
-    return {
-      page: undone(async (start) => {
+    return eachAfter(() => stage.call(`jobs.${undo}`, { ids: [id] }), {
+      async page(start) {
         await stage.open(`/jobs/${id}`, 'main button', buttons[0]);
         start();
         for (const button of buttons) if (button) await stage.press(button);
         await stage.shows('h1', state);
-      }),
-      cli: undone(() => stage.cli([order, id])),
-      api: undone(() => stage.call(`jobs.${order}`, { ids: [id] })),
-    };
+      },
+      cli: () => stage.cli([order, id]),
+      api: () => stage.call(`jobs.${order}`, { ids: [id] }),
+    });
   },
 });
 
@@ -91,6 +86,52 @@ export const QUEUE: Feature[] = [
         cli: () => stage.cli(['alter', id, '--time', time()]),
         api: () => stage.call('jobs.alter', { ids: [id], changes: { time: time() } }),
       };
+    },
+  },
+  {
+    name: 'Move an array of # jobs to the top, past another',
+    usual: 1000,
+    async prepare(stage, size) {
+      const [rival, id] = [await arrayOf(stage, size), await arrayOf(stage, size)];
+      return eachAfter(() => stage.call('jobs.top', { ids: [rival] }), {
+        async page(start) {
+          await stage.open(`/jobs/${id}`, 'main button', 'Move to the top');
+          start();
+          await stage.press('Move to the top');
+          await stage.shows('[data-sonner-toast]', `Moving up ${counted(size, 'job')}`);
+        },
+        cli: () => stage.prints(['top', id], `Moved up ${counted(size, 'job')}`),
+        api: async () =>
+          assert.deepEqual(await stage.call('jobs.top', { ids: [id] }), { count: size, skipped: [], applied: true }),
+      });
+    },
+  },
+  {
+    name: 'Correct every task in a workflow of #',
+    usual: 100,
+    async prepare(stage, size) {
+      const draft = () => ({ ...workflowOf(size, stage.random), name: word(stage.random) });
+      let workflow = draft();
+      let file = '';
+      const { id } = await stage.call('workflows.submit', { workflow });
+      async function redraft(): Promise<void> {
+        await stage.cancel(id);
+        workflow = draft();
+        file = saved('workflow.yaml', workflow);
+      }
+      return eachAfter(redraft, {
+        async page(start) {
+          await stage.open(`/new-workflow?correct=${id}`, 'main textarea');
+          start();
+          await stage.pick('Open a workflow.yaml', file);
+          await stage.shows('main textarea', workflow.name);
+          await stage.shows('main button:enabled', 'Retry workflow');
+          await stage.press('Retry workflow');
+          await stage.shows('h1', workflow.name);
+        },
+        cli: () => stage.prints(['retry', id, '--file', file], `Requeued ${counted(size, 'job')}`),
+        api: async () => assert.equal((await stage.call('workflows.correct', { id, workflow })).count, size),
+      });
     },
   },
 ];

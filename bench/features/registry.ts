@@ -1,4 +1,4 @@
-// Resources, templates, users and the rules of sharing. What these add stays, so they come last.
+// Resources, templates, users and the rules of sharing. What these add stays, so they come late.
 import { pick } from '../../server/broker/planning/random';
 import { below, saved, times, word } from './inputs';
 import type { Feature, Stage, Uses } from './stage';
