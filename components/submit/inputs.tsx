@@ -1,5 +1,5 @@
 import { File, FilePlus, FileQuestionMark, Folder, FolderPlus, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { counted, formatSize } from '@/server/model/units';
 import { IconButton } from '../ui/button';
 import { Meter } from '../ui/meter';
@@ -21,12 +21,7 @@ export function Inputs({ attachments: { list, missing, add, remove }, onDismiss 
       <DropZone onFiles={add} className="border border-dashed border-edge">
         <ul className="max-h-64 divide-y overflow-y-auto border-b empty:hidden">
           {list.map((attachment) => (
-            <li key={attachment.name} className={ITEM}>
-              {attachment.name.endsWith('/') ? <Folder className="text-muted" /> : <File className="text-muted" />}
-              <span className="min-w-0 flex-1 truncate font-mono text-[13px]">{attachment.name}</span>
-              <Status {...attachment} />
-              <IconButton label={`Remove ${attachment.name}`} icon={X} onClick={() => remove(attachment.name)} />
-            </li>
+            <Row key={attachment.name} attachment={attachment} onRemove={remove} />
           ))}
           {missing.map((name) => (
             <li key={name} className={`${ITEM} text-warn`}>
@@ -52,6 +47,16 @@ export function Inputs({ attachments: { list, missing, add, remove }, onDismiss 
     </fieldset>
   );
 }
+
+/** There may be thousands, and the form is drawn again at every key. */
+const Row = memo(({ attachment, onRemove }: { attachment: Attachment; onRemove: Attachments['remove'] }) => (
+  <li className={ITEM}>
+    {attachment.name.endsWith('/') ? <Folder className="text-muted" /> : <File className="text-muted" />}
+    <span className="min-w-0 flex-1 truncate font-mono text-[13px]">{attachment.name}</span>
+    <Status {...attachment} />
+    <IconButton label={`Remove ${attachment.name}`} icon={X} onClick={() => onRemove(attachment)} />
+  </li>
+));
 
 function Status({ name, fileCount, bytes, sentBytes, files, error, pause }: Attachment): ReactNode {
   if (pause && !files && !error)

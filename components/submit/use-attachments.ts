@@ -1,5 +1,4 @@
-import pLimit from 'p-limit';
-import { useState } from 'react';
+import { useCallback, useState } from 'react';
 import { messageOf } from '@/server/model/errors';
 import type { StoredFile } from '@/server/model/job';
 import { LIMITS } from '@/server/model/limits';
@@ -34,10 +33,9 @@ export interface Attachments {
   /** What keeps them from being complete. */
   obstacle: string | undefined;
   add(picked: PickedFile[]): void;
-  remove(name: string): void;
+  remove(attachment: Attachment): void;
 }
 
-const inTurn = pLimit(3);
 /** Showing progress draws the whole form again, which takes longer than a small file's upload. */
 const PROGRESS_MILLISECONDS = 250;
 
@@ -55,52 +53,39 @@ export function useAttachments(stored: StoredFile[], wanted: string[] = []): Att
     }),
   );
 
-  function remove(name: string): void {
-    list.find((item) => item.name === name)?.control?.abort();
+  const remove = useCallback(({ name, control }: Attachment): void => {
+    control?.abort();
     setList((old) => old.filter((item) => item.name !== name));
-  }
-
-  async function send(name: string, picked: PickedFile[]): Promise<void> {
-    const control = new AbortController();
-    const update = (change: Partial<Attachment>): void =>
-      setList((old) => old.map((item) => (item.control === control ? { ...item, ...change } : item)));
-    remove(name);
-    setList((old) => [
-      ...old,
-      { name, control, fileCount: picked.length, bytes: sum(picked, ({ file }) => file.size), sentBytes: 0 },
-    ]);
-
-    let sentBytes = 0;
-    let shown: { at: number; pause?: string } = { at: 0 };
-    async function sendFile({ path, file }: PickedFile): Promise<StoredFile> {
-      let counted = 0;
-      const onProgress = (bytes: number, pause?: string): void => {
-        sentBytes += bytes - counted;
-        counted = bytes;
-        if (pause === shown.pause && Date.now() < shown.at + PROGRESS_MILLISECONDS) return;
-        shown = { at: Date.now(), pause };
-        update({ sentBytes, pause });
-      };
-      const { hash, size } = await upload(file, onProgress, control.signal);
-      // Browsers do not tell a file's mode.
-      const start = await file.slice(0, 4).text();
-      return { path, hash, size, executable: start.startsWith('#!') || start === '\x7fELF' };
-    }
-
-    try {
-      update({ files: await inTurn.map(picked, sendFile) });
-    } catch (error) {
-      control.abort();
-      update({ error: messageOf(error) });
-    }
-  }
+  }, []);
 
   function add(picked: PickedFile[]): void {
     if (picked.length > LIMITS.inputFiles) {
       toastError({ message: `A job takes at most ${LIMITS.inputFiles} files: pack them in an archive.` });
       return;
     }
-    for (const [name, files] of grouped(picked)) void send(name, files);
+    const changes = new Map<Attachment['control'], Partial<Attachment>>();
+    const show = (): void => {
+      const shown = new Map(changes);
+      changes.clear();
+      if (!shown.size) return;
+      setList((old) => old.map((item) => (shown.has(item.control) ? { ...item, ...shown.get(item.control) } : item)));
+    };
+
+    const added = new Map<string, Attachment>();
+    const sendings = grouped(picked).map(([name, files]) => {
+      const control = new AbortController();
+      const bytes = sum(files, ({ file }) => file.size);
+      added.set(name, { name, control, fileCount: files.length, bytes, sentBytes: 0 });
+      return send(files, control, (change) => changes.set(control, { ...changes.get(control), ...change }));
+    });
+    for (const { name, control } of list) if (added.has(name)) control?.abort();
+    setList((old) => [...old.filter(({ name }) => !added.has(name)), ...added.values()]);
+
+    const timer = setInterval(show, PROGRESS_MILLISECONDS);
+    void Promise.all(sendings).then(() => {
+      clearInterval(timer);
+      show();
+    });
   }
 
   const names = list.length ? list.map(({ name }) => name) : undefined;
@@ -110,6 +95,34 @@ export function useAttachments(stored: StoredFile[], wanted: string[] = []): Att
     inputs.map(({ path }) => path),
   );
   return { list, names, inputs, missing, obstacle: obstacleOf(list, missing), add, remove };
+}
+
+/** Reports its progress and its end, good or bad, through `update`. */
+async function send(
+  picked: PickedFile[],
+  control: AbortController,
+  update: (change: Partial<Attachment>) => void,
+): Promise<void> {
+  let sentBytes = 0;
+  async function sendFile({ path, file }: PickedFile): Promise<StoredFile> {
+    let counted = 0;
+    const onProgress = (bytes: number, pause?: string): void => {
+      sentBytes += bytes - counted;
+      counted = bytes;
+      update({ sentBytes, pause });
+    };
+    const { hash, size } = await upload(file, onProgress, control.signal);
+    // Browsers do not tell a file's mode.
+    const start = await file.slice(0, 4).text();
+    return { path, hash, size, executable: start.startsWith('#!') || start === '\x7fELF' };
+  }
+
+  try {
+    update({ files: await Promise.all(picked.map(sendFile)) });
+  } catch (error) {
+    control.abort();
+    update({ error: messageOf(error) });
+  }
 }
 
 function obstacleOf(list: Attachment[], [missing]: string[]): string | undefined {

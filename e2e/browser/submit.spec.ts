@@ -44,6 +44,20 @@ test('a job goes from the form to its output, its files and its bar, and again',
   await expect(field(page, 'stdout')).toContainText('from a folder');
 });
 
+test('many files share requests, and each keeps its name and content', async ({ page }) => {
+  const names = Array.from({ length: 70 }, (_, at) => `${at + 10}.txt`);
+  const folder = scratch(Object.fromEntries(names.map((name) => [name, `${name}\n`])));
+  let requests = 0;
+  page.on('request', (request) => request.url().includes('/api/uploads') && requests++);
+  await fill(page, { Script: 'for name in *.txt; do grep -x "$name" "$name"; done' });
+  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), press(page, 'Add files')]);
+  await chooser.setFiles(names.map((name) => join(folder, name)));
+  await press(page, 'Remove 10.txt');
+  await press(page, 'Submit job');
+  await expect(field(page, 'stdout')).toHaveText(names.slice(1).join('\n'));
+  expect(requests).toBe(3);
+});
+
 test('a pasted script or an opened job file fills in the form', async ({ page, context }) => {
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
   const script =

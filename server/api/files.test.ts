@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { rmSync, writeFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
-import { text } from 'node:stream/consumers';
+import { buffer, text } from 'node:stream/consumers';
 import { extract } from 'tar-stream';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { MiB } from '../model/units';
@@ -51,6 +52,30 @@ describe('uploads', () => {
     expect((await post(`?hash=${'0'.repeat(64)}`)).status).toBe(400);
     server.files.freeBytes = async () => 1000;
     expect((await post()).status).toBe(503);
+    expect((await post('?sizes=100000')).status).toBe(503);
+    expect(await ada.api.uploads.missing.query({ hashes: [hash] })).toEqual([hash]);
+  });
+
+  it('may come several in a row', async () => {
+    const parts = [body, Buffer.alloc(0), Buffer.from('x'), body];
+    const whole = Buffer.concat(parts);
+    const pieces = [whole.subarray(0, 7), whole.subarray(7, 150_000), whole.subarray(150_000)];
+    const request = { method: 'POST', body: Readable.toWeb(Readable.from(pieces)) as ReadableStream, duplex: 'half' };
+    const response = await ada.fetch(`/api/uploads?sizes=${parts.map(({ length }) => length)}`, request);
+    expect(await response.json()).toEqual(parts.map((part) => ({ hash: hashOf(part), size: part.length })));
+    expect(await ada.api.uploads.missing.query({ hashes: parts.map(hashOf) })).toEqual([]);
+    for (const part of parts) expect(hashOf(await buffer(server.files.open(hashOf(part))))).toBe(hashOf(part));
+  });
+
+  it.each([
+    ['100000,1', 'more than the body holds'],
+    ['99999', 'less than the body holds'],
+    ['100000,x', 'not a whole number'],
+    [`100000${',0'.repeat(32)}`, '32'],
+    [`100000&hash=${hash}`, 'cannot be given with'],
+  ])('are refused with sizes=%s', async (sizes, complaint) => {
+    const response = await post(`?sizes=${sizes}`);
+    expect([response.status, await response.text()]).toEqual([400, expect.stringContaining(complaint)]);
     expect(await ada.api.uploads.missing.query({ hashes: [hash] })).toEqual([hash]);
   });
 
@@ -149,9 +174,43 @@ describe('outputs', () => {
     });
     expect(await unpack('/api/jobs/1.1/archive')).toEqual({ [odd]: '<script>' });
   });
+});
 
-  it('break the tar when a file is lost, rather than end it early', async () => {
-    await server.db.attemptFile.updateMany({ where: { path: 'empty' }, data: { hash: '0'.repeat(64), size: 5 } });
-    await expect(bytesOf(await ada.fetch('/api/jobs/1/archive'))).rejects.toThrow();
+describe('a damaged file', () => {
+  const ROUTES = ['1.1/output?path=out', '1.1/logs/stdout', '1/logs/stdout', '1/archive'];
+  const get = (route: string) => ada.fetch(`/api/jobs/${route}`);
+  const changed = (content: Buffer) => Buffer.concat([Buffer.from('?'), content.subarray(1)]);
+
+  async function pathOfResult(content: Buffer): Promise<string> {
+    await ada.api.jobs.submit.mutate({ job: { ...job, array: '1-2' } });
+    const files = [await stored('output', 'out', content), await stored('log', 'stdout', content)];
+    await someAttempt(server.db, '1.1', { files });
+    return server.files.pathOf(hashOf(content));
+  }
+
+  const small = Buffer.from('0123456789');
+  it.each<[string, (path: string) => void]>([
+    ['has 4 bytes instead of 10', (path) => writeFileSync(path, '0123')],
+    ['has 11 bytes instead of 10', (path) => writeFileSync(path, '0123456789!')],
+    ['no longer matches its hash', (path) => writeFileSync(path, changed(small))],
+    ['is missing', (path) => rmSync(path)],
+  ])('that %s is refused with the cause', async (cause, damage) => {
+    damage(await pathOfResult(small));
+    for (const route of [...ROUTES, '1.1/logs/stdout?offset=-3']) {
+      const response = await get(route);
+      expect([response.status, await response.text()], route).toEqual([500, expect.stringContaining(cause)]);
+    }
+  });
+
+  const large = Buffer.alloc(2.5 * MiB, 'x');
+  it.each(ROUTES)('breaks off %s if it is found late, and is then refused until it is restored', async (route) => {
+    const path = await pathOfResult(large);
+    writeFileSync(path, changed(large));
+    const broken = await get(route);
+    await expect(bytesOf(broken)).rejects.toThrow();
+    expect((await get(`1.1/logs/stdout?offset=${2 * MiB}`)).status).toBe(500);
+
+    writeFileSync(path, large);
+    expect((await bytesOf(await get(route))).includes(large)).toBe(true);
   });
 });

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream, existsSync } from 'node:fs';
+import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, open, readdir, rename, rm, stat, statfs, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { HASH } from '../model/ids';
@@ -11,11 +11,22 @@ import { formatSize } from '../model/units';
 const CHUNK_BYTES = 1024 * 1024;
 const ABANDONED_AFTER_MILLISECONDS = 24 * 3600 * 1000;
 const HOLD = 'hold-';
+const MISMATCH = 'no longer matches its hash';
 
 /** Nothing was stored. Trying again works once there is room. */
 export class DiskLow extends Error {
   constructor(reserveBytes: number) {
     super(`The server is low on disk space. Transfers wait until they would leave ${formatSize(reserveBytes)} free.`);
+  }
+}
+
+/** A stored file is no longer what was saved. Users see the message, but not the path. */
+export class Damaged extends Error {
+  constructor(
+    readonly path: string,
+    fault: string,
+  ) {
+    super(`The stored file ${basename(path)} ${fault}. An admin can restore it from a backup.`);
   }
 }
 
@@ -27,6 +38,7 @@ export interface ByteRange {
 /** A short log is kept in the database, in base64, which spares it a write to the disk of its own. */
 export interface Content {
   hash: string;
+  size: number;
   content?: string | null;
 }
 
@@ -34,6 +46,8 @@ export interface Content {
 export class FileStore {
   private readonly root: string;
   private readonly incoming: string;
+  /** When each file that failed its hash was last changed, so that a download cannot be resumed past the failure. */
+  private readonly damaged = new Map<string, number>();
 
   constructor(
     dataDirectory: string,
@@ -49,16 +63,43 @@ export class FileStore {
     return createReadStream(this.pathOf(hash), { ...bounds, highWaterMark: CHUNK_BYTES });
   }
 
-  read({ hash, content }: Content, range?: ByteRange): Readable {
-    if (!content) return this.open(hash, range);
-    return Readable.from([Buffer.from(content, 'base64').subarray(range?.offset).subarray(0, range?.length)]);
+  /** Fails on a file that is missing or of another size, and on one whose hash differs if all of it is read. */
+  read({ hash, size, content }: Content, range: ByteRange = { offset: 0, length: size }): Readable {
+    if (content)
+      return Readable.from([Buffer.from(content, 'base64').subarray(range.offset).subarray(0, range.length)]);
+    return Readable.from(this.checked(hash, size, range), { objectMode: false });
+  }
+
+  private async *checked(hash: string, size: number, { offset, length }: ByteRange): AsyncGenerator<Buffer> {
+    if (!size) return;
+    const path = this.pathOf(hash);
+    const found = await stat(path).catch((error: NodeJS.ErrnoException) =>
+      Promise.reject(error.code === 'ENOENT' ? new Damaged(path, 'is missing') : error),
+    );
+    if (found.size !== size) throw new Damaged(path, `has ${found.size} bytes instead of ${size}`);
+    if (this.damaged.get(hash) === found.ctimeMs) throw new Damaged(path, MISMATCH);
+    if (offset > 0 || length < size) return yield* this.open(hash, { offset, length });
+
+    const digest = createHash('sha256');
+    let left = size;
+    // The last chunk waits for the verdict, since a client that has every byte takes them for good.
+    let last: Buffer | undefined;
+    for await (const chunk of this.open(hash, { offset, length: size })) {
+      digest.update(chunk);
+      left -= chunk.length;
+      if (left) yield chunk;
+      else last = chunk;
+    }
+    if (last && digest.digest('hex') === hash) return yield last;
+    this.damaged.set(hash, found.ctimeMs);
+    throw new Damaged(path, MISMATCH);
   }
 
   /**
    * Resolves once the content would survive a power cut. A stream that fails leaves nothing behind. With its size, one
    * that would not fit is refused before it is read.
    */
-  async save(content: Readable, expectedBytes = 0): Promise<{ hash: string; size: number }> {
+  async save(content: AsyncIterable<Uint8Array>, expectedBytes = 0): Promise<{ hash: string; size: number }> {
     const partial = join(this.incoming, randomUUID());
     const digest = createHash('sha256');
     let size = 0;
@@ -70,8 +111,8 @@ export class FileStore {
     try {
       await pipeline(content, async (chunks: AsyncIterable<Uint8Array>) => {
         await allowMore();
-        await makeDirectory(this.incoming);
-        const file = createWriteStream(partial, { mode: 0o600, flush: true, highWaterMark: CHUNK_BYTES });
+        const handle = await inDirectory(this.incoming, () => open(partial, 'w', 0o600));
+        const file = handle.createWriteStream({ flush: true, highWaterMark: CHUNK_BYTES });
         await pipeline(async function* () {
           for await (const chunk of chunks) {
             if (size > allowed) await allowMore();
@@ -83,8 +124,7 @@ export class FileStore {
       });
       const hash = digest.digest('hex');
       const path = this.pathOf(hash);
-      await makeDirectory(dirname(path));
-      await rename(partial, path);
+      await inDirectory(dirname(path), () => rename(partial, path));
       await sync(dirname(path));
       return { hash, size };
     } catch (error) {
@@ -154,6 +194,17 @@ export class FileStore {
 
 const namesIn = (directory: string): Promise<string[]> =>
   readdir(directory).catch((error: NodeJS.ErrnoException) => (error.code === 'ENOENT' ? [] : Promise.reject(error)));
+
+/** Makes the directory only if the work misses it, since it is nearly always there. */
+async function inDirectory<Result>(directory: string, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+    await makeDirectory(directory);
+    return work();
+  }
+}
 
 async function makeDirectory(path: string): Promise<void> {
   const firstMade = await mkdir(path, { recursive: true, mode: 0o700 });

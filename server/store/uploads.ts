@@ -1,12 +1,14 @@
 import { among } from './columns';
 import type { Database } from './database';
+import { write } from './rows';
 
 const RENEW_AFTER_MILLISECONDS = 86_400_000;
 
-export async function addUpload(db: Database, ownerId: string, file: { hash: string; size: number }): Promise<void> {
-  await db.$executeRaw`
-    INSERT INTO "Upload" ("ownerId", hash, size, "createdAt") VALUES (${ownerId}, ${file.hash}, ${BigInt(file.size)}, ${new Date()})
-    ON CONFLICT ("ownerId", hash) DO UPDATE SET "createdAt" = excluded."createdAt"`;
+export function addUpload(db: Database, ownerId: string, ...files: { hash: string; size: number }[]): Promise<void> {
+  // PostgreSQL lets a statement change a row only once.
+  const sizes = new Map(files.map(({ hash, size }) => [hash, BigInt(size)]));
+  const rows = [...sizes].map(([hash, size]) => ({ ownerId, hash, size, createdAt: new Date() }));
+  return write(db, 'Upload', rows, ['ownerId', 'hash']);
 }
 
 /** The size for each of the hashes that the user has uploaded. Asking keeps them from being removed as unused. */

@@ -9,7 +9,7 @@ import type { Content, FileStore } from '../../store/file-store';
 import { notFound } from '../errors';
 import { allOutputs } from '../outputs';
 import type { Call } from './route';
-import { download } from './streams';
+import { storedDownload } from './streams';
 
 const outputQuery = field.fields({
   path: field.text(),
@@ -26,8 +26,8 @@ export async function askedOutput({ db, query }: Call, id: string): Promise<Stor
 }
 
 export async function output(call: Call, id: string): Promise<Response> {
-  const { path, hash, length } = await askedOutput(call, id);
-  return download(posix.basename(path), call.files.open(hash, { offset: 0, length }), {
+  const { length, ...file } = await askedOutput(call, id);
+  return storedDownload(posix.basename(file.path), call.files.read(file, { offset: 0, length }), {
     'content-length': String(length),
   });
 }
@@ -35,13 +35,13 @@ export async function output(call: Call, id: string): Promise<Response> {
 export async function checkpoint({ db, files }: Call, id: string): Promise<Response> {
   const kept = await checkpointOf(db, id);
   if (!kept) throw notFound(`Job ${id} has no checkpoint.`);
-  return download(`${id}.checkpoint.tar`, files.open(kept.hash), { 'content-length': String(kept.size) });
+  return storedDownload(`${id}.checkpoint.tar`, files.read(kept), { 'content-length': String(kept.size) });
 }
 
 export async function archive(call: Call, id: string): Promise<Response> {
   const { logs } = field.validate(archiveQuery, call.query);
   const tar = tarOf(call.files, allOutputs(call.db, id, logs));
-  return download(`job-${id}.tar`, tar, { 'content-type': 'application/x-tar' });
+  return storedDownload(`job-${id}.tar`, tar, { 'content-type': 'application/x-tar' });
 }
 
 export function tarOf(files: FileStore, entries: AsyncIterable<StoredFile & Content>): AsyncIterable<Uint8Array> {
@@ -49,8 +49,7 @@ export function tarOf(files: FileStore, entries: AsyncIterable<StoredFile & Cont
   const fill = async (): Promise<void> => {
     for await (const file of entries) {
       const entry = tar.entry({ name: file.path, size: file.size, mode: file.executable ? 0o755 : 0o644 });
-      // With its length, a small file takes no large buffer.
-      await pipeline(files.read(file, { offset: 0, length: file.size }), entry);
+      await pipeline(files.read(file), entry);
     }
     tar.finalize();
   };

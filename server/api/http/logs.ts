@@ -11,7 +11,7 @@ import { fromResource, notFound } from '../errors';
 import type { ReadPart } from '../log-search';
 import { statusOf } from '../routers/job-queue';
 import type { Call } from './route';
-import { download } from './streams';
+import { storedDownload } from './streams';
 
 const LIVE_READ_BYTES = MiB;
 const JOBS_PER_QUERY = 1000;
@@ -48,7 +48,7 @@ export async function logs(call: Call, id: string, stream: LogStream): Promise<R
   if (row.isArray) {
     const [part] = Object.keys(call.query);
     if (part) throw invalid(part, `needs one job, as in ${id}.${row.isWorkflow ? 'TASK' : 'INDEX'}`);
-    return download(name, arrayLogs(call, id, stream));
+    return storedDownload(name, arrayLogs(call, id, stream));
   }
   // Until a job has started again, its log is the one that its checkpoint came with.
   const left = row.startedAt === null ? await checkpointOf(call.db, id) : undefined;
@@ -57,7 +57,7 @@ export async function logs(call: Call, id: string, stream: LogStream): Promise<R
   const part = source
     ? await excerpt(call, { ...source, stream }, offset, length)
     : { offset: 0, size: 0, complete: isFinal(row.state), content: Readable.from([]) };
-  return download(name, part.content, {
+  return storedDownload(name, part.content, {
     'x-log-attempt': String(source?.number ?? 0),
     'x-log-offset': String(part.offset),
     'x-log-size': String(part.size),
