@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
+import { createReadStream, createWriteStream, existsSync } from 'node:fs';
 import { mkdir, open, readdir, rename, rm, stat, statfs, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
@@ -111,8 +111,8 @@ export class FileStore {
     try {
       await pipeline(content, async (chunks: AsyncIterable<Uint8Array>) => {
         await allowMore();
-        const handle = await inDirectory(this.incoming, () => open(partial, 'w', 0o600));
-        const file = handle.createWriteStream({ flush: true, highWaterMark: CHUNK_BYTES });
+        await makeDirectory(this.incoming);
+        const file = createWriteStream(partial, { mode: 0o600, flush: true, highWaterMark: CHUNK_BYTES });
         await pipeline(async function* () {
           for await (const chunk of chunks) {
             if (size > allowed) await allowMore();
@@ -124,7 +124,8 @@ export class FileStore {
       });
       const hash = digest.digest('hex');
       const path = this.pathOf(hash);
-      await inDirectory(dirname(path), () => rename(partial, path));
+      await makeDirectory(dirname(path));
+      await rename(partial, path);
       await sync(dirname(path));
       return { hash, size };
     } catch (error) {
@@ -194,17 +195,6 @@ export class FileStore {
 
 const namesIn = (directory: string): Promise<string[]> =>
   readdir(directory).catch((error: NodeJS.ErrnoException) => (error.code === 'ENOENT' ? [] : Promise.reject(error)));
-
-/** Makes the directory only if the work misses it, since it is nearly always there. */
-async function inDirectory<Result>(directory: string, work: () => Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
-    await makeDirectory(directory);
-    return work();
-  }
-}
 
 async function makeDirectory(path: string): Promise<void> {
   const firstMade = await mkdir(path, { recursive: true, mode: 0o700 });
