@@ -116,6 +116,30 @@ describe('shares', () => {
     expect([grid.running().filter(({ spec }) => spec.project === 'a').length]).toEqual(within2(80));
   });
 
+  test.each([
+    ['a user', 'tickets', 'top', 'top'],
+    ['a subproject', 'tickets', 'busy', 'light'],
+    ['a subproject', 'balanced', 'busy', 'light'],
+  ])('what %s with one job leaves stays with its siblings, under %s', (_, ordering, busy, light) => {
+    const below = ['busy', 'light'].map((name) => project(name, 1, { parent: 'top' }));
+    const projects = [project('top'), ...below, project('other')];
+    const grid = new Clock({ a: machine(100) }, { projects, queues: [{ name: 'q', ordering }], defaultQueue: 'q' });
+    grid.usedPart = seededRandom(1);
+    const [lone] = grid.submit({ project: light }, 1, 'bob');
+    grid.start();
+    grid.ends.set(lone.id, Infinity);
+    for (const name of [busy, 'other']) grid.submit({ project: name, time: '1h' }, 1000);
+    let [ours, all] = [0, 0];
+    for (let step = 0; step < 1000; step++) {
+      grid.start();
+      const [before, running] = [grid.now, grid.running()];
+      grid.pass();
+      ours += running.filter(({ spec }) => spec.project !== 'other').length * (grid.now - before);
+      all += running.length * (grid.now - before);
+    }
+    expect([(100 * ours) / all]).toEqual(within2(50));
+  });
+
   test('functional tickets share what runs now', () => {
     const projects = [project('a', 1, { functional: 3 }), project('b', 1, { functional: 1 })];
     const grid = new Clock({ a: machine(16) }, { projects, weights: { ...DEFAULT_POLICY.weights, share: 0 } });

@@ -6,6 +6,8 @@ import type { Contender } from './types';
 /** A job that has a place counts as if it had run this much longer, so that shares hold from the first moment. */
 const AHEAD_SECONDS = 600;
 
+const NOTHING = { usage: 0, tickets: 0 };
+
 /** From a half at no pressure, through zero at 1, to minus a half. */
 const relief = (pressure: number): number => 1 / (1 + pressure) - 0.5;
 
@@ -16,6 +18,7 @@ export class Account {
   readonly active: Set<Account> = new Set();
   /** Queued or placed. An account without jobs leaves its share to the others. */
   jobs = 0;
+  queued = 0;
   placedCpus = 0;
   /** `placedCpus` to within a few percent, so that one user's job does not at once change every colleague's priority. */
   countedCpus = 0;
@@ -24,6 +27,8 @@ export class Account {
   at = -Infinity;
   /** Of its children that have jobs, as at the start of a cycle. */
   totals = { usage: 0, tickets: 0 };
+  /** Of those among them that have none queued, and so leave the rest of their share to their siblings. */
+  sated = { usage: 0, tickets: 0 };
   /** What its children's pressures start from in this cycle, so that a job that is placed counts only once in them. */
   basePressure = 1;
   rule: Pick<ProjectRule, 'tickets' | 'functional' | 'override'> = { tickets: 1, functional: 0, override: 0 };
@@ -56,7 +61,10 @@ export class Account {
   /** Use against entitlement, multiplied down the tree. At 1 it has had its share. */
   pressureAt(usage: number): number {
     if (!this.parent) return 1;
-    return this.parent.basePressure * ((usage + 1) / (this.parent.totals.usage + 1) / this.entitled);
+    const { basePressure, totals, sated } = this.parent;
+    const left = this.queued && sated.tickets < totals.tickets ? sated : NOTHING;
+    const entitled = this.entitled / (1 - left.tickets / (totals.tickets || 1));
+    return (basePressure * ((usage + 1) / entitled + left.usage)) / (totals.usage + 1);
   }
 }
 
@@ -106,6 +114,7 @@ export class Shares {
       if (!account.jobs) account.parent?.active.delete(account);
       else if (account.jobs === 1) account.parent?.active.add(account);
       if (place) account.placedCpus += sign * spec.cpus;
+      else account.queued += sign;
       const drift = Math.abs(account.placedCpus - account.countedCpus);
       if (account === leaf || drift > account.countedCpus / 16) account.countedCpus = account.placedCpus;
       if (place?.startedAt === undefined) continue;
@@ -144,13 +153,18 @@ export class Shares {
     }));
   }
 
-  private freezeBelow({ active, totals }: Account, now: number): void {
+  private freezeBelow({ active, totals, sated }: Account, now: number): void {
     let [usage, tickets] = [0, 0];
+    sated.usage = sated.tickets = 0;
     for (const child of active) {
       this.advance(child, now);
       child.countedCpus = child.placedCpus;
       usage += child.usage;
       tickets += child.rule.tickets;
+      if (!child.queued) {
+        sated.usage += child.usage;
+        sated.tickets += child.rule.tickets;
+      }
       this.functionalTickets += child.rule.functional;
       if (child.rule.functional) this.functionalCpus += child.placedCpus;
     }
