@@ -43,7 +43,7 @@ function describe(input: unknown): string {
   return input === null ? 'an empty one' : Array.isArray(input) ? 'a list' : 'a mapping';
 }
 
-export function checkText(value: string, longest: number = LIMITS.argumentLength): string {
+export function checkText(value: string, longest: number = LIMITS.textLength): string {
   if (value.length > longest) throw new RangeError(`is longer than ${longest} characters`);
   if (value.includes('\0') || !value.isWellFormed()) throw new RangeError('holds a character that is not text');
   return value;
@@ -52,6 +52,12 @@ export function checkText(value: string, longest: number = LIMITS.argumentLength
 export function text(longest?: number): Field<string> {
   return scalar((value) => checkText(value, longest));
 }
+
+/** An argument of a program, or the value of a variable. */
+export const argument: Field<string> = scalar((value) => {
+  if (new TextEncoder().encode(checkText(value)).length <= LIMITS.argumentBytes) return value;
+  throw new RangeError(`is longer than ${LIMITS.argumentBytes} bytes`);
+});
 
 /** Shell text, with the line ends that a shell understands. */
 export const shellText: Field<string> = scalar((value) =>

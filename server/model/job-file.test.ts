@@ -36,6 +36,8 @@ test.each([
   [{ command: ['a'] }, 'script: give a command or a script, not both'],
   [{ script: undefined, command: 'ls -l' }, 'command: expected a list'],
   [{ script: undefined, command: [] }, 'command: names no program'],
+  [{ env: { A: 'é'.repeat(65_001) } }, 'env.A: is longer than 130000 bytes'],
+  [{ script: undefined, command: ['echo', '中'.repeat(50_000)] }, 'command.1: is longer than 130000 bytes'],
   [{ cpus: 1.5 }, 'cpus: "1.5" is not a whole number'],
   [{ memory: '0G' }, 'memory: must be above zero'],
   [{ memory: '1G', memoryPerCpu: '1G' }, 'memoryPerCpu: give memory or memoryPerCpu'],

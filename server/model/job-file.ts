@@ -29,11 +29,11 @@ const directive = field.scalar((text) => {
 const computingFields = field.fields({
   name: field.text(LIMITS.nameLength).optional(),
   command: z
-    .array(field.text(), { error: 'expected a list such as [python3, fit.py]; shell text goes under "script"' })
+    .array(field.argument, { error: 'expected a list such as [python3, fit.py]; shell text goes under "script"' })
     .refine(([program]) => program, 'names no program')
     .optional(),
   script: field.shellText.refine((text) => text.trim(), 'is empty').optional(),
-  env: field.mappingOf(VARIABLE, VARIABLE_NAME, field.text()).optional(),
+  env: field.mappingOf(VARIABLE, VARIABLE_NAME, field.argument).optional(),
   cpus: count.optional(),
   nodes: count.optional(),
   mpi: field.flag.optional(),

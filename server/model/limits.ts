@@ -43,8 +43,9 @@ export const LIMITS = {
   snapshotMachines: 50,
   listItems: 1_000,
   nameLength: 200,
-  /** Linux passes no longer argument or variable to a program. */
-  argumentLength: 100_000,
+  textLength: 100_000,
+  /** Linux passes no argument or variable of over 128 KiB to a program, its name included. */
+  argumentBytes: 130_000,
   expressionLength: 10_000,
   cpus: 1_000_000,
   retries: 100,

@@ -53,7 +53,7 @@ export type WrittenValues = field.Scalar | field.Scalar[];
 
 /** A list is taken as it is. Text is read by `parseValues`. */
 export const valueList: z.ZodType<string[], WrittenValues> = field.orText(
-  field.listOf(field.text(), LIMITS.sweepValues).refine(({ length }) => length, 'has no values'),
+  field.listOf(field.argument, LIMITS.sweepValues).refine(({ length }) => length, 'has no values'),
   parseValues,
 );
 

@@ -83,12 +83,12 @@ const output = field.fields({
 
 const executor = field.fields({
   image: field.text(LONGEST_PATH),
-  command: list(field.text(), LIMITS.inputFiles).refine(([program]) => program, 'names no program'),
+  command: list(field.argument, LIMITS.inputFiles).refine(([program]) => program, 'names no program'),
   workdir: optional(path),
   stdin: optional(filePath),
   stdout: optional(filePath),
   stderr: optional(filePath),
-  env: optional(field.mappingOf(VARIABLE, VARIABLE_NAME, field.text())),
+  env: optional(field.mappingOf(VARIABLE, VARIABLE_NAME, field.argument)),
   ignore_error: optional(z.boolean()),
 });
 
