@@ -63,10 +63,12 @@ test('a directory that all users share is left as it is', async () => {
   expect(statSync(shared).mode & 0o7777).toBe(0o1777);
 });
 
-test('a wrong address ends the start with status 2, after which systemd does not try again', async () => {
-  const env = { GRIDBROKER_ORIGIN: 'grid.example.org' };
-  const { status, stderr } = await cli(['serve', '--port', '0', '--data', scratch()], { env });
-  expect([status, stderr]).toEqual([2, expect.stringContaining('GRIDBROKER_ORIGIN: "grid.example.org" is not')]);
+test.each([
+  ['GRIDBROKER_ORIGIN', 'grid.example.org', '"grid.example.org" is not'],
+  ['DATABASE_URL', 'mysql://grid', 'must start with postgresql://'],
+])('a wrong %s ends the start with status 2, after which systemd does not try again', async (name, value, cause) => {
+  const { status, stderr } = await cli(['serve', '--port', '0', '--data', scratch()], { env: { [name]: value } });
+  expect([status, stderr]).toEqual([2, expect.stringContaining(`${name}: ${cause}`)]);
 });
 
 test('a dead engine is replaced, and a killed server loses no job and no waiter', async () => {

@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import Sqlite from 'libsql';
+import { invalid } from '../model/errors';
 
 export type Connection = Sqlite.Database;
 
@@ -10,7 +11,7 @@ const SQLITE_BUSY = 5;
 export function sqliteFile(url: string): string | undefined {
   if (url.startsWith('file:')) return url.slice('file:'.length);
   if (/^postgres(ql)?:\/\//.test(url)) return undefined;
-  throw new Error('DATABASE_URL must start with postgresql:// or file:');
+  throw invalid('DATABASE_URL', 'must start with postgresql:// or file:');
 }
 
 export function openSqlite(file: string): Connection {
