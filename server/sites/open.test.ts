@@ -135,6 +135,8 @@ describe('inputs', () => {
     await expect(cutting.stage(launchOf(workdir, {}, inputs), files)).rejects.toThrow('cannot send inputs');
     const lost = { ...inputs[0]!, hash: '0'.repeat(64) };
     await expect(site.stage(launchOf(workdir, {}, [...inputs, lost]), files)).rejects.toThrow('cannot read the inputs');
+    const cutShort = { ...inputs[0]!, size: inputs[0]!.size + 1 };
+    await expect(site.stage(launchOf(workdir, {}, [cutShort]), files)).rejects.toThrow('no longer has');
     const arrived = () => inputs.map(({ hash }) => existsSync(`${workdir}/inputs/${hash}`));
     expect(arrived()).toEqual([false, false]);
     await site.stage(launchOf(workdir, {}, inputs), files);

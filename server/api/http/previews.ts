@@ -19,7 +19,7 @@ export async function preview(call: Call, id: string): Promise<Response> {
   const { hash, size } = await askedOutput(call, id);
   if (size > LARGEST_BYTES) throw tooLarge(`There is no preview of a file larger than ${formatSize(LARGEST_BYTES)}.`);
   const thumbnail = await inTurn(async (): Promise<Thumbnail> => {
-    const file = await buffer(call.files.open(hash));
+    const file = await buffer(call.files.read({ hash, size }));
     try {
       return thumbnailOf(file, SIDE);
     } catch (error) {

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { statSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import pLimit from 'p-limit';
@@ -101,4 +102,7 @@ export async function packStored(files: Files, inputs: StoredFile[], destination
   tar.stdin.on('error', () => {}).end(paths.map((path) => `${path.slice(1)}\0`).join(''));
   const [[status], stderr] = await Promise.all([once(tar, 'exit'), text(tar.stderr)]);
   outputOf({ status: status ?? 1, stdout: '', stderr }, 'cannot read the inputs');
+  const damaged = inputs.find(({ size }, at) => statSync(paths[at] as string).size !== size);
+  if (damaged)
+    throw new Error(`the stored copy of ${damaged.path}, ${damaged.hash}, no longer has ${damaged.size} bytes`);
 }
