@@ -39,6 +39,8 @@ test('a bad resource file is refused with its place', async () => {
 test("a user elsewhere sees the queue, but not another's logs or the registry's controls", async () => {
   const { id } = await json(server, 'submit', jobFileOf({ name: 'a\u001b[2Jb', script: 'echo secret' }), '--wait');
   expect((await ada.cli(['list'])).stdout).toContain('a?[2Jb');
+  await server.api.jobs.submit.mutate({ job: { script: 'true', name: 'n'.repeat(200) } });
+  expect((await ada.cli(['list'])).stdout).toContain(` ${'n'.repeat(47)}… `);
   for (const args of [
     ['logs', id],
     ['resource', 'drain', 'local'],

@@ -8,6 +8,8 @@ import { readPages } from '../pages';
 
 const SCREENFUL = 50;
 const PAGE_ROWS = 200;
+/** One would widen every row. */
+const LONG_NAME = /^(.{47}).{2,}/su;
 
 interface Options extends JsonOption {
   state?: JobState[];
@@ -32,5 +34,6 @@ export async function list(array: string | undefined, options: Options): Promise
 
 function cells(job: JobRow): Cell[] {
   const ran = job.startedAt && formatDuration(((job.endedAt ?? Date.now()) - job.startedAt) / 1000);
-  return [job.id, job.name, job.owner.name, stateText(job), job.resource, localTime(job.submittedAt), ran];
+  const name = job.name.replace(LONG_NAME, '$1…');
+  return [job.id, name, job.owner.name, stateText(job), job.resource, localTime(job.submittedAt), ran];
 }
