@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { scratch } from '../../e2e/support/server';
 import { APPTAINER } from '../../e2e/support/testbed';
+import { batchesOf, UPLOADS_AT_ONCE, uploadPath } from '../../server/model/uploads';
 import { inputFiles, saved, slurmScript, targetOf, times, word, workflowOf } from './inputs';
 import type { Feature, Stage, Use } from './stage';
 
 const OPEN_JOB = 'Open a script or job.yaml';
-const UPLOADS_AT_ONCE = 4;
 
 /** From choosing the file to the new job's page. */
 const byForm =
@@ -35,7 +35,7 @@ export const SUBMITTING: Feature[] = [
           await stage.fill('Script', job.script);
           start();
           await stage.pick('Add a folder', data);
-          await stage.shows('main form', `${size} files, `);
+          await stage.shows('main form', `${size.toLocaleString('en')} files, `);
           await stage.shows('main button[type=submit]:enabled');
           await stage.press('Submit job');
           await stage.shows('main a', 'Submit again');
@@ -46,10 +46,15 @@ export const SUBMITTING: Feature[] = [
           return stage.cli(['submit', 'job.json'], { cwd });
         },
         async api() {
-          const inputs = await pLimit(UPLOADS_AT_ONCE).map(
-            Object.entries(inputFiles(size, stage.random)),
-            async ([path, content]) => ({ path, executable: false, ...(await stage.upload(content)) }),
+          const files = Object.entries(inputFiles(size, stage.random)).map(([path, text]) => ({
+            path,
+            text,
+            size: text.length,
+          }));
+          const sent = await pLimit(UPLOADS_AT_ONCE).map(batchesOf(files), async (batch) =>
+            JSON.parse(String(await stage.http(uploadPath(batch), batch.map(({ text }) => text).join('')))),
           );
+          const inputs = sent.flat().map((stored, at) => ({ ...stored, path: files[at]?.path, executable: false }));
           await stage.call('jobs.submit', { job, inputs });
         },
       };
