@@ -77,7 +77,7 @@ export function SectionCard({
                       </div>
                     </td>
                   ))}
-                  <td className="w-0">
+                  <td className="sticky right-0 w-0 rounded-br-lg bg-surface bg-clip-padding">
                     <Menu
                       label={`Actions for the ${noun} ${name}`}
                       items={[

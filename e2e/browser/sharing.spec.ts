@@ -116,6 +116,14 @@ test('an import shows its changes first, and the form offers what it added', asy
   await expect(card(page, 'Details')).toContainText(/Queuenight.*POSIX\s-5/);
 });
 
+test("a row's menu stays in view when its table is wider than the screen", async ({ page, server }) => {
+  const projects = [{ name: 'astronomy', tickets: 50, functional: 10, override: 5, users: [ADMIN.email] }];
+  await server.api.config.import.mutate({ config: { projects } });
+  await goTo(page, 'Sharing');
+  await page.setViewportSize({ width: 375, height: 900 });
+  await expect(field(page, 'Actions for the project astronomy')).toBeInViewport({ ratio: 1 });
+});
+
 test('a wide job shows the start that is reserved for it', async ({ page, server }) => {
   await server.api.config.import.mutate({ config: { resources: [{ name: 'local', cpus: 2 }] } });
   await goTo(page, 'Queue');
