@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { EngineUnavailable } from '../engine/client';
 import { setJob, someEvent } from '../store/fixtures';
@@ -67,6 +68,18 @@ describe('submitting', () => {
     server.engine.objections = async (asked) => asked.jobs.map(({ spec }) => (spec.cpus > 1 ? `${spec.cpus}` : null));
     const submitted = await Promise.all([3, 1, 2].map((cpus) => jobs.submit.mutate({ job: { ...job, cpus } })));
     expect(submitted.map(({ warning }) => warning)).toEqual(['3', null, '2']);
+  });
+
+  it('lets no observation that waits for the planner hold up the jobs that arrive with it', async () => {
+    const planner = new EventEmitter();
+    const planned = once(planner, 'done');
+    server.engine.objections = async (asked) =>
+      asked.jobs.some(({ spec }) => spec.observe) ? planned.then(() => [null]) : asked.jobs.map(() => 'Too large.');
+    const observation = jobs.submit.mutate({ job: { observe: { exposures: { type: 'bias' } } } });
+    const submitted = await Promise.all([job, job].map((job) => jobs.submit.mutate({ job })));
+    expect(submitted.map(({ warning }) => warning)).toEqual(['Too large.', 'Too large.']);
+    planner.emit('done');
+    expect(await observation).toMatchObject({ warning: null });
   });
 
   it('stores the job and later commands while the engine is away', async () => {

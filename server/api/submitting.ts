@@ -58,10 +58,17 @@ const within = ({ name }: Part, { path, message }: Problem): Problem => ({
   message,
 });
 
-const objectionTo = batched(async (engine: EngineService, jobs: { user: string; spec: JobSpec }[]) => {
+type Question = { user: string; spec: JobSpec };
+
+const askInBatch = batched(async (engine: EngineService, jobs: Question[]) => {
   const objections = await engine.objections({ jobs });
   return new Map(jobs.map((job, at) => [job, objections[at]]));
 });
+
+/** An observation may have to wait until the nights are planned, and would hold up its batch. */
+async function objectionTo(engine: EngineService, job: Question): Promise<string | null | undefined> {
+  return job.spec.observe ? (await engine.objections({ jobs: [job] }))[0] : askInBatch(engine, job);
+}
 
 /** Why no registered resource could ever run it. */
 async function objection({ engine, viewer }: Caller, work: Work): Promise<string | null> {
