@@ -4,9 +4,12 @@ import type { Row } from './report';
 
 type Measure = (server: TestServer) => Promise<Row[]>;
 
+const { BENCH_DATABASE: only } = process.env;
+
 /** Measures a new server on SQLite, then one on PostgreSQL. */
 export async function onEachDatabase(measure: Measure): Promise<Row[]> {
-  const rows = await on('SQLite', measure);
+  const rows = only === 'PostgreSQL' ? [] : await on('SQLite', measure);
+  if (only === 'SQLite') return rows;
   const postgres = await startPostgres({ fsync: 'on' });
   return [...rows, ...(await on('PostgreSQL', measure, { DATABASE_URL: postgres.url }).finally(postgres.stop))];
 }
