@@ -5,9 +5,9 @@ import { write } from './rows';
 const RENEW_AFTER_MILLISECONDS = 86_400_000;
 
 export function addUpload(db: Database, ownerId: string, ...files: { hash: string; size: number }[]): Promise<void> {
-  // PostgreSQL lets a statement change a row only once.
+  // PostgreSQL lets a statement change a row only once, and two that took rows in different orders could deadlock.
   const sizes = new Map(files.map(({ hash, size }) => [hash, BigInt(size)]));
-  const rows = [...sizes].map(([hash, size]) => ({ ownerId, hash, size, createdAt: new Date() }));
+  const rows = [...sizes].sort().map(([hash, size]) => ({ ownerId, hash, size, createdAt: new Date() }));
   return write(db, 'Upload', rows, ['ownerId', 'hash']);
 }
 
