@@ -74,13 +74,13 @@ test('no secret reaches a job, a page, a reply or the log, and private files are
 });
 
 test.each([
-  `postgresql://grid:hush-1@${rudeHost}/grid`,
-  'postgresql://grid:hush-2@127.0.0.1:port/grid',
-  'mysql://grid:hush-3@',
-])('the password in %s is not repeated when the database cannot be used', async (DATABASE_URL) => {
+  [`postgresql://grid:hush-1@${rudeHost}/grid`, 1],
+  ['postgresql://grid:hush-2@127.0.0.1:port/grid', 1],
+  ['mysql://grid:hush-3@', 2],
+])('the password in %s is not repeated when the database cannot be used', async (DATABASE_URL, expected) => {
   const { status, stdout, stderr } = await cli(['serve', '--port', '0', '--data', scratch()], {
     env: { DATABASE_URL },
   });
-  expect([status, stderr]).toEqual([1, expect.stringMatching(/database/i)]);
+  expect([status, stderr]).toEqual([expected, expect.stringMatching(/database/i)]);
   expect(stdout + stderr).not.toContain('hush-');
 });
