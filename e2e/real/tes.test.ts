@@ -23,9 +23,11 @@ beforeAll(async () => {
   ada = await server.addUser('Ada');
   const slurm = { ...sshResource('slurm'), name: 'slurm', setup: `${SETUP.slurm}; ${APPTAINER.setup}`, interval: '1s' };
   // A pull needs Apptainer's own tools. The test's registry has no TLS, and its image must not stay in a cache.
+  // The image is unpacked, since not every machine lets users mount one with FUSE.
   const site = sharedFolder({
     apptainer: `#!/bin/sh
 export PATH=${dirname(image)}/conda/bin:$PATH APPTAINER_NO_HTTPS=true APPTAINER_CACHEDIR=$(dirname "$0")
+export APPTAINER_UNSQUASH=true
 exec apptainer "$@"`,
   });
   chmodSync(`${site}/apptainer`, 0o755);
