@@ -43,7 +43,7 @@ export async function run(): Promise<Row[]> {
 
   try {
     await Promise.all([site.connect(), shell(`${ssh} true`)]);
-    const large = new FileStore(`${data}/large`);
+    const large = new FileStore(data);
     const stored = await large.save(Readable.from(Array(LARGE_MEBIBYTES).fill(randomBytes(MiB))));
     const input = { ...stored, path: 'large', executable: false };
     const [ours, cat] = await race([input], large, `${ssh} 'cat >${workdir}/peer' <${large.pathOf(input.hash)}`);
