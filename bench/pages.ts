@@ -18,8 +18,6 @@ const USERS = 10;
 /** The engine first stores why each job waits, and adds up the history that it finds. */
 const SETTLE_MILLISECONDS = 25_000;
 
-const AMONG = `${FINISHED.toLocaleString('en')} finished and ${QUEUED.toLocaleString('en')} queued jobs`;
-
 async function timesOf(work: (round: number) => Promise<number>): Promise<number[]> {
   const times: number[] = [];
   for (let round = 0; round < ROUNDS; round++) times.push(await work(round));
@@ -33,7 +31,7 @@ async function pageRows(server: TestServer, queued: string): Promise<Row[]> {
   for (const [page, load] of Object.entries(pages)) {
     await load();
     const times = await logCost(server, page, ROUNDS, () => timesOf(() => millisecondsOf(load)));
-    const measure = `${AMONG}, 95th percentile: ${page}`;
+    const measure = `95th percentile: ${page}`;
     rows.push({ measure, ours: percentile(times, 95), unit: 'ms', target: 'at most 100' });
   }
   return rows;
@@ -56,7 +54,7 @@ async function changeRow(server: TestServer, id: string): Promise<Row> {
       ]),
     ),
   );
-  const measure = `${AMONG}, 95th percentile: a change of state reaches a subscriber`;
+  const measure = '95th percentile: a change of state reaches a subscriber';
   return { measure, ours: percentile(times, 95), unit: 'ms', target: 'at most 250' };
 }
 
@@ -74,7 +72,7 @@ async function statusRow({ data }: TestServer, id: string): Promise<Row> {
     return node(PROGRAM, 'status', id);
   });
   const peer = { name: 'an empty Node.js process', value: median(empty) };
-  return { measure: `${AMONG}: gridbroker status`, ours: median(ours), peer, unit: 'ms', target: 'at most 100 more' };
+  return { measure: 'gridbroker status', ours: median(ours), peer, unit: 'ms', target: 'at most 100 more' };
 }
 
 export async function run(): Promise<Row[]> {
@@ -86,7 +84,7 @@ export async function run(): Promise<Row[]> {
 
   const starting = performance.now();
   const server = await startServer({ data: empty.data });
-  const start = { measure: `${AMONG}: the server starts`, ours: (performance.now() - starting) / 1000, unit: 's' };
+  const start = { measure: 'the server starts', ours: (performance.now() - starting) / 1000, unit: 's' };
   try {
     await sleep(SETTLE_MILLISECONDS);
     const last = idsIn((FINISHED + QUEUED) / 1000 - 1).single;
